@@ -1,0 +1,8 @@
+//! A phrase-based translation decoder with its tuning loop built in.
+
+mod error;
+pub mod model;
+pub mod storage;
+pub mod text;
+
+pub use error::{Error, Place, Result};

@@ -1,0 +1,134 @@
+use std::ops::Index;
+
+use bytemuck::Pod;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Array, Ragged, Sections, Stored};
+
+/// Numbers distinct sequences from 0, in order of first appearance.
+///
+/// The hash index is a plain array and its hash function is fixed, so it can be stored and mapped.
+#[derive(Clone, Debug)]
+pub struct Interner<T> {
+    rows: Ragged<T>,
+    /// Linear probing over a power of two, at most half full. A slot's low bits hold an id plus one.
+    /// The bits that the id cannot need hold part of the hash, which spares most comparisons of rows.
+    slots: Array<u32>,
+}
+
+impl<T: Pod> Default for Interner<T> {
+    fn default() -> Self {
+        Self::with_capacity(4)
+    }
+}
+
+impl<T: Pod> Interner<T> {
+    /// An empty interner that takes `rows` rows before it has to grow.
+    pub fn with_capacity(rows: usize) -> Self {
+        Self { rows: Ragged::default(), slots: vec![0; (2 * rows + 2).next_power_of_two()].into() }
+    }
+
+    /// The id of `row`, if it has one.
+    #[inline]
+    pub fn find(&self, row: &[T]) -> Option<u32> {
+        self.probe(row).ok()
+    }
+
+    /// The id of `row`, which is new if the row is.
+    #[inline]
+    pub fn intern(&mut self, row: &[T]) -> u32 {
+        self.probe(row).unwrap_or_else(|(slot, tag)| {
+            self.rows.push(row);
+            self.slots.to_mut()[slot] = tag | self.rows.len() as u32;
+            if 2 * self.rows.len() >= self.slots.len() {
+                self.grow();
+            }
+            self.rows.len() as u32 - 1
+        })
+    }
+
+    /// Interns every row of `other`, and returns their ids here.
+    pub fn absorb(&mut self, other: &Self) -> Vec<u32> {
+        other.rows.iter().map(|row| self.intern(row)).collect()
+    }
+
+    /// The rows, by id.
+    pub fn rows(&self) -> &Ragged<T> {
+        &self.rows
+    }
+
+    /// The number of distinct rows.
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// The row's id, or else the free slot where it belongs and its tag.
+    #[inline]
+    fn probe(&self, row: &[T]) -> Result<u32, (usize, u32)> {
+        let bytes: &[u8] = bytemuck::cast_slice(row);
+        let (hash, slots) = (xxh3_64(bytes), &*self.slots);
+        let mask = slots.len() - 1;
+        let tag = (hash >> 32) as u32 & !(mask as u32);
+        let mut slot = hash as usize & mask;
+        while slots[slot] != 0 {
+            let id = (slots[slot] ^ tag).wrapping_sub(1);
+            if (id as usize) < mask && bytemuck::cast_slice::<T, u8>(&self[id]) == bytes {
+                return Ok(id);
+            }
+            slot = (slot + 1) & mask;
+        }
+        Err((slot, tag))
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.slots = vec![0; 4 * self.slots.len()].into();
+        for id in 0..self.len() as u32 {
+            if let Err((slot, tag)) = self.probe(&self[id]) {
+                self.slots.to_mut()[slot] = tag | (id + 1);
+            }
+        }
+    }
+}
+
+impl<T: Pod> Index<u32> for Interner<T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, id: u32) -> &[T] {
+        &self.rows[id as usize]
+    }
+}
+
+impl<T: Pod> Stored for Interner<T> {
+    fn sections(&self) -> Vec<&[u8]> {
+        [self.rows.sections(), self.slots.sections()].concat()
+    }
+
+    fn from_sections(sections: &mut Sections) -> Option<Self> {
+        let interner = Self { rows: sections.read()?, slots: sections.read()? };
+        interner.slots.len().is_power_of_two().then_some(interner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_follow_first_appearance_and_survive_growth() {
+        let row = |i: u32| vec![i; (i % 5 + 1) as usize];
+        let mut interner = Interner::default();
+        for i in (0..5000).chain(0..5000) {
+            assert_eq!(interner.intern(&row(i)), i);
+        }
+        assert_eq!(interner.find(&row(4321)), Some(4321));
+        assert_eq!(interner.find(&[]), None);
+        assert_eq!(interner[17], row(17));
+    }
+}

@@ -1,0 +1,14 @@
+//! Flat containers that are built in memory and later mapped from a file, unchanged.
+//!
+//! Every table of a model is a few [`Array`]s linked by index. [`save`] writes them end to end and
+//! [`open`] maps them back, so a compiled model needs no parsing.
+
+mod array;
+mod file;
+mod interner;
+mod ragged;
+
+pub use array::Array;
+pub use file::{Sections, Stored, create_dir, open, save, write_text, write_whole};
+pub use interner::Interner;
+pub use ragged::Ragged;

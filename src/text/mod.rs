@@ -1,0 +1,50 @@
+//! Files as lines, lines as tokens, tokens as numbers.
+//!
+//! Every text file is read through [`Reader`], so line ends, byte-order marks, gzip and bad encodings
+//! are dealt with once.
+
+mod escape;
+mod lines;
+mod number;
+mod span;
+mod vocabulary;
+pub mod yaml;
+
+pub use escape::Escape;
+pub use lines::{Block, Reader, check_same_length, read_lines, read_text};
+pub use number::{parse_number, write_number};
+pub use span::{Coverage, Span};
+pub use vocabulary::{Vocabulary, WordId};
+
+/// The one token rule of models and k-best lists: ASCII white space separates, all else belongs to a token.
+pub fn tokens(line: &str) -> std::str::SplitAsciiWhitespace<'_> {
+    line.split_ascii_whitespace()
+}
+
+/// Splits a line of Moses' formats at each `|||` that stands as a token of its own.
+pub fn fields(line: &str) -> impl Iterator<Item = &str> {
+    let bytes = line.as_bytes();
+    let is_gap = move |at: usize| bytes.get(at).is_none_or(u8::is_ascii_whitespace);
+    let mut bars = memchr::memchr_iter(b'|', bytes)
+        .filter(move |&at| is_gap(at.wrapping_sub(1)) && bytes[at..].starts_with(b"|||") && is_gap(at + 3));
+    let mut next = Some(0);
+    std::iter::from_fn(move || {
+        let (start, end) = (next?, bars.next());
+        next = end.map(|end| end + 3);
+        Some(line[start..end.unwrap_or(line.len())].trim_ascii())
+    })
+}
+
+/// Compiles a pattern that is written in the source, and so is known to be valid.
+pub(crate) fn regex(pattern: &'static str) -> regex::Regex {
+    regex::Regex::new(pattern).expect("a valid pattern")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_lone_triple_bar_separates_fields() {
+        let fields: Vec<_> = super::fields("a|||b | ||| ||||  |||\t||| x |||").collect();
+        assert_eq!(fields, ["a|||b |", "||||", "", "x", ""]);
+    }
+}

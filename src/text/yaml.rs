@@ -1,0 +1,106 @@
+//! YAML in and out. No other file calls `serde_yaml`.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+pub use serde_yaml::Value;
+
+use super::regex;
+use crate::error::{Error, Place, Result, unknown};
+
+/// A YAML file that remembers its text, so that later complaints can name a line.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    place: Place,
+    text: String,
+}
+
+impl Document {
+    /// Reads a file.
+    pub fn read(path: &Path) -> Result<Self> {
+        Ok(Self { place: Place::file(path), text: super::read_text(path)? })
+    }
+
+    /// The document as a `T`. A key may stand only once in its mapping.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        let parsed = serde_yaml::from_str::<Value>(&self.text).and_then(|_| serde_yaml::from_str(&self.text));
+        parsed.map_err(|error| self.locate(&error))
+    }
+
+    /// The first line that has `word` as a key or a value, or else the file as a whole.
+    pub fn place_of(&self, word: &str) -> Place {
+        self.lines_with(word).next().map_or(self.place.clone(), |line| self.place.line(line))
+    }
+
+    fn lines_with(&self, word: &str) -> impl Iterator<Item = usize> {
+        let is_boundary = |c: Option<char>| c.is_none_or(|c| c.is_whitespace() || "{}[],:'\"".contains(c));
+        let has_word = move |line: &str| {
+            let line = line.split(" #").next().filter(|code| !code.starts_with('#')).unwrap_or_default();
+            line.match_indices(word).any(|(at, _)| {
+                is_boundary(line[..at].chars().next_back())
+                    && is_boundary(line[at + word.len()..].chars().next())
+            })
+        };
+        self.text.lines().zip(1..).filter(move |(line, _)| has_word(line)).map(|(_, number)| number)
+    }
+
+    fn locate(&self, error: &serde_yaml::Error) -> Error {
+        let (cause, line) = (reword(error), error.location().map_or(1, |location| location.line()));
+        // The parser blames a repeated key on the start of its mapping.
+        if let Some(key) = cause.split_once("duplicate entry with key ").map(|(_, key)| key.trim_matches('"'))
+        {
+            let again = self.lines_with(key).filter(|&other| other >= line).nth(1).unwrap_or(line);
+            return self.place.line(again).error(format!("`{key}` is given twice"));
+        }
+        let indented_by_tab = self.text.lines().nth(line - 1).is_some_and(|line| line.starts_with('\t'));
+        self.place.line(line).error(if indented_by_tab {
+            "YAML is indented with spaces, not tabs"
+        } else {
+            &cause
+        })
+    }
+}
+
+/// Drops the position from a complaint, and adds the nearest valid name to one about an unknown name.
+fn reword(error: &serde_yaml::Error) -> String {
+    static POSITION: LazyLock<Regex> = LazyLock::new(|| regex(r" at line \d+ column \d+"));
+    static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| regex(r"^(.*)unknown (field|variant) `(.*?)`,(.*)$"));
+    let message = POSITION.replace_all(&error.to_string(), "").into_owned();
+    let Some((_, [path, kind, name, expected])) = UNKNOWN.captures(&message).map(|found| found.extract())
+    else {
+        return message;
+    };
+    let what = if kind == "field" { "key" } else { "value" };
+    format!("{path}{}", unknown(what, name, expected.split('`').skip(1).step_by(2)))
+}
+
+/// Converts a value that has no line of its own; `place` takes the blame.
+pub fn from_value<T: DeserializeOwned>(value: Value, place: &Place) -> Result<T> {
+    serde_yaml::from_value(value).map_err(|error| place.error(reword(&error)))
+}
+
+/// Splits `key=value`, as typed on a command line, and reads the value as YAML.
+pub fn parse_assignment<'a>(assignment: &'a str, place: &Place) -> Result<(&'a str, Value)> {
+    let (key, value) = assignment.split_once('=').ok_or_else(|| place.error("expected NAME=VALUE"))?;
+    Ok((key.trim(), serde_yaml::from_str(value).map_err(|error| place.error(reword(&error)))?))
+}
+
+/// Writes `value` to a file.
+pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
+    let text = serde_yaml::to_string(value).map_err(|error| Place::file(path).error(error))?;
+    crate::storage::write_text(path, &text)
+}
+
+/// Refuses a file whose format is newer than `supported`.
+pub fn check_version(document: &Document, supported: u64) -> Result<()> {
+    match document.parse::<Value>()?.get("version").map(Value::as_u64) {
+        None => Ok(()),
+        Some(Some(version)) if (1..=supported).contains(&version) => Ok(()),
+        Some(_) => Err(document
+            .place_of("version")
+            .error(format!("this format version needs a newer beamtune; this one reads up to {supported}"))),
+    }
+}
