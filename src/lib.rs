@@ -1,6 +1,7 @@
 //! A phrase-based translation decoder with its tuning loop built in.
 
 mod error;
+pub mod metrics;
 pub mod model;
 pub mod storage;
 pub mod text;
