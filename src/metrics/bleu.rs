@@ -1,9 +1,9 @@
 //! BLEU (Papineni et al. 2002).
 
-use super::ngrams::{Ngrams, intern, look_up, with_slice};
+use super::ngrams::{NgramSets, Ngrams, intern, look_up, with_slice};
 use super::references::present;
 use super::tokenizer::{Preparation, case_name, words};
-use super::{Metric, Options, References, Smoothing, Tokenizer, yes_no};
+use super::{Metric, Options, Pairs, References, Smoothing, Tokenizer, yes_no};
 use crate::text::Vocabulary;
 
 const ORDER: usize = 4;
@@ -68,6 +68,10 @@ impl Bleu {
             constant: options.smooth_value.unwrap_or(if smoothing == Smoothing::Floor { 0.1 } else { 1.0 }),
             effective_order: options.effective_order,
         }
+    }
+
+    fn number<'a>(&self, lines: impl Iterator<Item = &'a str>, vocabulary: &mut Vocabulary) -> Vec<Vec<u32>> {
+        lines.map(|line| self.preparation.apply(line, |line| intern(vocabulary, words(line)))).collect()
     }
 
     /// The precisions, up to the first order that the output is too short to have.
@@ -139,10 +143,18 @@ impl Metric for Bleu {
 
     fn prepare(&self, references: &[&str]) -> Box<dyn References> {
         let (preparation, mut vocabulary) = (self.preparation, Vocabulary::default());
-        let numbered = |line| preparation.apply(line, |line| intern(&mut vocabulary, words(line)));
-        let references: Vec<_> = present(references).map(numbered).collect();
+        let references = self.number(present(references), &mut vocabulary);
         let lengths = references.iter().map(Vec::len).collect();
         Box::new(Prepared { preparation, vocabulary, ngrams: Ngrams::new(&references, ORDER), lengths })
+    }
+
+    fn prepare_pairs<'a>(&'a self, texts: &'a [&str]) -> Pairs<'a> {
+        let texts = self.number(texts.iter().copied(), &mut Vocabulary::default());
+        let sets = NgramSets::new(&texts, ORDER);
+        Box::new(move |hypothesis, reference| {
+            let lengths = [hypothesis, reference].map(|i| texts[i].len());
+            self.sentence_score(&lay_out(sets.matches(hypothesis, reference), lengths))
+        })
     }
 
     fn score(&self, sum: &[f64]) -> f64 {
@@ -192,10 +204,18 @@ impl References for Prepared {
                 words.len()
             })
         });
-        for n in 0..ORDER {
-            (out[n], out[ORDER + n]) = (matches[n] as f32, length.saturating_sub(n) as f32);
-        }
-        let closest = self.lengths.iter().min_by_key(|&&other| (other.abs_diff(length), other));
-        out[2 * ORDER] = closest.map_or(0.0, |&closest| closest as f32);
+        let closest = self.lengths.iter().copied().min_by_key(|&other| (other.abs_diff(length), other));
+        out.copy_from_slice(
+            &lay_out(matches.into_iter(), [length, closest.unwrap_or(0)]).map(|it| it as f32),
+        );
     }
+}
+
+#[inline]
+fn lay_out(matches: impl Iterator<Item = u32>, [length, reference_length]: [usize; 2]) -> [f64; WIDTH] {
+    let mut statistics = [reference_length as f64; WIDTH];
+    for (n, matches) in (0..ORDER).zip(matches) {
+        (statistics[n], statistics[ORDER + n]) = (matches.into(), length.saturating_sub(n) as f64);
+    }
+    statistics
 }

@@ -1,10 +1,10 @@
 //! chrF, the F-score of character n-grams, and chrF++, which adds word n-grams (Popović 2015, 2017).
 
-use super::ngrams::{Ngrams, intern, look_up, with_slice};
+use super::ngrams::{NgramSets, Ngrams, intern, look_up, with_slice};
 use super::options::LONGEST_CHRF_ORDER;
 use super::references::present;
 use super::tokenizer::{Line, case_name, is_space, words};
-use super::{Metric, Options, References, yes_no};
+use super::{Metric, Options, Pairs, References, yes_no};
 use crate::text::Vocabulary;
 
 /// Each order has three statistics: the n-grams of the hypothesis, of the reference, and of both.
@@ -43,11 +43,15 @@ impl Sequence {
             self.ngrams.count_matches(symbols, &mut matches);
             symbols.len()
         });
-        for (n, out) in out.as_chunks_mut::<PER_ORDER>().0.iter_mut().enumerate() {
-            // An order that the reference is too short to have does not count against precision.
-            let own = if self.length > n { length.saturating_sub(n) } else { 0 };
-            *out = [own as f64, self.length.saturating_sub(n) as f64, matches[n].into()];
-        }
+        lay_out(matches.into_iter(), [length, self.length], out);
+    }
+}
+
+fn lay_out(matches: impl Iterator<Item = u32>, [length, reference_length]: [usize; 2], out: &mut [f64]) {
+    for (n, (out, matches)) in out.as_chunks_mut::<PER_ORDER>().0.iter_mut().zip(matches).enumerate() {
+        // An order that the reference is too short to have does not count against precision.
+        let own = if reference_length > n { length.saturating_sub(n) } else { 0 };
+        *out = [own as f64, reference_length.saturating_sub(n) as f64, matches.into()];
     }
 }
 
@@ -77,6 +81,13 @@ impl Chrf {
         parts.filter(|part| !part.is_empty())
     }
 
+    /// The characters and the words of a line.
+    fn number(self, line: &str, vocabulary: &mut Vocabulary) -> (Vec<u32>, Vec<u32>) {
+        Line::edit(line, self.lowercase, |line| {
+            (self.characters(&line.text).collect(), intern(vocabulary, self.words(&line.text)))
+        })
+    }
+
     fn f_score(&self, precision: f64, recall: f64) -> f64 {
         let factor = self.beta * self.beta;
         let weighted = factor * precision + recall;
@@ -101,13 +112,27 @@ impl Metric for Chrf {
 
     fn prepare(&self, references: &[&str]) -> Box<dyn References> {
         let mut vocabulary = Vocabulary::default();
-        let mut sequences = |line: &str| {
-            let characters = Sequence::new(self.characters(line).collect(), self.char_order);
-            [characters, Sequence::new(intern(&mut vocabulary, self.words(line)), self.word_order)]
-        };
-        let references =
-            present(references).map(|line| Line::edit(line, self.lowercase, |it| sequences(&it.text)));
+        let references = present(references).map(|line| {
+            let (characters, words) = self.number(line, &mut vocabulary);
+            [Sequence::new(characters, self.char_order), Sequence::new(words, self.word_order)]
+        });
         Box::new(Prepared { metric: *self, references: references.collect(), vocabulary })
+    }
+
+    fn prepare_pairs<'a>(&'a self, texts: &'a [&str]) -> Pairs<'a> {
+        let mut vocabulary = Vocabulary::default();
+        let (characters, words): (Vec<_>, Vec<_>) =
+            texts.iter().map(|text| self.number(text, &mut vocabulary)).unzip();
+        let parts = [(characters, self.char_order, 0), (words, self.word_order, PER_ORDER * self.char_order)]
+            .map(|(texts, order, start)| (NgramSets::new(&texts, order), texts, start));
+        let mut statistics = vec![0.0; self.width()];
+        Box::new(move |hypothesis, reference| {
+            for (sets, texts, start) in &parts {
+                let lengths = [hypothesis, reference].map(|i| texts[i].len());
+                lay_out(sets.matches(hypothesis, reference), lengths, &mut statistics[*start..]);
+            }
+            self.score(&statistics)
+        })
     }
 
     fn score(&self, sum: &[f64]) -> f64 {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Metric, Options, References, by_name};
+use super::{Metric, Options, Pairs, References, by_name};
 use crate::text::parse_number;
 
 pub(super) struct Mix(Vec<Part>);
@@ -66,6 +66,12 @@ impl Metric for Mix {
     fn prepare(&self, references: &[&str]) -> Box<dyn References> {
         let parts = self.0.iter().map(|part| (part.metric.prepare(references), part.columns.clone()));
         Box::new(Prepared(parts.collect()))
+    }
+
+    fn prepare_pairs<'a>(&'a self, texts: &'a [&str]) -> Pairs<'a> {
+        let mut parts: Vec<_> =
+            self.0.iter().map(|part| (part.factor, part.metric.prepare_pairs(texts))).collect();
+        Box::new(move |a, b| parts.iter_mut().map(|(factor, score)| *factor * score(a, b)).sum())
     }
 
     fn score(&self, sum: &[f64]) -> f64 {

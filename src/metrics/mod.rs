@@ -22,6 +22,7 @@ mod options;
 mod references;
 mod scorer;
 mod shifts;
+pub mod significance;
 mod ter;
 mod tokenizer;
 
@@ -31,6 +32,7 @@ use std::sync::Arc;
 pub use options::{Options, Smoothing};
 pub use references::{mismatch, read_references};
 pub use scorer::{Scorer, Statistics, signature_for};
+pub use shifts::shift_towards;
 pub use tokenizer::Tokenizer;
 
 use crate::error::unknown;
@@ -56,6 +58,17 @@ pub trait Metric: Send + Sync {
 
     /// Does the work that depends only on one sentence's references. A blank reference is absent.
     fn prepare(&self, references: &[&str]) -> Box<dyn References>;
+
+    /// Prepares to score each of `texts` against any other as its reference.
+    fn prepare_pairs<'a>(&'a self, texts: &'a [&str]) -> Pairs<'a> {
+        let references: Vec<_> = texts.iter().map(|text| self.prepare(&[text])).collect();
+        let (mut narrow, mut wide) = (vec![0.0; self.width()], vec![0.0; self.width()]);
+        Box::new(move |hypothesis, reference| {
+            references[reference].statistics(texts[hypothesis], &mut narrow);
+            wide.iter_mut().zip(&narrow).for_each(|(wide, &narrow)| *wide = narrow.into());
+            self.sentence_score(&wide)
+        })
+    }
 
     /// The score of a corpus. A perfect one has 100, or 0 under an error rate, which may exceed 100.
     fn score(&self, sum: &[f64]) -> f64;
@@ -91,6 +104,9 @@ pub trait References: Send + Sync {
     /// Overwrites `out`, which has the metric's [`width`](Metric::width).
     fn statistics(&self, hypothesis: &str, out: &mut [f32]);
 }
+
+/// Gives the sentence score for the index of a hypothesis and the index of a reference.
+pub type Pairs<'a> = Box<dyn FnMut(usize, usize) -> f64 + 'a>;
 
 /// One of [`NAMES`], or a weighted mix of them such as `bleu,ter` or `bleu:2,ter:1`.
 pub fn by_name(name: &str, options: &Options) -> Result<Arc<dyn Metric>, String> {

@@ -83,6 +83,64 @@ impl Ngrams {
     }
 }
 
+/// The n-grams of many similar sequences as sets of bits, for comparing each with each.
+///
+/// The second occurrence of an n-gram in a sequence has a bit of its own, and so on. The bits that two
+/// sequences share are then their clipped matches.
+pub(super) struct NgramSets {
+    /// For each order, the words of bits per sequence, and all sequences' bits.
+    orders: Vec<(usize, Vec<u64>)>,
+}
+
+impl NgramSets {
+    pub fn new(sequences: &[Vec<u32>], order: usize) -> Self {
+        // The number of the n-gram that starts at each position, for the order in hand.
+        let mut ngrams: Vec<Vec<u32>> = sequences.iter().map(|symbols| vec![ROOT; symbols.len()]).collect();
+        let of_order = |n: usize| {
+            let mut numbers = HashMap::new();
+            for (ngrams, symbols) in ngrams.iter_mut().zip(sequences) {
+                ngrams.truncate(symbols.len().saturating_sub(n));
+                for (ngram, &symbol) in ngrams.iter_mut().zip(symbols.iter().skip(n)) {
+                    let new = numbers.len() as u32;
+                    *ngram = *numbers.entry(key(*ngram, symbol)).or_insert(new);
+                }
+            }
+            as_bits(&ngrams, numbers.len())
+        };
+        Self { orders: (0..order).map(of_order).collect() }
+    }
+
+    /// The clipped matches between two of the sequences, order by order.
+    #[inline]
+    pub fn matches(&self, a: usize, b: usize) -> impl Iterator<Item = u32> {
+        self.orders.iter().map(move |(width, bits)| {
+            let [a, b] = [a, b].map(|sequence| &bits[sequence * width..][..*width]);
+            a.iter().zip(b).map(|(a, b)| (a & b).count_ones()).sum()
+        })
+    }
+}
+
+fn as_bits(sequences: &[Vec<u32>], distinct: usize) -> (usize, Vec<u64>) {
+    // For each bit: the last sequence that set it, and the bit of the same n-gram's next occurrence.
+    let mut chain = vec![(None, None); distinct];
+    let mut set = Vec::new();
+    for (sequence, ngrams) in sequences.iter().enumerate() {
+        for mut bit in ngrams.iter().map(|&ngram| ngram as usize) {
+            while chain[bit].0 == Some(sequence) {
+                let new = chain.len();
+                bit = *chain[bit].1.get_or_insert(new);
+                chain.resize(new.max(bit + 1), (None, None));
+            }
+            chain[bit].0 = Some(sequence);
+            set.push((sequence, bit));
+        }
+    }
+    let width = chain.len().div_ceil(64);
+    let mut bits = vec![0; width * sequences.len()];
+    set.into_iter().for_each(|(sequence, bit)| bits[sequence * width + bit / 64] |= 1 << (bit % 64));
+    (width, bits)
+}
+
 #[inline]
 fn key(node: u32, symbol: u32) -> u64 {
     u64::from(node) << 32 | u64::from(symbol)

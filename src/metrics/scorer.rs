@@ -92,6 +92,12 @@ impl Statistics {
         self.values.chunks_exact(self.width)
     }
 
+    /// One sentence's row.
+    #[inline]
+    pub fn row(&self, sentence: usize) -> &[f32] {
+        &self.values[sentence * self.width..][..self.width]
+    }
+
     /// The sum of the rows.
     pub fn sum(&self) -> Vec<f64> {
         let mut sum = vec![0.0; self.width];

@@ -15,11 +15,22 @@ const UNREACHABLE: u32 = u32::MAX / 2;
 
 /// The shifts, insertions, deletions and substitutions that turn `hypothesis` into `reference`.
 pub(super) fn edits_with_shifts(hypothesis: &[WordId], reference: &[WordId]) -> u32 {
+    search(hypothesis, reference, |_| ())
+}
+
+/// The positions of the words of `hypothesis`, in the order that TER's shifts leave them in.
+pub fn shift_towards(hypothesis: &[WordId], reference: &[WordId]) -> Vec<u32> {
+    let mut order = Vec::from_iter(0..hypothesis.len() as u32);
+    search(hypothesis, reference, |shift| _ = shift.apply(&mut order));
+    order
+}
+
+fn search(hypothesis: &[WordId], reference: &[WordId], on_shift: impl FnMut(Shift)) -> u32 {
     if hypothesis.is_empty() || reference.is_empty() {
         return hypothesis.len().max(reference.len()) as u32;
     }
     thread_local!(static SEARCH: RefCell<Search> = RefCell::default());
-    SEARCH.with_borrow_mut(|search| search.run(hypothesis, reference))
+    SEARCH.with_borrow_mut(|search| search.run(hypothesis, reference, on_shift))
 }
 
 /// A move of the phrase at `start` to the gap before word `target`. The greater of two is preferred.
@@ -59,7 +70,7 @@ struct Search {
 }
 
 impl Search {
-    fn run(&mut self, hypothesis: &[WordId], reference: &[WordId]) -> u32 {
+    fn run(&mut self, hypothesis: &[WordId], reference: &[WordId], mut on_shift: impl FnMut(Shift)) -> u32 {
         hypothesis.clone_into(&mut self.words);
         self.table.lay_out(hypothesis.len(), reference.len());
         self.trial_table.lay_out(hypothesis.len(), reference.len());
@@ -77,6 +88,7 @@ impl Search {
                     let changed = shift.apply(&mut self.words);
                     distance = self.table.fill(&self.words, reference, changed);
                     moves += 1;
+                    on_shift(shift);
                 }
                 _ => return moves + distance,
             }

@@ -1,0 +1,118 @@
+//! Is a difference in score more than chance?
+//!
+//! A system is given as the statistics of one or more runs of its optimizer, all on the same sentences.
+//! Its score is the mean over those runs.
+
+use clap::ValueEnum;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+use rayon::prelude::*;
+
+use super::{Metric, Statistics};
+
+/// Differences this close are a tie, whatever order they were summed in.
+const ROUNDING: f64 = 1e-9;
+
+/// A two-sided test of the hypothesis that two systems are equally good.
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
+pub enum Test {
+    /// Deal each sentence's translations out anew among all runs of both systems (Clark et al. 2011)
+    #[default]
+    Randomization,
+    /// Draw sentences with replacement, the same for both systems (Koehn 2004); blind to optimizer noise
+    Bootstrap,
+}
+
+/// Repeats an experiment on resampled data.
+#[derive(Clone, Copy)]
+pub struct Resampler<'a> {
+    /// The metric that the statistics belong to.
+    pub metric: &'a dyn Metric,
+    /// How often to resample; at least 1.
+    pub samples: usize,
+    /// Decides every draw.
+    pub seed: u64,
+}
+
+impl Resampler<'_> {
+    /// The system's score on each of a series of test sets drawn with replacement. The seed fixes the
+    /// series, so two systems' results are paired.
+    pub fn bootstrap(self, runs: &[Statistics]) -> Vec<f64> {
+        let sentences = runs.first().map_or(0, |run| run.rows().len());
+        self.repeat(|random| {
+            let mut sums = vec![0.0; runs.len() * self.metric.width()];
+            for _ in 0..sentences {
+                let sentence = random.random_range(0..sentences);
+                self.add(&mut sums, runs.iter().map(|run| run.row(sentence)));
+            }
+            self.mean_score(&sums)
+        })
+    }
+
+    /// How often chance alone would put two systems at least this far apart.
+    pub fn p_value(self, test: Test, a: &[Statistics], b: &[Statistics]) -> f64 {
+        let score =
+            |runs: &[Statistics]| self.mean_score(&runs.iter().flat_map(Statistics::sum).collect::<Vec<_>>());
+        let observed = score(a) - score(b);
+        let by_chance = match test {
+            Test::Randomization => self.shuffled_differences(a, b),
+            Test::Bootstrap => {
+                self.bootstrap(a).iter().zip(self.bootstrap(b)).map(|(a, b)| a - b - observed).collect()
+            }
+        };
+        let as_large = by_chance.iter().filter(|difference| difference.abs() >= observed.abs() - ROUNDING);
+        (as_large.count() + 1) as f64 / (self.samples + 1) as f64
+    }
+
+    fn shuffled_differences(self, a: &[Statistics], b: &[Statistics]) -> Vec<f64> {
+        let runs: Vec<_> = a.iter().chain(b).collect();
+        // Shuffling changes nothing where all runs agree, so those sentences are summed once.
+        let (mut agreed, mut disputed) = (vec![0.0; runs.len() * self.metric.width()], Vec::new());
+        for sentence in 0..runs.first().map_or(0, |run| run.rows().len()) {
+            let rows: Vec<_> = runs.iter().map(|run| run.row(sentence)).collect();
+            match rows.iter().all(|row| *row == rows[0]) {
+                true => self.add(&mut agreed, rows.into_iter()),
+                false => disputed.extend(rows),
+            }
+        }
+        self.repeat(|random| {
+            let (mut sums, mut order) = (agreed.clone(), Vec::from_iter(0..runs.len()));
+            for rows in disputed.chunks_exact(runs.len()) {
+                order.shuffle(random);
+                self.add(&mut sums, order.iter().map(|&run| rows[run]));
+            }
+            let (of_a, of_b) = sums.split_at(a.len() * self.metric.width());
+            self.mean_score(of_a) - self.mean_score(of_b)
+        })
+    }
+
+    /// Each trial has its own random stream, so the number of threads does not matter.
+    fn repeat(self, trial: impl Fn(&mut Pcg64Mcg) -> f64 + Sync) -> Vec<f64> {
+        let mut seeds = Pcg64Mcg::seed_from_u64(self.seed);
+        let streams: Vec<_> = (0..self.samples).map(|_| Pcg64Mcg::from_rng(&mut seeds)).collect();
+        streams.into_par_iter().map(|mut random| trial(&mut random)).collect()
+    }
+
+    /// Adds one row to each run's sum. The sums lie end to end.
+    #[inline]
+    fn add<'r>(self, mut sums: &mut [f64], rows: impl Iterator<Item = &'r [f32]>) {
+        for row in rows {
+            let sum;
+            (sum, sums) = sums.split_at_mut(row.len());
+            sum.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
+        }
+    }
+
+    fn mean_score(self, sums: &[f64]) -> f64 {
+        let runs = sums.chunks_exact(self.metric.width());
+        runs.clone().map(|sum| self.metric.score(sum)).sum::<f64>() / runs.len() as f64
+    }
+}
+
+/// The range of the middle 95% of some [`bootstrap`](Resampler::bootstrap) scores.
+pub fn interval(mut scores: Vec<f64>) -> [f64; 2] {
+    scores.sort_by(f64::total_cmp);
+    let tail = scores.len() / 40;
+    [scores[tail], scores[scores.len() - 1 - tail]]
+}
