@@ -5,5 +5,6 @@ pub mod metrics;
 pub mod model;
 pub mod storage;
 pub mod text;
+pub mod train;
 
 pub use error::{Error, Place, Result};

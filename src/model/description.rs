@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Assignment, Weights, moses_ini};
 use crate::error::{Place, Result};
+use crate::text::Modes;
 use crate::text::yaml::{self, Document, Value};
 
 const VERSION: u64 = 1;
@@ -18,6 +19,11 @@ const MAX_SCORES: usize = 1000;
 #[serde(default, deny_unknown_fields)]
 pub struct Description {
     version: u64,
+    /// The form of the text that it takes and gives.
+    pub text: Modes,
+    /// What it learned about capital letters, if a side of its text is raw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub truecaser: Option<PathBuf>,
     /// The longest jump between phrases: 0 is monotone, and a negative number sets no limit.
     pub distortion_limit: i64,
     /// The features, in the order of their weights.
@@ -72,7 +78,14 @@ impl Default for TableSettings {
 
 impl Default for Description {
     fn default() -> Self {
-        Self { version: VERSION, distortion_limit: 6, features: Vec::new(), weights: Vec::new() }
+        Self {
+            version: VERSION,
+            text: Modes::default(),
+            truecaser: None,
+            distortion_limit: 6,
+            features: Vec::new(),
+            weights: Vec::new(),
+        }
     }
 }
 
@@ -96,7 +109,9 @@ impl Description {
         let document = Document::read(&file)?;
         yaml::check_version(&document, VERSION)?;
         let mut description: Self = document.parse()?;
-        FeatureSpec::anchor(&mut description.features, &document, file.parent().unwrap_or(path));
+        let folder = file.parent().unwrap_or(path);
+        FeatureSpec::anchor(&mut description.features, &document, folder);
+        description.truecaser = description.truecaser.map(|path| folder.join(path));
         let weights = file.with_file_name(Self::WEIGHTS_FILE);
         if weights.exists() {
             description.weights = Assignment::read(&weights)?;
@@ -106,13 +121,19 @@ impl Description {
 
     /// Makes `dir` a model directory. Files inside it get relative paths, so that it can be moved.
     pub fn write(&self, dir: &Path, weights: &Weights) -> Result<()> {
+        weights.write(&dir.join(Self::WEIGHTS_FILE))?;
+        self.write_without_weights(dir)
+    }
+
+    /// Like [`write`](Self::write), for a model whose features keep their default weights.
+    pub fn write_without_weights(&self, dir: &Path) -> Result<()> {
         let absolute = |path: &Path| path.canonicalize().map_err(|e| Place::file(path).io(e));
         let (mut portable, home) = (self.clone(), absolute(dir)?);
-        for path in portable.features.iter_mut().filter_map(|spec| spec.path.as_mut()) {
+        let tables = portable.features.iter_mut().filter_map(|spec| spec.path.as_mut());
+        for path in tables.chain(&mut portable.truecaser) {
             let full = absolute(path)?;
             *path = full.strip_prefix(&home).unwrap_or(&full).to_owned();
         }
-        weights.write(&dir.join(Self::WEIGHTS_FILE))?;
         yaml::write(&dir.join(Self::FILE), &portable)
     }
 

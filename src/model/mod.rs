@@ -23,6 +23,7 @@ pub use weights::{Assignment, Weights};
 
 use crate::error::{Place, Result};
 use crate::storage;
+use crate::text::Pipeline;
 
 /// A file with this extension is compiled, and any other is text.
 const COMPILED: &str = "bin";
@@ -31,6 +32,8 @@ const COMPILED: &str = "bin";
 pub struct Model {
     /// The translations of source phrases.
     pub table: PhraseTable,
+    /// How lines become its tokens, and its tokens text.
+    pub text: Pipeline,
     language_models: Vec<(PathBuf, Arc<LanguageModel>)>,
 }
 
@@ -49,7 +52,9 @@ impl Model {
         let load_lm = |&path: &&Path| Ok((path.to_owned(), Arc::new(load_language_model(path)?)));
         let (table, language_models) =
             rayon::join(|| load_table(description), || lm_paths.par_iter().map(load_lm).collect::<Vec<_>>());
-        Ok(Self { table: table?, language_models: language_models.into_iter().collect::<Result<_>>()? })
+        let truecaser = description.truecaser.as_deref().map(storage::open).transpose()?;
+        let text = Pipeline::new(description.text, truecaser.unwrap_or_default());
+        Ok(Self { table: table?, text, language_models: language_models.into_iter().collect::<Result<_>>()? })
     }
 
     /// The language model that a feature names.
@@ -61,9 +66,13 @@ impl Model {
     /// Writes the tables to `dir` in binary form, and returns the description of the copy.
     pub fn compile(&self, description: &Description, dir: &Path) -> Result<Description> {
         let mut compiled = description.clone();
+        let file = |name: &str| dir.join(name).with_extension(COMPILED);
+        if let Some(path) = &mut compiled.truecaser {
+            *path = file("truecaser");
+            storage::save(path, self.text.truecaser())?;
+        }
         let mut lm_count = 0;
         for spec in &mut compiled.features {
-            let file = |name: &str| dir.join(name).with_extension(COMPILED);
             match spec.kind.as_str() {
                 FeatureSpec::PHRASE_TABLE => {
                     storage::save(spec.path.insert(file("phrase-table")), &self.table)?

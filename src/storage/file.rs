@@ -6,7 +6,7 @@ use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
 use bytes::{Buf, Bytes};
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 
 use crate::error::{Place, Result};
 
@@ -66,6 +66,11 @@ pub fn save(path: &Path, value: &impl Stored) -> Result<()> {
         out.write_all(bytemuck::bytes_of(&header))?;
         body.into_iter().try_for_each(|bytes| out.write_all(bytes))
     })
+}
+
+/// A hash of all that [`save`] would write.
+pub fn fingerprint(value: &impl Stored) -> u64 {
+    value.sections().iter().fold(VERSION, |hash, bytes| xxh3_64_with_seed(bytes, hash))
 }
 
 /// Maps a file that [`save`] wrote, after checking its version and checksum.

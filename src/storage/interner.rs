@@ -28,6 +28,14 @@ impl<T: Pod> Interner<T> {
         Self { rows: Ragged::default(), slots: vec![0; (2 * rows + 2).next_power_of_two()].into() }
     }
 
+    /// Indexes rows that are known to differ, so that each keeps its number.
+    pub fn of_distinct(rows: Ragged<T>) -> Self {
+        let slots = (2 * rows.len() + 2).next_power_of_two();
+        let mut interner = Self { rows, slots: Array::default() };
+        interner.reindex(slots);
+        interner
+    }
+
     /// The id of `row`, if it has one.
     #[inline]
     pub fn find(&self, row: &[T]) -> Option<u32> {
@@ -41,7 +49,7 @@ impl<T: Pod> Interner<T> {
             self.rows.push(row);
             self.slots.to_mut()[slot] = tag | self.rows.len() as u32;
             if 2 * self.rows.len() >= self.slots.len() {
-                self.grow();
+                self.reindex(4 * self.slots.len());
             }
             self.rows.len() as u32 - 1
         })
@@ -55,6 +63,11 @@ impl<T: Pod> Interner<T> {
     /// The rows, by id.
     pub fn rows(&self) -> &Ragged<T> {
         &self.rows
+    }
+
+    /// The rows without their index.
+    pub fn into_rows(self) -> Ragged<T> {
+        self.rows
     }
 
     /// The number of distinct rows.
@@ -86,8 +99,8 @@ impl<T: Pod> Interner<T> {
     }
 
     #[cold]
-    fn grow(&mut self) {
-        self.slots = vec![0; 4 * self.slots.len()].into();
+    fn reindex(&mut self, slots: usize) {
+        self.slots = vec![0; slots].into();
         for id in 0..self.len() as u32 {
             if let Err((slot, tag)) = self.probe(&self[id]) {
                 self.slots.to_mut()[slot] = tag | (id + 1);

@@ -9,6 +9,6 @@ mod interner;
 mod ragged;
 
 pub use array::Array;
-pub use file::{Sections, Stored, create_dir, open, save, write_text, write_whole};
+pub use file::{Sections, Stored, create_dir, fingerprint, open, save, write_text, write_whole};
 pub use interner::Interner;
 pub use ragged::Ragged;

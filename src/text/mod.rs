@@ -3,16 +3,22 @@
 //! Every text file is read through [`Reader`], so line ends, byte-order marks, gzip and bad encodings
 //! are dealt with once.
 
+mod casing;
 mod escape;
 mod lines;
+mod mode;
 mod number;
+mod pipeline;
 mod span;
+mod tokenizer;
 mod vocabulary;
 pub mod yaml;
 
 pub use escape::Escape;
 pub use lines::{Block, Reader, check_same_length, read_lines, read_text};
+pub use mode::{Mode, Modes, Side};
 pub use number::{parse_number, write_number};
+pub use pipeline::{Pipeline, Truecaser};
 pub use span::{Coverage, Span};
 pub use vocabulary::{Vocabulary, WordId};
 

@@ -1,0 +1,134 @@
+//! Writes a trained model in the text formats that Moses loads.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use rayon::prelude::*;
+
+use super::ScoredPairs;
+use crate::error::{Place, Result};
+use crate::model::Grams;
+use crate::storage::{write_text, write_whole};
+use crate::text::{Escape, write_number};
+
+const PHRASE_TABLE: &str = "phrase-table.gz";
+const REORDERING_TABLE: &str = "reordering-table.gz";
+const LANGUAGE_MODEL: &str = "lm.arpa.gz";
+const LINES_PER_TASK: usize = 1 << 14;
+const TASKS_AT_ONCE: usize = 32;
+
+/// Writes the phrase table and the reordering table.
+pub fn write_tables(dir: &Path, pairs: &ScoredPairs) -> Result<()> {
+    let words =
+        pairs.words.each_ref().map(|side| Vec::from_iter(side.words().map(|word| Escape::TABLE.apply(word))));
+    let start = |row: usize, scores: &[f64], line: &mut Vec<u8>| {
+        for (phrase, words) in pairs.phrases(row).into_iter().zip(&words) {
+            phrase.iter().try_for_each(|&word| write!(line, "{} ", words[word as usize]))?;
+            line.extend(b"||| ");
+        }
+        for &score in scores {
+            write_number(line, score);
+            line.push(b' ');
+        }
+        io::Result::Ok(())
+    };
+    let rows = &pairs.counts.pairs;
+    write_gzip(&dir.join(PHRASE_TABLE), rows.len(), |row, line| {
+        start(row, &pairs.scores(row), line)?;
+        line.extend(b"|||");
+        pairs.counts.alignments[rows[row].alignments[1]]
+            .iter()
+            .try_for_each(|[s, t]| write!(line, " {s}-{t}"))?;
+        let [target, source, both] = pairs.frequencies(row);
+        writeln!(line, " ||| {target} {source} {both} ||| |||")
+    })?;
+    write_gzip(&dir.join(REORDERING_TABLE), rows.len(), |row, line| {
+        start(row, &pairs.reordering_scores(rows[row].orientations), line)?;
+        line.pop();
+        writeln!(line)
+    })
+}
+
+/// Writes the language model as an ARPA file.
+pub fn write_language_model(dir: &Path, Grams { words, all }: &Grams) -> Result<()> {
+    let mut orders = vec![0u8; all.len()];
+    (1..all.len()).for_each(|id| orders[id] = orders[all[id].context as usize] + 1);
+    let sizes: Vec<usize> = orders[1..].chunk_by(u8::eq).map(<[_]>::len).collect();
+    write_gzip(&dir.join(LANGUAGE_MODEL), all.len(), |id, line| {
+        let order = usize::from(orders[id]);
+        if id == 0 {
+            writeln!(line, r"\data\")?;
+            return (1..).zip(&sizes).try_for_each(|(order, size)| writeln!(line, "ngram {order}={size}"));
+        }
+        if orders[id] != orders[id - 1] {
+            writeln!(line, "\n\\{order}-grams:")?;
+        }
+        let mut backwards = [0; Grams::MAX_ORDER];
+        let grams = std::iter::successors(Some(all[id]), |gram| Some(all[gram.context as usize]));
+        backwards[..order].iter_mut().zip(grams).for_each(|(word, gram)| *word = gram.word);
+        write!(line, "{}", all[id].probability)?;
+        for (i, &word) in backwards[..order].iter().rev().enumerate() {
+            line.push(if i == 0 { b'\t' } else { b' ' });
+            line.extend(words.bytes(word));
+        }
+        if order < sizes.len() {
+            write!(line, "\t{}", all[id].backoff)?;
+        }
+        writeln!(line, "{}", if id + 1 == all.len() { "\n\n\\end\\" } else { "" })
+    })
+}
+
+/// Writes the `moses.ini` that names those files, with Moses' starting weights.
+pub fn write_ini(dir: &Path, lm_order: usize, distortion_limit: i64) -> Result<()> {
+    // Moses looks for a relative path where it was started, and cannot read a path with a space or `#`.
+    let home = dir.canonicalize().map_err(|e| Place::file(dir).io(e))?;
+    let home = home.to_str().filter(|home| !home.contains(|c: char| c.is_whitespace() || "#=".contains(c)));
+    let home = home.unwrap_or(".");
+    let text = format!(
+        "[input-factors]\n0\n\n[mapping]\n0 T 0\n\n[distortion-limit]\n{distortion_limit}\n
+[feature]
+UnknownWordPenalty
+WordPenalty
+PhrasePenalty
+PhraseDictionaryMemory name=TranslationModel0 num-features=4 path={home}/{PHRASE_TABLE} input-factor=0 output-factor=0
+LexicalReordering name=LexicalReordering0 num-features=6 type=wbe-msd-bidirectional-fe-allff \
+input-factor=0 output-factor=0 path={home}/{REORDERING_TABLE}
+Distortion
+KENLM name=LM0 factor=0 path={home}/{LANGUAGE_MODEL} order={lm_order}
+
+[weight]
+UnknownWordPenalty0= 1
+WordPenalty0= -1
+PhrasePenalty0= 0.2
+TranslationModel0= 0.2 0.2 0.2 0.2
+LexicalReordering0= 0.3 0.3 0.3 0.3 0.3 0.3
+Distortion0= 0.3
+LM0= 0.5
+"
+    );
+    write_text(&dir.join("moses.ini"), &text)
+}
+
+/// Formats and compresses items in parallel. Each task's lines are one member of the gzip file.
+fn write_gzip(
+    path: &Path,
+    count: usize,
+    format: impl Fn(usize, &mut Vec<u8>) -> io::Result<()> + Sync,
+) -> Result<()> {
+    let member = |&first: &usize| {
+        let mut text = Vec::new();
+        (first..count.min(first + LINES_PER_TASK)).try_for_each(|item| format(item, &mut text))?;
+        let mut gzip = GzEncoder::new(Vec::new(), Compression::new(2));
+        gzip.write_all(&text)?;
+        gzip.finish()
+    };
+    let firsts: Vec<usize> = (0..count).step_by(LINES_PER_TASK).collect();
+    write_whole(path, |out| {
+        firsts.chunks(TASKS_AT_ONCE).try_for_each(|firsts| {
+            let members = firsts.par_iter().map(member).collect::<io::Result<Vec<_>>>()?;
+            members.iter().try_for_each(|member| out.write_all(member))
+        })
+    })
+}

@@ -1,0 +1,193 @@
+//! Chooses the text to train on: skips unusable pairs, and holds out dev and test sets.
+
+use std::path::Path;
+
+use hashbrown::HashSet;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_pcg::Pcg64;
+use rayon::prelude::*;
+
+use super::files::{read_alignment, read_parallel};
+use super::{Alignment, Settings};
+use crate::error::{Error, Result};
+use crate::text::{Modes, Side, read_lines, tokens};
+
+/// Keeps every position and count within 32 bits.
+const MAX_TOKENS: usize = 200_000_000;
+
+/// What becomes of a pair of the corpus.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fate {
+    /// It is trained on.
+    Used,
+    /// A side has no tokens.
+    Empty,
+    /// A side has too many tokens. The language model still learns from it.
+    Overlong,
+    /// The two sides' lengths do not fit. The language model still learns from it.
+    Mismatched,
+    /// It is part of a dev or test set.
+    HeldOut,
+    /// It shares a sentence with a pair that is held out.
+    Duplicate,
+}
+
+/// A corpus that has been read, checked and split into tokens.
+pub struct TrainingText {
+    pub(super) modes: Modes,
+    /// The source and target lines as the user wrote them.
+    lines: [Vec<String>; 2],
+    /// The same lines as tokens.
+    split: [Vec<String>; 2],
+    fates: Vec<Fate>,
+    monolingual: Vec<String>,
+    alignment: Option<Alignment>,
+}
+
+impl TrainingText {
+    /// Reads every file that `settings` names.
+    pub fn read(settings: &Settings, modes: Modes) -> Result<Self> {
+        let [source, target, tsv] = [&settings.source, &settings.target, &settings.tsv].map(Option::as_deref);
+        let lines = read_parallel(source, target, tsv)?;
+        let split_all = |side, lines: &[String]| -> Vec<_> {
+            lines.par_iter().map(|line| modes.split(side, line)).collect()
+        };
+        let split = Side::BOTH.map(|side| split_all(side, &lines[side as usize]));
+        let mut monolingual = Vec::new();
+        for path in &settings.monolingual {
+            monolingual.extend(split_all(Side::Target, &read_lines(path)?));
+        }
+
+        let length = |line: &String| tokens(line).count();
+        let lengths: Vec<_> =
+            split[0].par_iter().zip(&split[1]).map(|(a, b)| [length(a), length(b)]).collect();
+        let total =
+            lengths.as_flattened().iter().copied().chain(monolingual.iter().map(length)).sum::<usize>();
+        if total > MAX_TOKENS {
+            return Err(Error::Refused(format!("the text has {total} tokens; the limit is {MAX_TOKENS}")));
+        }
+        let corpus = source.or(tsv).unwrap_or(Path::new(""));
+        let alignment =
+            settings.alignment.as_ref().map(|path| read_alignment(path, corpus, &lengths)).transpose()?;
+        let text =
+            Self { modes, lines, split, fates: fates(&lengths, settings, modes), monolingual, alignment };
+        match text.count(Fate::Used) {
+            0 => Err(crate::Place::file(corpus).error(format!("nothing to train on: {}", text.tally()))),
+            _ => Ok(text),
+        }
+    }
+
+    /// The number of pairs with a fate.
+    pub fn count(&self, fate: Fate) -> usize {
+        self.with_fate(fate).count()
+    }
+
+    /// Says how many pairs are used, and why the others are not.
+    pub fn tally(&self) -> String {
+        let reasons = [
+            (Fate::Empty, "skipped as empty"),
+            (Fate::Overlong, "skipped as overlong"),
+            (Fate::Mismatched, "skipped as badly matched in length"),
+            (Fate::HeldOut, "held out"),
+            (Fate::Duplicate, "left out as duplicates of held-out sentences"),
+        ];
+        let others =
+            reasons.map(|(fate, reason)| (self.count(fate), reason)).into_iter().filter(|&(n, _)| n > 0);
+        let others: String = others.map(|(count, reason)| format!(", {count} {reason}")).collect();
+        format!("{} of {} pairs used{others}", self.count(Fate::Used), self.fates.len())
+    }
+
+    /// The size of a held-out set, unless the user gives one: a tenth of the corpus, within reason.
+    pub fn default_hold_out(&self) -> usize {
+        (self.count(Fate::Used) / 10).clamp(1, if self.modes.is_spelling() { 4000 } else { 1000 })
+    }
+
+    /// Takes up to `size` random pairs out of training, and returns their source and target lines.
+    /// Pairs that share a sentence with them leave too, except in spelling, where words recur by nature.
+    pub fn hold_out(&mut self, size: usize, seed: u64) -> Result<[Vec<String>; 2]> {
+        let mut order: Vec<usize> = self.with_fate(Fate::Used).collect();
+        order.shuffle(&mut Pcg64::seed_from_u64(seed));
+        let mut taken: [HashSet<&str>; 2] = Default::default();
+        let is_taken = |taken: &[HashSet<&str>; 2], id: usize| {
+            !self.modes.is_spelling()
+                && (0..2).any(|side| taken[side].contains(self.split[side][id].as_str()))
+        };
+        let mut chosen = Vec::new();
+        for id in order {
+            if chosen.len() < size && !is_taken(&taken, id) {
+                (0..2).for_each(|side| _ = taken[side].insert(&self.split[side][id]));
+                self.fates[id] = Fate::HeldOut;
+                chosen.push(id);
+            }
+        }
+        for (id, fate) in self.fates.iter_mut().enumerate() {
+            if !matches!(fate, Fate::HeldOut | Fate::Empty) && is_taken(&taken, id) {
+                *fate = Fate::Duplicate;
+            }
+        }
+        self.monolingual.retain(|line| self.modes.is_spelling() || !taken[1].contains(line.as_str()));
+        if self.count(Fate::Used) == 0 {
+            let advice = "give `dev` and `test` sets, or lower `hold_out`";
+            return Err(Error::Refused(format!(
+                "too few distinct pairs to hold any out ({}); {advice}",
+                self.tally()
+            )));
+        }
+        chosen.sort_unstable();
+        Ok(self.lines.each_ref().map(|lines| chosen.iter().map(|&id| lines[id].clone()).collect()))
+    }
+
+    /// How many of these source lines are also trained on.
+    pub fn overlap(&self, sources: &[String]) -> usize {
+        let known: HashSet<&str> = self.pairs(Side::Source).into_iter().collect();
+        sources.iter().filter(|line| known.contains(self.modes.split(Side::Source, line).as_str())).count()
+    }
+
+    /// One side of the corpus as the user wrote it.
+    pub fn lines(&self, side: Side) -> &[String] {
+        &self.lines[side as usize]
+    }
+
+    /// One side of the pairs that are used, as tokens.
+    pub(super) fn pairs(&self, side: Side) -> Vec<&str> {
+        self.with_fate(Fate::Used).map(|id| self.split[side as usize][id].as_str()).collect()
+    }
+
+    /// The target text that only the language model learns from, as tokens.
+    pub(super) fn unpaired(&self) -> Vec<&str> {
+        let skipped = self.with_fate(Fate::Overlong).chain(self.with_fate(Fate::Mismatched));
+        let lines = skipped.map(|id| &self.split[1][id]).chain(&self.monolingual);
+        lines.map(String::as_str).filter(|line| !line.is_empty()).collect()
+    }
+
+    /// The user's alignment of the pairs that are used.
+    pub(super) fn alignment(&self) -> Option<Alignment> {
+        self.alignment.as_ref().map(|all| self.with_fate(Fate::Used).map(|id| &all[id]).collect())
+    }
+
+    fn with_fate(&self, fate: Fate) -> impl Iterator<Item = usize> {
+        (0..self.fates.len()).filter(move |&id| self.fates[id] == fate)
+    }
+}
+
+fn fates(lengths: &[[usize; 2]], settings: &Settings, modes: Modes) -> Vec<Fate> {
+    let [longest_source, longest_target] =
+        Side::BOTH.map(|side| settings.max_sentence_length(modes.of(side)));
+    let by_length = |&[n, m]: &[usize; 2]| match (n.min(m), n > longest_source || m > longest_target) {
+        (0, _) => Fate::Empty,
+        (_, true) => Fate::Overlong,
+        (_, false) => Fate::Used,
+    };
+    // Characters outnumber words, so each side is measured against its own usual length.
+    let fitting = lengths.iter().filter(|pair| by_length(pair) == Fate::Used);
+    let totals = [0, 1].map(|side| fitting.clone().map(|pair| pair[side]).sum::<usize>() as f64);
+    let fate = |pair: &[usize; 2]| {
+        let ratio = (pair[0] as f64 / totals[0]) / (pair[1] as f64 / totals[1]);
+        match by_length(pair) {
+            Fate::Used if ratio.max(1.0 / ratio) > settings.max_length_ratio => Fate::Mismatched,
+            fate => fate,
+        }
+    };
+    lengths.iter().map(fate).collect()
+}
