@@ -55,6 +55,11 @@ impl Place {
         Self { name: self.name.clone(), line: Some(line) }
     }
 
+    /// The place some lines further down.
+    pub fn below(&self, lines: usize) -> Self {
+        self.line(self.line.unwrap_or(1) + lines)
+    }
+
     /// Blames what stands here.
     pub fn error(&self, cause: impl fmt::Display) -> Error {
         Error::Input { place: self.clone(), cause: cause.to_string() }

@@ -2,7 +2,10 @@
 
 mod error;
 pub mod metrics;
+pub mod features;
+pub mod lattice;
 pub mod model;
+pub mod search;
 pub mod storage;
 pub mod text;
 pub mod train;

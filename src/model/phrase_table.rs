@@ -126,6 +126,11 @@ impl<'a> Entry<'a> {
         &self.table.rows.targets[self.row]
     }
 
+    /// The target words as text.
+    pub fn words(self) -> impl Iterator<Item = &'a str> {
+        self.target().iter().map(move |&id| self.table.target_words.word(id))
+    }
+
     /// The natural logarithms of the table's scores.
     #[inline]
     pub fn scores(self) -> &'a [f32] {

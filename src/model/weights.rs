@@ -61,11 +61,16 @@ impl Weights {
         labels.collect()
     }
 
+    /// The positions of a feature's weights.
+    pub fn columns(&self, name: &str) -> Option<Range<usize>> {
+        self.features.get(name).cloned()
+    }
+
     /// The positions of a feature's weights, or of the one weight that `name[i]` picks.
     pub fn find(&self, name: &str) -> Option<Range<usize>> {
-        self.features.get(name).cloned().or_else(|| {
+        self.columns(name).or_else(|| {
             let (feature, index) = name.strip_suffix(']')?.rsplit_once('[')?;
-            let position = self.features.get(feature)?.clone().nth(index.parse().ok()?)?;
+            let position = self.columns(feature)?.nth(index.parse().ok()?)?;
             Some(position..position + 1)
         })
     }

@@ -64,6 +64,21 @@ impl Coverage {
         position < self.gap || self.window.unbounded_shr(position - self.gap) & 1 == 1
     }
 
+    /// The first covered position from an uncovered `start` on, or `u32::MAX` if there is none.
+    #[inline]
+    pub fn open_until(self, start: u32) -> u32 {
+        match self.window.unbounded_shr(start - self.gap) {
+            0 => u32::MAX,
+            rest => start + rest.trailing_zeros(),
+        }
+    }
+
+    /// A number that few other coverages share, for hashing.
+    #[inline]
+    pub fn fingerprint(self) -> u64 {
+        self.window ^ u64::from(self.gap) << 40
+    }
+
     /// This coverage and an uncovered span that starts at the gap or ends in the window.
     #[inline]
     pub fn with(self, span: Span) -> Self {

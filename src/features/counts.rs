@@ -1,0 +1,38 @@
+//! Counts of target words, of phrases and of unknown words, with Moses' signs and scales.
+
+use super::{AnyFeature, Kind, Phrase, PhraseFeature, Scores};
+
+struct Count(fn(&Phrase) -> f64);
+
+impl PhraseFeature for Count {
+    fn score(&self, phrase: &Phrase, scores: &mut Scores) {
+        scores.add(0, self.0(phrase));
+    }
+}
+
+inventory::submit!(Kind {
+    name: "word-count",
+    label: "WordPenalty",
+    weights: |spec| Kind::without_settings(spec, &[-1.0]),
+    tuned: true,
+    in_noisy_channel: false,
+    build: |_, _| Ok(AnyFeature::new(Count(|phrase| -(phrase.target_len() as f64)))),
+});
+
+inventory::submit!(Kind {
+    name: "phrase-count",
+    label: "PhrasePenalty",
+    weights: |spec| Kind::without_settings(spec, &[0.2]),
+    tuned: true,
+    in_noisy_channel: false,
+    build: |_, _| Ok(AnyFeature::new(Count(|_| 1.0))),
+});
+
+inventory::submit!(Kind {
+    name: "unknown-words",
+    label: "UnknownWordPenalty",
+    weights: |spec| Kind::without_settings(spec, &[1.0]),
+    tuned: false,
+    in_noisy_channel: false,
+    build: |_, _| Ok(AnyFeature::new(Count(|phrase| if phrase.entry.is_none() { -100.0 } else { 0.0 }))),
+});

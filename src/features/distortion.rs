@@ -1,0 +1,27 @@
+//! Minus the number of source words that are jumped over between phrases.
+
+use super::{AnyFeature, Feature, Kind, Scores, Step};
+
+struct Distortion;
+
+impl Feature for Distortion {
+    type State = ();
+    type Note = ();
+
+    fn jump(&self, _: &(), step: &Step, scores: &mut Scores) {
+        scores.add(0, -f64::from(step.previous_end.abs_diff(step.span.start)));
+        // Still to pay: back to the first gap, then over what is covered (Moore and Quirk 2007).
+        if !step.is_last() {
+            scores.guess(0, -f64::from(step.span.end.abs_diff(step.coverage.gap()) + step.coverage.covered_ahead()));
+        }
+    }
+}
+
+inventory::submit!(Kind {
+    name: "distortion",
+    label: "Distortion",
+    weights: |spec| Kind::without_settings(spec, &[0.3]),
+    tuned: true,
+    in_noisy_channel: false,
+    build: |_, _| Ok(AnyFeature::new(Distortion)),
+});

@@ -1,0 +1,174 @@
+//! A model's features behind one interface. Their typed states and notes lie side by side in rows of `u32`.
+
+use bytemuck::Pod;
+
+use super::{Feature, Kind, Phrase, Step};
+use crate::error::Result;
+use crate::model::{Description, Model};
+
+/// Where features put their values. Index 0 is the calling feature's first value.
+pub struct Scores<'a> {
+    weights: &'a [f64],
+    /// Empty unless the single values are wanted.
+    values: &'a mut [f64],
+    offset: usize,
+    pub(crate) exact: f64,
+    pub(crate) guessed: f64,
+}
+
+impl<'a> Scores<'a> {
+    #[inline]
+    pub(crate) fn new(weights: &'a [f64], values: &'a mut [f64]) -> Self {
+        Self { weights, values, offset: 0, exact: 0.0, guessed: 0.0 }
+    }
+
+    /// Adds to one of the feature's values.
+    #[inline]
+    pub fn add(&mut self, index: usize, value: f64) {
+        self.exact += self.weights[self.offset + index] * value;
+        if let Some(sum) = self.values.get_mut(self.offset + index) {
+            *sum += value;
+        }
+    }
+
+    /// Guesses what will be added to a value later. A guess steers the search and is part of no score.
+    #[inline]
+    pub fn guess(&mut self, index: usize, value: f64) {
+        self.guessed += self.weights[self.offset + index] * value;
+    }
+}
+
+/// Any [`Feature`], with its types hidden.
+pub struct AnyFeature {
+    hooks: Box<dyn Hooks>,
+    size: Columns,
+    ranks_table: bool,
+    in_context: bool,
+}
+
+/// Widths of, or offsets into, a row of states and a row of notes.
+#[derive(Clone, Copy, Default)]
+struct Columns {
+    state: usize,
+    note: usize,
+}
+
+impl AnyFeature {
+    /// Wraps a feature.
+    pub fn new<F: Feature>(feature: F) -> Self {
+        let size = Columns { state: width::<F::State>(), note: width::<F::Note>() };
+        Self { hooks: Box::new(feature), size, ranks_table: F::RANKS_TABLE, in_context: F::IN_CONTEXT }
+    }
+}
+
+struct Placed {
+    feature: AnyFeature,
+    first_weight: usize,
+    at: Columns,
+}
+
+/// All features of a model. The methods are those of [`Feature`], on rows that hold every feature's part.
+pub struct Features {
+    /// Those that score in context come first.
+    all: Vec<Placed>,
+    in_context: usize,
+    size: Columns,
+}
+
+impl Features {
+    /// Builds the features that `description` names.
+    pub fn new(description: &Description, model: &Model) -> Result<Self> {
+        let (mut all, mut size) = (Vec::new(), Columns::default());
+        for (spec, (_, range)) in description.features.iter().zip(super::weights(description)?.features()) {
+            let (feature, at) = ((Kind::of(spec)?.build)(spec, model)?, size);
+            size = Columns { state: at.state + feature.size.state, note: at.note + feature.size.note };
+            all.push(Placed { feature, first_weight: range.start, at });
+        }
+        all.sort_by_key(|placed| !placed.feature.in_context);
+        Ok(Self { in_context: all.partition_point(|placed| placed.feature.in_context), all, size })
+    }
+
+    pub(crate) fn state_width(&self) -> usize {
+        self.size.state
+    }
+
+    pub(crate) fn note_width(&self) -> usize {
+        self.size.note
+    }
+
+    /// Returns the score by which the pair competes for the table limit.
+    pub(crate) fn phrase(&self, phrase: &Phrase, notes: &mut [u32], scores: &mut Scores) -> f64 {
+        let mut rank = 0.0;
+        for Placed { feature, first_weight, at } in &self.all {
+            let before = scores.exact + scores.guessed;
+            scores.offset = *first_weight;
+            feature.hooks.phrase(phrase, &mut notes[at.note..], scores);
+            if feature.ranks_table {
+                rank += scores.exact + scores.guessed - before;
+            }
+        }
+        rank
+    }
+
+    pub(crate) fn start(&self, states: &mut [u32]) {
+        self.all.iter().for_each(|placed| placed.feature.hooks.start(&mut states[placed.at.state..]));
+    }
+
+    #[inline]
+    pub(crate) fn jump(&self, states: &[u32], step: &Step, scores: &mut Scores) {
+        for Placed { feature, first_weight, at } in &self.all[..self.in_context] {
+            scores.offset = *first_weight;
+            feature.hooks.jump(&states[at.state..], step, scores);
+        }
+    }
+
+    /// Turns `states` into the states after the step.
+    #[inline]
+    pub(crate) fn extend(&self, states: &mut [u32], step: &Step, phrase: &Phrase, notes: &[u32], scores: &mut Scores) {
+        for Placed { feature, first_weight, at } in &self.all[..self.in_context] {
+            scores.offset = *first_weight;
+            feature.hooks.extend(&mut states[at.state..], step, phrase, &notes[at.note..], scores);
+        }
+    }
+}
+
+trait Hooks: Send + Sync {
+    fn phrase(&self, phrase: &Phrase, note: &mut [u32], scores: &mut Scores);
+    fn start(&self, state: &mut [u32]);
+    fn jump(&self, state: &[u32], step: &Step, scores: &mut Scores);
+    fn extend(&self, state: &mut [u32], step: &Step, phrase: &Phrase, note: &[u32], scores: &mut Scores);
+}
+
+impl<F: Feature> Hooks for F {
+    fn phrase(&self, phrase: &Phrase, note: &mut [u32], scores: &mut Scores) {
+        store(note, Feature::phrase(self, phrase, scores));
+    }
+
+    fn start(&self, state: &mut [u32]) {
+        store(state, Feature::start(self));
+    }
+
+    fn jump(&self, state: &[u32], step: &Step, scores: &mut Scores) {
+        Feature::jump(self, load(state), step, scores);
+    }
+
+    fn extend(&self, state: &mut [u32], step: &Step, phrase: &Phrase, note: &[u32], scores: &mut Scores) {
+        let next = Feature::extend(self, load(state), step, phrase, load(note), scores);
+        store(state, next);
+    }
+}
+
+const fn width<T>() -> usize {
+    const { assert!(align_of::<T>() <= align_of::<u32>(), "states and notes have fields of at most four bytes") };
+    size_of::<T>().div_ceil(size_of::<u32>())
+}
+
+#[inline]
+fn load<T: Pod>(row: &[u32]) -> &T {
+    bytemuck::from_bytes(&bytemuck::cast_slice(row)[..size_of::<T>()])
+}
+
+#[inline]
+fn store<T: Pod>(row: &mut [u32], value: T) {
+    bytemuck::cast_slice_mut(row)[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&value));
+}

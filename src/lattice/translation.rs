@@ -1,0 +1,23 @@
+use crate::text::Span;
+
+/// One entry of a k-best list.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Translation {
+    /// The target words, with spaces between them.
+    pub text: String,
+    /// The feature values, in the order of the weights.
+    pub values: Vec<f64>,
+    /// The model score: weights times values.
+    pub score: f64,
+}
+
+/// One phrase of a derivation. All positions count from the start of the sentence.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Segment {
+    /// The source words.
+    pub source: Span,
+    /// The target words.
+    pub target: Span,
+    /// The source and target positions that are aligned.
+    pub links: Vec<[u32; 2]>,
+}

@@ -1,0 +1,129 @@
+//! The outcome of a search: its lattice, and the feature values behind any arc.
+
+use super::Decoder;
+use super::beam::Search;
+use super::stack::Extension;
+use crate::features::{Phrase, Scores};
+use crate::lattice::{Arc, ArcId, Lattice, NodeId, Path, Segment, Translation};
+use crate::text::Span;
+
+/// A searched sentence.
+pub struct Decoded<'a> {
+    decoder: &'a Decoder<'a>,
+    sentence: Vec<&'a str>,
+    /// Goes back to the decoder when we are dropped.
+    search: Search,
+    lattice: Lattice<'a>,
+    /// The step of the search behind each arc.
+    extensions: Vec<Extension>,
+}
+
+impl<'a> Decoded<'a> {
+    /// Gathers the hypotheses that lead to the goal into a lattice.
+    pub(super) fn new(decoder: &'a Decoder, sentence: Vec<&'a str>, search: Search) -> Self {
+        let hypotheses = &search.survivors.hypotheses;
+        let mut nodes: Vec<Option<NodeId>> = vec![None; hypotheses.len()];
+        nodes[hypotheses.len() - 1] = Some(0);
+        for id in (1..hypotheses.len()).rev() {
+            if nodes[id].is_some() {
+                search.stack.extensions(&hypotheses[id]).for_each(|it| nodes[it.from as usize] = Some(0));
+            }
+        }
+
+        let table = &decoder.system.model.table;
+        let (mut lattice, mut extensions) = (Lattice::new(table.target_words()), Vec::new());
+        for id in 1..hypotheses.len() {
+            if nodes[id].is_none() {
+                continue;
+            }
+            for it in search.stack.extensions(&hypotheses[id]) {
+                let arc = Arc { from: nodes[it.from as usize].unwrap_or(0), span: it.span, score: it.score };
+                match search.options.choice(it.choice).row {
+                    Some(row) => lattice.push_arc(arc, table.entry(row).target()),
+                    None => {
+                        let copy = lattice.intern(sentence[it.span.start as usize]);
+                        lattice.push_arc(arc, &[copy]);
+                    }
+                }
+                extensions.push(it);
+            }
+            nodes[id] = Some(lattice.close_node());
+        }
+        Self { decoder, sentence, search, lattice, extensions }
+    }
+
+    /// The translations that the search kept.
+    pub fn lattice(&self) -> &Lattice<'a> {
+        &self.lattice
+    }
+
+    /// The derivation with the highest model score.
+    pub fn best(&self) -> Path {
+        self.lattice.paths().next().unwrap_or_default()
+    }
+
+    /// The `k` best distinct translations.
+    pub fn k_best(&self, k: usize) -> Vec<Translation> {
+        let mut reader = self.reader();
+        self.lattice.distinct_paths().take(k).map(|path| reader(&path)).collect()
+    }
+
+    /// A function from a path to its text and feature values. It works out each arc's values only once.
+    pub fn reader(&self) -> impl FnMut(&Path) -> Translation {
+        let width = self.decoder.weights.len();
+        let (mut starts, mut cache) = (vec![None; self.extensions.len()], Vec::new());
+        move |path| {
+            let mut values = vec![0.0; width];
+            for &arc in &path.arcs {
+                let start = *starts[arc as usize].get_or_insert_with(|| {
+                    let start = cache.len();
+                    cache.resize(start + width, 0.0);
+                    self.add_values(arc, &mut cache[start..]);
+                    start
+                });
+                values.iter_mut().zip(&cache[start..]).for_each(|(sum, value)| *sum += value);
+            }
+            Translation { text: self.lattice.text(&path.arcs), values, score: path.score }
+        }
+    }
+
+    /// Adds the feature values of an arc to `values`, by taking its step again.
+    pub fn add_values(&self, arc: ArcId, values: &mut [f64]) {
+        let (it, features) = (self.extensions[arc as usize], &self.decoder.system.features);
+        let step = self.search.survivors.hypotheses[it.from as usize].step(&self.sentence, it.span);
+        let mut row = vec![0; features.state_width() + features.note_width()];
+        let (state, notes) = row.split_at_mut(features.state_width());
+        state.copy_from_slice(self.search.survivors.state(it.from));
+        let (phrase, mut scores) = (self.phrase(arc), Scores::new(&self.decoder.weights, values));
+        features.phrase(&phrase, notes, &mut scores);
+        features.jump(state, &step, &mut scores);
+        features.extend(state, &step, &phrase, notes, &mut scores);
+    }
+
+    /// The phrase pair of an arc.
+    pub fn phrase(&self, arc: ArcId) -> Phrase<'_> {
+        let it = self.extensions[arc as usize];
+        self.decoder.phrase(&self.sentence[it.span.range()], self.search.options.choice(it.choice).row)
+    }
+
+    /// The phrases of a derivation, in target order.
+    pub fn segments(&self, path: &Path) -> Vec<Segment> {
+        let mut target = Span::default();
+        let segment = |&arc: &ArcId| {
+            let (phrase, source) = (self.phrase(arc), self.lattice.arcs()[arc as usize].span);
+            target = Span { start: target.end, end: target.end + phrase.target_len() as u32 };
+            let links = phrase.entry.map_or(&[[0, 0]][..], |entry| entry.alignment());
+            let links = links.iter().map(|&[s, t]| [source.start + u32::from(s), target.start + u32::from(t)]);
+            Segment { source, target, links: links.collect() }
+        };
+        path.arcs.iter().map(segment).collect()
+    }
+}
+
+impl Drop for Decoded<'_> {
+    fn drop(&mut self) {
+        if let Ok(mut idle) = self.decoder.idle.lock() {
+            idle.push(std::mem::take(&mut self.search));
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Phrase-based beam search (Koehn, Och and Marcu 2003): a sentence and weights give a lattice.
+//!
+//! A [`System`] is loaded once. A [`Decoder`] adds weights and is cheap to make; all that depends on the
+//! weights lives in it. Any number of threads can search with one decoder.
+//!
+//! | File | Question |
+//! |---|---|
+//! | `options` | How can each span of the sentence be translated? |
+//! | `future` | What will the untranslated words cost? |
+//! | `beam` | Which hypotheses are extended, and how? |
+//! | `stack` | Which of the results are kept, and which are merged? |
+//! | `decoded` | What was found? |
+
+mod beam;
+mod decoded;
+mod future;
+mod options;
+mod stack;
+
+use std::sync::Mutex;
+
+pub use decoded::Decoded;
+
+use crate::error::{Error, Result};
+use crate::features::Features;
+use crate::model::{Description, Model, Weights};
+use crate::text::{Coverage, tokens};
+
+/// A model with its tables loaded and its features built.
+pub struct System {
+    /// What it consists of.
+    pub description: Description,
+    /// Its tables.
+    pub model: Model,
+    features: Features,
+    weight_count: usize,
+}
+
+impl System {
+    /// Loads the tables that `description` names.
+    pub fn load(description: Description) -> Result<Self> {
+        let weight_count = crate::features::weights(&description)?.values.len();
+        let model = Model::load(&description)?;
+        Ok(Self { features: Features::new(&description, &model)?, description, model, weight_count })
+    }
+}
+
+/// The hypotheses kept per stack unless the user says otherwise.
+pub const DEFAULT_BEAM: usize = 100;
+/// The widest beam.
+pub const MAX_BEAM: usize = 1_000_000;
+
+/// A system with weights, ready to translate.
+pub struct Decoder<'a> {
+    system: &'a System,
+    weights: Vec<f64>,
+    beam: usize,
+    distortion_limit: u32,
+    table_limit: usize,
+    longest_phrase: usize,
+    /// Memory, and options already scored, that earlier searches left for later ones.
+    idle: Mutex<Vec<beam::Search>>,
+}
+
+impl<'a> Decoder<'a> {
+    /// A decoder that keeps `beam` hypotheses per stack.
+    pub fn new(system: &'a System, weights: &Weights, beam: usize) -> Result<Self> {
+        if weights.values.len() != system.weight_count {
+            let (given, needed) = (weights.values.len(), system.weight_count);
+            return Err(Error::Refused(format!("the model takes {needed} weights, not {given}")));
+        }
+        if !(1..=MAX_BEAM).contains(&beam) {
+            return Err(Error::Refused(format!("the beam must be from 1 to {MAX_BEAM}")));
+        }
+        let (_, table) = system.description.phrase_table()?;
+        let distortion_limit = u32::try_from(system.description.distortion_limit).unwrap_or(u32::MAX);
+        Ok(Self {
+            system,
+            weights: weights.values.clone(),
+            beam,
+            distortion_limit: distortion_limit.min(Coverage::WINDOW),
+            table_limit: if table.limit == 0 { usize::MAX } else { table.limit },
+            longest_phrase: table.max_phrase_length.min(system.model.table.longest_source()),
+            idle: Mutex::default(),
+        })
+    }
+
+    /// The best translation of a line of tokens.
+    pub fn translate(&self, line: &str) -> String {
+        let decoded = self.run(line, false);
+        decoded.lattice().text(&decoded.best().arcs)
+    }
+
+    /// Searches, and keeps every way to each hypothesis, as k-best lists need.
+    pub fn search<'s>(&'s self, line: &'s str) -> Decoded<'s> {
+        self.run(line, true)
+    }
+
+    fn run<'s>(&'s self, line: &'s str, keep_recombined: bool) -> Decoded<'s> {
+        let sentence: Vec<&str> = tokens(line).collect();
+        let mut search = self.idle.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default();
+        search.run(self, &sentence, keep_recombined);
+        Decoded::new(self, sentence, search)
+    }
+}

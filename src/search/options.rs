@@ -1,0 +1,116 @@
+//! The ways to translate each span of a sentence, scored as far as is possible without context.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::Decoder;
+use crate::features::{Phrase, Scores};
+use crate::text::{Span, WordId};
+
+/// Options stay for later sentences until there are this many.
+const CACHE_LIMIT: usize = 1 << 16;
+
+/// An index into [`Options`].
+pub(super) type ChoiceId = u32;
+
+/// One translation of a source phrase.
+#[derive(Clone, Copy)]
+pub(super) struct Choice {
+    /// Its row in the phrase table, or none for a copied word.
+    pub row: Option<u32>,
+    /// The part of its score that no context changes.
+    pub score: f64,
+    /// That and a guess at the rest.
+    pub estimate: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Options {
+    choices: Vec<Choice>,
+    /// The features' notes on each choice, row after row.
+    notes: Vec<u32>,
+    note_width: usize,
+    /// The choices of a source phrase, by its first row in the table.
+    cache: HashMap<u32, Range<ChoiceId>>,
+    /// The choices of each span of this sentence, by start and then length.
+    by_span: Vec<Range<ChoiceId>>,
+    longest: usize,
+}
+
+impl Options {
+    /// Looks up every span of a new sentence.
+    pub fn collect(&mut self, decoder: &Decoder, sentence: &[&str]) {
+        if self.choices.len() > CACHE_LIMIT {
+            self.choices.clear();
+            self.notes.clear();
+            self.cache.clear();
+        }
+        let table = &decoder.system.model.table;
+        let ids: Vec<WordId> = sentence.iter().map(|word| table.source_words().find(word).unwrap_or(WordId::MAX)).collect();
+        (self.longest, self.note_width) = (decoder.longest_phrase, decoder.system.features.note_width());
+        self.by_span.clear();
+        for start in 0..ids.len() {
+            for end in start + 1..=start + self.longest {
+                let choices = match ids.get(start..end).and_then(|source| table.rows_of(source)) {
+                    Some(rows) => self.cache.get(&rows.start).cloned().unwrap_or_else(|| {
+                        let choices = self.prepare(decoder, &sentence[start..end], rows.clone().map(Some));
+                        self.cache.entry(rows.start).or_insert(choices).clone()
+                    }),
+                    // A word that has no translation of its own is copied, even if longer phrases hold it.
+                    None if end == start + 1 => self.prepare(decoder, &sentence[start..end], [None].into_iter()),
+                    None => 0..0,
+                };
+                self.by_span.push(choices);
+            }
+        }
+    }
+
+    /// Scores the rows of one source phrase, and keeps those within the table limit, best first.
+    fn prepare(&mut self, decoder: &Decoder, source: &[&str], rows: impl Iterator<Item = Option<u32>>) -> Range<ChoiceId> {
+        let (width, mut notes) = (self.note_width, Vec::new());
+        let score = |(i, row): (usize, Option<u32>)| {
+            notes.resize((i + 1) * width, 0);
+            let mut scores = Scores::new(&decoder.weights, &mut []);
+            let rank = decoder.system.features.phrase(&decoder.phrase(source, row), &mut notes[i * width..], &mut scores);
+            (rank, i, Choice { row, score: scores.exact, estimate: scores.exact + scores.guessed })
+        };
+        let mut scored: Vec<_> = rows.enumerate().map(score).collect();
+        if scored.len() > decoder.table_limit {
+            scored.select_nth_unstable_by(decoder.table_limit, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+            scored.truncate(decoder.table_limit);
+        }
+        scored.sort_unstable_by(|a, b| b.2.estimate.total_cmp(&a.2.estimate).then(a.1.cmp(&b.1)));
+
+        let first = self.choices.len() as ChoiceId;
+        for (_, i, choice) in scored {
+            self.choices.push(choice);
+            self.notes.extend_from_slice(&notes[i * width..][..width]);
+        }
+        first..self.choices.len() as ChoiceId
+    }
+
+    /// The choices of the spans that begin at `start`, from one word up.
+    #[inline]
+    pub fn starting_at(&self, start: u32) -> impl Iterator<Item = (Span, Range<ChoiceId>)> {
+        let spans = self.by_span[start as usize * self.longest..][..self.longest].iter().zip(start + 1..);
+        spans.filter(|(choices, _)| !choices.is_empty()).map(move |(choices, end)| (Span { start, end }, choices.clone()))
+    }
+
+    #[inline]
+    pub fn choice(&self, id: ChoiceId) -> &Choice {
+        &self.choices[id as usize]
+    }
+
+    #[inline]
+    pub fn notes(&self, id: ChoiceId) -> &[u32] {
+        &self.notes[id as usize * self.note_width..]
+    }
+}
+
+impl<'a> Decoder<'a> {
+    #[inline]
+    pub(super) fn phrase<'s>(&'s self, source: &'s [&'s str], row: Option<u32>) -> Phrase<'s> {
+        Phrase { source, entry: row.map(|row| self.system.model.table.entry(row)) }
+    }
+}
