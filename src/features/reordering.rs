@@ -14,6 +14,9 @@ const DISCONTINUOUS: usize = 2;
 /// The forward values come after the three backward ones.
 const FORWARD: usize = 3;
 
+/// Roughly the log probability of a jump that a good translation makes.
+const TYPICAL_JUMP: f64 = -0.7;
+
 struct Reordering;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -52,6 +55,10 @@ impl Feature for Reordering {
     fn jump(&self, last: &Last, step: &Step, scores: &mut Scores) {
         let orientation = last.orientation(step);
         scores.add(FORWARD + orientation, last.forward[orientation].into());
+        // Each hole left behind will take a jump of its own.
+        let jumps_ahead = step.coverage.holes().count() as f64;
+        scores.guess(DISCONTINUOUS, TYPICAL_JUMP * jumps_ahead);
+        scores.guess(FORWARD + DISCONTINUOUS, TYPICAL_JUMP * jumps_ahead);
     }
 
     fn extend(&self, last: &Last, step: &Step, _: &Phrase, logs: &[f32; 6], scores: &mut Scores) -> Last {

@@ -11,10 +11,8 @@ use super::stack::{Arena, Extension, Hypothesis, HypothesisId, Stack, rank, rank
 use crate::features::{Scores, Step};
 use crate::text::{Coverage, Span};
 
-pub fn knob(i: usize, default: f64) -> f64 {
-    static K: std::sync::LazyLock<Vec<Option<f64>>> = std::sync::LazyLock::new(|| (0..10).map(|i| std::env::var(format!("K{i}")).ok().map(|v| v.parse().unwrap())).collect());
-    K[i].unwrap_or(default)
-}
+/// Extensions that are scored for each hypothesis that a stack may keep. Many of them recombine.
+const TRIES_PER_PLACE: usize = 5;
 
 /// A hypothesis and a span that it may translate next, with the choices that are yet to be tried.
 #[derive(Clone)]
@@ -86,14 +84,12 @@ impl Search {
         let mut keys = std::mem::take(&mut self.queue);
         keys.extend(moves.iter().zip(0..).map(|(it, i)| rank(it.base + self.options.choice(it.choices.start).estimate, i)));
         let mut queue = BinaryHeap::from(keys);
-        let feedback = knob(1, 0.0);
-        for _ in 0..(decoder.beam as f64 * knob(0, 4.0)) as usize {
+        for _ in 0..decoder.beam * TRIES_PER_PLACE {
             let Some(mut top) = queue.peek_mut() else { break };
             let index = ranked(*top);
             let it = &mut moves[index as usize];
             let choice = it.choices.start;
-            let outlook = self.extend(decoder, sentence, it, choice);
-            it.base += feedback * (outlook - it.base - self.options.choice(choice).estimate);
+            self.extend(decoder, sentence, it, choice);
             it.choices.start += 1;
             if it.choices.is_empty() {
                 PeekMut::pop(top);
@@ -108,7 +104,7 @@ impl Search {
     }
 
     #[inline]
-    fn extend(&mut self, decoder: &Decoder, sentence: &[&str], it: &Move, id: ChoiceId) -> f64 {
+    fn extend(&mut self, decoder: &Decoder, sentence: &[&str], it: &Move, id: ChoiceId) {
         let (from, choice) = (&self.survivors.hypotheses[it.from as usize], self.options.choice(id));
         let step = from.step(sentence, it.span);
         let phrase = decoder.phrase(&sentence[it.span.range()], choice.row);
@@ -120,7 +116,6 @@ impl Search {
         let score = from.score + last.score;
         let outlook = score + it.ahead + context.guessed;
         self.stack.add(Hypothesis { coverage: step.coverage, last, score, outlook, losers: None }, &self.state, step.is_last());
-        outlook
     }
 }
 
