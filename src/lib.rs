@@ -1,13 +1,16 @@
 //! A phrase-based translation decoder with its tuning loop built in.
 
 mod error;
-pub mod metrics;
+pub mod experiment;
 pub mod features;
 pub mod lattice;
+pub mod metrics;
 pub mod model;
+pub mod records;
 pub mod search;
 pub mod storage;
 pub mod text;
 pub mod train;
+pub mod tune;
 
 pub use error::{Error, Place, Result};

@@ -12,7 +12,10 @@ impl Feature for Distortion {
         scores.add(0, -f64::from(step.previous_end.abs_diff(step.span.start)));
         // Still to pay: back to the first gap, then over what is covered (Moore and Quirk 2007).
         if !step.is_last() {
-            scores.guess(0, -f64::from(step.span.end.abs_diff(step.coverage.gap()) + step.coverage.covered_ahead()));
+            scores.guess(
+                0,
+                -f64::from(step.span.end.abs_diff(step.coverage.gap()) + step.coverage.covered_ahead()),
+            );
         }
     }
 }

@@ -65,7 +65,14 @@ impl Feature for Fluency {
         self.lm.start()
     }
 
-    fn extend(&self, state: &LmState, step: &Step, phrase: &Phrase, alone: &Alone, scores: &mut Scores) -> LmState {
+    fn extend(
+        &self,
+        state: &LmState,
+        step: &Step,
+        phrase: &Phrase,
+        alone: &Alone,
+        scores: &mut Scores,
+    ) -> LmState {
         // As in Moses, an empty last phrase does not even score the end of the sentence.
         if alone.length == 0 {
             return *state;

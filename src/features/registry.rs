@@ -29,7 +29,8 @@ impl Kind {
         let mut all: Vec<&Self> = inventory::iter::<Self>.into_iter().collect();
         all.sort_by_key(|kind| kind.name);
         let found = all.iter().copied().find(|kind| kind.name == spec.kind);
-        found.ok_or_else(|| spec.place.error(unknown("feature", &spec.kind, all.iter().map(|kind| kind.name))))
+        found
+            .ok_or_else(|| spec.place.error(unknown("feature", &spec.kind, all.iter().map(|kind| kind.name))))
     }
 
     /// The default weights of a kind that has no settings of its own, and so refuses any.

@@ -46,7 +46,8 @@ impl Feature for Reordering {
     const RANKS_TABLE: bool = false;
 
     fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> [f32; 6] {
-        let logs: [f32; 6] = phrase.entry.and_then(|entry| entry.orientations().try_into().ok()).unwrap_or_default();
+        let logs: [f32; 6] =
+            phrase.entry.and_then(|entry| entry.orientations().try_into().ok()).unwrap_or_default();
         scores.guess(MONOTONE, logs[MONOTONE].into());
         scores.guess(FORWARD + MONOTONE, logs[FORWARD + MONOTONE].into());
         logs
@@ -65,12 +66,14 @@ impl Feature for Reordering {
         let orientation = last.orientation(step);
         scores.add(orientation, logs[orientation].into());
 
-        let is_open = |position: u32| (position as usize) < step.sentence.len() && !step.coverage.contains(position);
+        let is_open =
+            |position: u32| (position as usize) < step.sentence.len() && !step.coverage.contains(position);
         let (can_follow, can_swap) = (is_open(step.span.end), is_open(step.span.start.wrapping_sub(1)));
         let likeliest = FORWARD + if can_follow { MONOTONE } else { DISCONTINUOUS };
         scores.guess(likeliest, logs[likeliest].into());
         // Scores of orientations that cannot happen are forgotten, so that more hypotheses recombine.
-        let keep = |possible: bool, orientation: usize| if possible { logs[FORWARD + orientation] } else { 0.0 };
+        let keep =
+            |possible: bool, orientation: usize| if possible { logs[FORWARD + orientation] } else { 0.0 };
         Last {
             forward: [keep(can_follow, MONOTONE), keep(can_swap, SWAP), keep(true, DISCONTINUOUS)],
             swap_end: if can_swap { step.span.start } else { 0 },

@@ -124,7 +124,14 @@ impl Features {
 
     /// Turns `states` into the states after the step.
     #[inline]
-    pub(crate) fn extend(&self, states: &mut [u32], step: &Step, phrase: &Phrase, notes: &[u32], scores: &mut Scores) {
+    pub(crate) fn extend(
+        &self,
+        states: &mut [u32],
+        step: &Step,
+        phrase: &Phrase,
+        notes: &[u32],
+        scores: &mut Scores,
+    ) {
         for Placed { feature, first_weight, at } in &self.all[..self.in_context] {
             scores.offset = *first_weight;
             feature.hooks.extend(&mut states[at.state..], step, phrase, &notes[at.note..], scores);

@@ -83,7 +83,9 @@ impl<'a> Paths<'a> {
     fn through(&self, id: ArcId) -> Option<Prefix> {
         let (arc, rank) = (&self.lattice.arcs()[id as usize], self.ranks[id as usize]);
         let before = self.prefix(arc.from, rank)?;
-        let roll = |hash: u64, &word| (hash.rotate_left(29) ^ (u64::from(word) + 1)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let roll = |hash: u64, &word| {
+            (hash.rotate_left(29) ^ (u64::from(word) + 1)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        };
         let hash = self.lattice.words(id).iter().fold(before.hash, roll);
         Some(Prefix { score: before.score + arc.score, hash, arc: id, rank })
     }

@@ -7,8 +7,10 @@ use std::path::Path;
 
 use super::{Segment, Translation};
 use crate::error::{Place, Result};
-use crate::model::Weights;
+use crate::model::{Assignment, Weights};
 use crate::text::{Block, Escape, Reader, Span, fields, parse_number, tokens, write_number};
+
+const UNKNOWN_WORDS: &str = "UnknownWordPenalty0";
 
 /// Appends the four fields of an entry, with no line end.
 pub fn write_entry(out: &mut Vec<u8>, id: usize, translation: &Translation, weights: &Weights) {
@@ -31,7 +33,9 @@ pub fn write_entry(out: &mut Vec<u8>, id: usize, translation: &Translation, weig
 
 /// Appends a field such as `0-1=0 2=1-2`: source and target spans, with both ends included.
 pub fn write_segmentation(out: &mut Vec<u8>, segments: &[Segment]) {
-    let span = |Span { start, end }| if end > start + 1 { format!("{start}-{}", end - 1) } else { start.to_string() };
+    let span = |Span { start, end }| {
+        if end > start + 1 { format!("{start}-{}", end - 1) } else { start.to_string() }
+    };
     out.extend_from_slice(b" |||");
     segments.iter().for_each(|segment| _ = write!(out, " {}={}", span(segment.source), span(segment.target)));
 }
@@ -51,6 +55,26 @@ pub struct Lists {
     pub sentences: Vec<Vec<Translation>>,
     /// Whether every line has a total.
     pub has_totals: bool,
+}
+
+impl Lists {
+    /// Weights for the lists' features: those given, and 0 for the others. The unknown-word penalty is frozen,
+    /// by default at 1; since Moses does not print it, its weight may be given for lists that lack it.
+    pub fn weights(&self, given: &[Assignment]) -> Result<Weights> {
+        let mut weights = self.features.clone();
+        match weights.columns(UNKNOWN_WORDS) {
+            Some(columns) => {
+                weights.values[columns.clone()].fill(1.0);
+                weights.frozen[columns].fill(true);
+            }
+            None if given.iter().any(|it| it.name == UNKNOWN_WORDS) => {
+                _ = weights.push(UNKNOWN_WORDS, &[1.0], true)
+            }
+            None => {}
+        }
+        weights.assign(given)?;
+        Ok(weights)
+    }
 }
 
 /// A line's id and entry.
@@ -85,7 +109,8 @@ fn read_file(path: &Path, lists: &mut Lists) -> Result<Vec<Vec<Translation>>> {
     for (place, features, mut block) in Reader::open(path)?.parse_blocks(parse_block)? {
         let mut columns = Vec::new();
         for (name, range) in features.features() {
-            columns.extend(declare(&mut lists.features, name, range.len()).map_err(|cause| place.error(cause))?);
+            columns
+                .extend(declare(&mut lists.features, name, range.len()).map_err(|cause| place.error(cause))?);
         }
         if !columns.iter().copied().eq(0..columns.len()) {
             for Line { entry, .. } in &mut block {
@@ -102,7 +127,9 @@ fn read_file(path: &Path, lists: &mut Lists) -> Result<Vec<Vec<Translation>>> {
     for (place, line) in lines {
         let count = sentences.len() as u64;
         if line.id - first_id > count {
-            return Err(place.error(format!("the id {} is skipped: every sentence needs a list", first_id + count)));
+            return Err(
+                place.error(format!("the id {} is skipped: every sentence needs a list", first_id + count))
+            );
         }
         sentences.resize((line.id - first_id) as usize + 1, Vec::new());
         sentences[(line.id - first_id) as usize].push(line.entry);
@@ -112,7 +139,11 @@ fn read_file(path: &Path, lists: &mut Lists) -> Result<Vec<Vec<Translation>>> {
 }
 
 /// The columns of a feature, which are new if its name is.
-fn declare(features: &mut Weights, name: &str, width: usize) -> std::result::Result<std::ops::Range<usize>, String> {
+fn declare(
+    features: &mut Weights,
+    name: &str,
+    width: usize,
+) -> std::result::Result<std::ops::Range<usize>, String> {
     if features.columns(name).is_none() {
         features.push(name, &vec![0.0; width], false);
     }
@@ -125,7 +156,9 @@ fn declare(features: &mut Weights, name: &str, width: usize) -> std::result::Res
 fn parse_block(block: &Block) -> Result<(Place, Weights, Vec<Line>)> {
     let (mut features, mut lines) = (Weights::default(), Vec::new());
     for (index, line) in block.text.lines().enumerate().filter(|(_, line)| !line.trim_ascii().is_empty()) {
-        lines.push(parse_line(line, index, &mut features).map_err(|cause| block.place_of(index).error(cause))?);
+        lines.push(
+            parse_line(line, index, &mut features).map_err(|cause| block.place_of(index).error(cause))?,
+        );
     }
     Ok((block.place_of(0), features, lines))
 }
@@ -156,7 +189,11 @@ fn parse_values(field: &str, features: &mut Weights) -> std::result::Result<Vec<
         let rest = std::iter::from_fn(|| tokens.next_if(|next| !next.as_bytes().contains(&b'=')));
         for number in Some(first).filter(|first| !first.is_empty()).into_iter().chain(rest) {
             let value = parse_number(number)?;
-            numbers.push(if (value as f32).is_finite() { value } else { return Err(format!("{number} is too large")) });
+            numbers.push(if (value as f32).is_finite() {
+                value
+            } else {
+                return Err(format!("{number} is too large"));
+            });
         }
         if numbers.is_empty() {
             return Err(format!("`{name}=` has no value"));

@@ -56,7 +56,13 @@ pub struct Lattice<'a> {
 impl<'a> Lattice<'a> {
     /// A lattice that has only its start, and so holds the empty translation.
     pub fn new(known: &'a Vocabulary) -> Self {
-        Self { arcs: Vec::new(), words: Ragged::default(), first_arcs: vec![0, 0], known, copied: Vocabulary::default() }
+        Self {
+            arcs: Vec::new(),
+            words: Ragged::default(),
+            first_arcs: vec![0, 0],
+            known,
+            copied: Vocabulary::default(),
+        }
     }
 
     /// Adds an arc into the node that the next [`close_node`](Self::close_node) makes.

@@ -137,6 +137,19 @@ impl Description {
         yaml::write(&dir.join(Self::FILE), &portable)
     }
 
+    /// Replaces the distortion limit and the table limit, where one is given.
+    pub fn set_limits(&mut self, distortion: Option<i64>, table: Option<usize>) {
+        self.distortion_limit = distortion.unwrap_or(self.distortion_limit);
+        for spec in self.features.iter_mut().filter(|spec| spec.kind == FeatureSpec::PHRASE_TABLE) {
+            spec.settings.extend(table.map(|limit| ("limit".into(), limit.into())));
+        }
+    }
+
+    /// Whether all its tables are in binary form.
+    pub fn is_compiled(&self) -> bool {
+        self.features.iter().filter_map(|spec| spec.path.as_deref()).all(super::is_compiled)
+    }
+
     /// The only feature of a kind, if there is one.
     pub fn feature(&self, kind: &str) -> Result<Option<&FeatureSpec>> {
         let mut all = self.features.iter().filter(|spec| spec.kind == kind);
@@ -182,8 +195,7 @@ impl FeatureSpec {
 
     /// The kind's own settings as a `T`.
     pub fn settings<T: DeserializeOwned>(&self) -> Result<T> {
-        let pairs = self.settings.iter().map(|(key, value)| (key.as_str().into(), value.clone()));
-        yaml::from_value(Value::Mapping(pairs.collect()), &self.place)
+        yaml::from_value(yaml::mapping(&self.settings), &self.place)
     }
 
     /// The path, for a kind that needs one.

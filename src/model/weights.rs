@@ -118,14 +118,12 @@ impl Weights {
         self.values.iter().zip(values).map(|(weight, &value)| weight * value.into()).sum()
     }
 
-    /// The sum of the magnitudes of the weights that are not frozen.
-    pub fn free_norm(&self) -> f64 {
-        self.values
-            .iter()
-            .zip(&self.frozen)
-            .filter(|(_, frozen)| !**frozen)
-            .map(|(weight, _)| weight.abs())
-            .sum()
+    /// How far `other` is: the sum of the differences' magnitudes, relative to the size of the free weights.
+    pub fn distance(&self, other: &Self) -> f64 {
+        let free = || (0..self.values.len()).filter(|&i| !self.frozen[i]);
+        let size = |weights: &Self| free().map(|i| weights.values[i].abs()).sum::<f64>();
+        let change: f64 = free().map(|i| (self.values[i] - other.values[i]).abs()).sum();
+        change / size(self).max(size(other)).max(f64::MIN_POSITIVE)
     }
 
     /// Writes a weights file, with every digit.

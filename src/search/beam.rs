@@ -64,7 +64,8 @@ impl Search {
     fn plan_moves(&mut self, decoder: &Decoder, sentence: &[&str], from: HypothesisId, covered: usize) {
         let Hypothesis { coverage, last, score, .. } = self.survivors.hypotheses[from as usize];
         let (gap, limit, previous_end) = (coverage.gap(), decoder.distortion_limit, last.span.end);
-        let starts = gap.max(previous_end.saturating_sub(limit))..(gap + limit.max(1)).min(previous_end + limit + 1).min(sentence.len() as u32);
+        let starts = gap.max(previous_end.saturating_sub(limit))
+            ..(gap + limit.max(1)).min(previous_end + limit + 1).min(sentence.len() as u32);
         for start in starts.filter(|&start| !coverage.contains(start)) {
             let room = coverage.open_until(start).min(if start == gap { u32::MAX } else { gap + limit });
             for (span, choices) in self.options.starting_at(start).take_while(|(span, _)| span.end <= room) {
@@ -73,7 +74,14 @@ impl Search {
                 decoder.system.features.jump(self.survivors.state(from), &step, &mut jump);
                 let ahead = self.future.of(step.coverage) + jump.guessed;
                 let ring = (covered + span.len() as usize) % self.moves.len();
-                self.moves[ring].push(Move { from, span, choices, jump: jump.exact, ahead, base: score + jump.exact + ahead });
+                self.moves[ring].push(Move {
+                    from,
+                    span,
+                    choices,
+                    jump: jump.exact,
+                    ahead,
+                    base: score + jump.exact + ahead,
+                });
             }
         }
     }
@@ -82,7 +90,12 @@ impl Search {
         let ring = covered % self.moves.len();
         let mut moves = std::mem::take(&mut self.moves[ring]);
         let mut keys = std::mem::take(&mut self.queue);
-        keys.extend(moves.iter().zip(0..).map(|(it, i)| rank(it.base + self.options.choice(it.choices.start).estimate, i)));
+        keys.extend(
+            moves
+                .iter()
+                .zip(0..)
+                .map(|(it, i)| rank(it.base + self.options.choice(it.choices.start).estimate, i)),
+        );
         let mut queue = BinaryHeap::from(keys);
         for _ in 0..decoder.beam * TRIES_PER_PLACE {
             let Some(mut top) = queue.peek_mut() else { break };
@@ -112,10 +125,19 @@ impl Search {
         self.state.copy_from_slice(self.survivors.state(it.from));
         decoder.system.features.extend(&mut self.state, &step, &phrase, self.options.notes(id), &mut context);
 
-        let last = Extension { from: it.from, choice: id, span: it.span, score: it.jump + choice.score + context.exact };
+        let last = Extension {
+            from: it.from,
+            choice: id,
+            span: it.span,
+            score: it.jump + choice.score + context.exact,
+        };
         let score = from.score + last.score;
         let outlook = score + it.ahead + context.guessed;
-        self.stack.add(Hypothesis { coverage: step.coverage, last, score, outlook, losers: None }, &self.state, step.is_last());
+        self.stack.add(
+            Hypothesis { coverage: step.coverage, last, score, outlook, losers: None },
+            &self.state,
+            step.is_last(),
+        );
     }
 }
 

@@ -113,7 +113,8 @@ impl<'a> Decoded<'a> {
             let (phrase, source) = (self.phrase(arc), self.lattice.arcs()[arc as usize].span);
             target = Span { start: target.end, end: target.end + phrase.target_len() as u32 };
             let links = phrase.entry.map_or(&[[0, 0]][..], |entry| entry.alignment());
-            let links = links.iter().map(|&[s, t]| [source.start + u32::from(s), target.start + u32::from(t)]);
+            let links =
+                links.iter().map(|&[s, t]| [source.start + u32::from(s), target.start + u32::from(t)]);
             Segment { source, target, links: links.collect() }
         };
         path.arcs.iter().map(segment).collect()

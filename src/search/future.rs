@@ -27,7 +27,8 @@ impl Future {
 
         for start in (0..length).rev() {
             for (span, choices) in options.starting_at(start as u32) {
-                let (first, end, taken) = (options.choice(choices.start).estimate, span.end as usize, span.len() as usize);
+                let (first, end, taken) =
+                    (options.choice(choices.start).estimate, span.end as usize, span.len() as usize);
                 self.tails[start] = self.tails[start].max(first + self.tails[end]);
                 for size in taken..self.stride {
                     let split = first + self.holes[end * self.stride + size - taken];
@@ -40,7 +41,8 @@ impl Future {
 
     #[inline]
     pub fn of(&self, coverage: Coverage) -> f64 {
-        let holes = coverage.holes().map(|hole| self.holes[hole.start as usize * self.stride + hole.len() as usize]);
+        let holes =
+            coverage.holes().map(|hole| self.holes[hole.start as usize * self.stride + hole.len() as usize]);
         holes.fold(self.tails[coverage.frontier() as usize], |sum, hole| sum + hole)
     }
 }

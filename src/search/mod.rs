@@ -50,6 +50,9 @@ pub const DEFAULT_BEAM: usize = 100;
 /// The widest beam.
 pub const MAX_BEAM: usize = 1_000_000;
 
+/// The longest k-best list.
+pub const MAX_K_BEST: usize = 1_000_000;
+
 /// A system with weights, ready to translate.
 pub struct Decoder<'a> {
     system: &'a System,

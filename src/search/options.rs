@@ -47,7 +47,8 @@ impl Options {
             self.cache.clear();
         }
         let table = &decoder.system.model.table;
-        let ids: Vec<WordId> = sentence.iter().map(|word| table.source_words().find(word).unwrap_or(WordId::MAX)).collect();
+        let ids: Vec<WordId> =
+            sentence.iter().map(|word| table.source_words().find(word).unwrap_or(WordId::MAX)).collect();
         (self.longest, self.note_width) = (decoder.longest_phrase, decoder.system.features.note_width());
         self.by_span.clear();
         for start in 0..ids.len() {
@@ -58,7 +59,9 @@ impl Options {
                         self.cache.entry(rows.start).or_insert(choices).clone()
                     }),
                     // A word that has no translation of its own is copied, even if longer phrases hold it.
-                    None if end == start + 1 => self.prepare(decoder, &sentence[start..end], [None].into_iter()),
+                    None if end == start + 1 => {
+                        self.prepare(decoder, &sentence[start..end], [None].into_iter())
+                    }
                     None => 0..0,
                 };
                 self.by_span.push(choices);
@@ -67,17 +70,27 @@ impl Options {
     }
 
     /// Scores the rows of one source phrase, and keeps those within the table limit, best first.
-    fn prepare(&mut self, decoder: &Decoder, source: &[&str], rows: impl Iterator<Item = Option<u32>>) -> Range<ChoiceId> {
+    fn prepare(
+        &mut self,
+        decoder: &Decoder,
+        source: &[&str],
+        rows: impl Iterator<Item = Option<u32>>,
+    ) -> Range<ChoiceId> {
         let (width, mut notes) = (self.note_width, Vec::new());
         let score = |(i, row): (usize, Option<u32>)| {
             notes.resize((i + 1) * width, 0);
             let mut scores = Scores::new(&decoder.weights, &mut []);
-            let rank = decoder.system.features.phrase(&decoder.phrase(source, row), &mut notes[i * width..], &mut scores);
+            let rank = decoder.system.features.phrase(
+                &decoder.phrase(source, row),
+                &mut notes[i * width..],
+                &mut scores,
+            );
             (rank, i, Choice { row, score: scores.exact, estimate: scores.exact + scores.guessed })
         };
         let mut scored: Vec<_> = rows.enumerate().map(score).collect();
         if scored.len() > decoder.table_limit {
-            scored.select_nth_unstable_by(decoder.table_limit, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+            scored
+                .select_nth_unstable_by(decoder.table_limit, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
             scored.truncate(decoder.table_limit);
         }
         scored.sort_unstable_by(|a, b| b.2.estimate.total_cmp(&a.2.estimate).then(a.1.cmp(&b.1)));
@@ -94,7 +107,9 @@ impl Options {
     #[inline]
     pub fn starting_at(&self, start: u32) -> impl Iterator<Item = (Span, Range<ChoiceId>)> {
         let spans = self.by_span[start as usize * self.longest..][..self.longest].iter().zip(start + 1..);
-        spans.filter(|(choices, _)| !choices.is_empty()).map(move |(choices, end)| (Span { start, end }, choices.clone()))
+        spans
+            .filter(|(choices, _)| !choices.is_empty())
+            .map(move |(choices, end)| (Span { start, end }, choices.clone()))
     }
 
     #[inline]

@@ -84,7 +84,9 @@ impl Stack {
     /// Complete translations have no future, so they all merge.
     #[inline]
     pub fn add(&mut self, new: Hypothesis, state: &[u32], is_complete: bool) {
-        let mix = |hash: u64, &word: &u32| (hash.rotate_left(26) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mix = |hash: u64, &word: &u32| {
+            (hash.rotate_left(26) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        };
         let key = new.coverage.fingerprint() ^ u64::from(new.last.span.end) << 20;
         let hash = if is_complete { 0 } else { (state.iter().fold(mix(key, &0), mix) >> 32) as u32 };
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
@@ -133,7 +135,8 @@ impl Stack {
     /// Every way to reach a hypothesis, the best first.
     pub fn extensions(&self, hypothesis: &Hypothesis) -> impl Iterator<Item = Extension> {
         let loser = |index: Option<u32>| index.map(|index| self.losers[index as usize]);
-        std::iter::successors(Some((hypothesis.last, hypothesis.losers)), move |&(_, next)| loser(next)).map(|(it, _)| it)
+        std::iter::successors(Some((hypothesis.last, hypothesis.losers)), move |&(_, next)| loser(next))
+            .map(|(it, _)| it)
     }
 }
 

@@ -101,18 +101,23 @@ pub fn open<T: Stored>(path: &Path) -> Result<T> {
 /// Writes a file under another name and then renames it, so that it appears whole or not at all.
 /// What is not a plain file, such as a pipe or a link, is written in place.
 pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    try_write_whole(path, |out| write(out).map_err(|e| Place::file(path).io(e)))
+}
+
+/// [`write_whole`] for work that can fail in other ways too.
+pub fn try_write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let failed = |e| Place::file(path).io(e);
     let in_place = path.symlink_metadata().is_ok_and(|about| !about.is_file());
     let draft = if in_place { path.to_owned() } else { path.with_added_extension("partial") };
-    let written = File::create(&draft).and_then(|file| {
-        let mut out = BufWriter::with_capacity(1 << 16, file);
-        write(&mut out)?;
-        out.flush()?;
-        if in_place { Ok(()) } else { fs::rename(&draft, path) }
-    });
-    if written.is_err() && !in_place {
-        fs::remove_file(&draft).ok();
+    let mut out = BufWriter::with_capacity(1 << 16, File::create(&draft).map_err(failed)?);
+    let written = write(&mut out).and_then(|()| out.flush().map_err(failed));
+    if in_place {
+        return written;
     }
-    written.map_err(|e| Place::file(path).io(e))
+    drop(out);
+    written
+        .and_then(|()| fs::rename(&draft, path).map_err(failed))
+        .inspect_err(|_| _ = fs::remove_file(&draft))
 }
 
 /// [`write_whole`] for text that is at hand.

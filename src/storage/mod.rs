@@ -9,6 +9,8 @@ mod interner;
 mod ragged;
 
 pub use array::Array;
-pub use file::{Sections, Stored, create_dir, fingerprint, open, save, write_text, write_whole};
+pub use file::{
+    Sections, Stored, create_dir, fingerprint, open, save, try_write_whole, write_text, write_whole,
+};
 pub use interner::Interner;
 pub use ragged::Ragged;

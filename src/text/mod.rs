@@ -10,6 +10,7 @@ mod mode;
 mod number;
 mod pipeline;
 mod span;
+mod stream;
 mod tokenizer;
 mod vocabulary;
 pub mod yaml;
@@ -20,6 +21,7 @@ pub use mode::{Mode, Modes, Side};
 pub use number::{parse_number, write_number};
 pub use pipeline::{Pipeline, Truecaser};
 pub use span::{Coverage, Span};
+pub use stream::stream;
 pub use vocabulary::{Vocabulary, WordId};
 
 /// The one token rule of models and k-best lists: ASCII white space separates, all else belongs to a token.

@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use regex::Regex;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
 pub use serde_yaml::Value;
 
 use super::regex;
@@ -16,12 +17,21 @@ use crate::error::{Error, Place, Result, unknown};
 pub struct Document {
     place: Place,
     text: String,
+    /// Keys that were set from elsewhere, and from where.
+    overrides: Vec<(String, Place)>,
 }
 
 impl Document {
     /// Reads a file.
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self { place: Place::file(path), text: super::read_text(path)? })
+        Ok(Self { place: Place::file(path), text: super::read_text(path)?, overrides: Vec::new() })
+    }
+
+    /// The same document, in which `place` takes the blame for the last key of `key.path`.
+    pub fn overridden(&self, path: &str, place: &Place) -> Self {
+        let mut document = self.clone();
+        document.overrides.insert(0, (path.rsplit('.').next().unwrap_or(path).into(), place.clone()));
+        document
     }
 
     /// The document as a `T`. A key may stand only once in its mapping.
@@ -32,6 +42,9 @@ impl Document {
 
     /// The first line that has `word` as a key or a value, or else the file as a whole.
     pub fn place_of(&self, word: &str) -> Place {
+        if let Some((_, place)) = self.overrides.iter().find(|(key, _)| key == word) {
+            return place.clone();
+        }
         self.lines_with(word).next().map_or(self.place.clone(), |line| self.place.line(line))
     }
 
@@ -80,6 +93,46 @@ fn reword(error: &serde_yaml::Error) -> String {
 /// Converts a value that has no line of its own; `place` takes the blame.
 pub fn from_value<T: DeserializeOwned>(value: Value, place: &Place) -> Result<T> {
     serde_yaml::from_value(value).map_err(|error| place.error(reword(&error)))
+}
+
+/// Named values as one value.
+pub fn mapping(entries: &IndexMap<String, Value>) -> Value {
+    Value::Mapping(entries.iter().map(|(key, value)| (key.as_str().into(), value.clone())).collect())
+}
+
+/// A copy of `whole` that has `value` at `key.path`.
+pub fn with_value<T: Serialize + DeserializeOwned>(
+    whole: &T,
+    path: &str,
+    value: Value,
+    place: &Place,
+) -> Result<T> {
+    let mut root = serde_yaml::to_value(whole).map_err(|error| place.error(error))?;
+    let mut slot = &mut root;
+    for key in path.split('.') {
+        if !slot.is_mapping() {
+            *slot = Value::Mapping(Default::default());
+        }
+        slot = &mut slot[key];
+    }
+    *slot = value;
+    from_value(root, place)
+}
+
+/// Reads a list of strings, for which a single string may stand.
+pub fn one_or_many<'de, D: Deserializer<'de>, T: From<String>>(
+    input: D,
+) -> std::result::Result<Vec<T>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a name or a list of names")]
+    enum Names {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Names::deserialize(input)? {
+        Names::One(name) => vec![name.into()],
+        Names::Many(names) => names.into_iter().map(T::from).collect(),
+    })
 }
 
 /// Splits `key=value`, as typed on a command line, and reads the value as YAML.

@@ -1,0 +1,119 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use beamtune::lattice::k_best_file::{write_alignment, write_entry, write_segmentation};
+use beamtune::model::Weights;
+use beamtune::search::{DEFAULT_BEAM, Decoder, MAX_BEAM, MAX_K_BEST, System};
+use beamtune::text::{Reader, stream};
+use beamtune::{Place, Result, storage};
+use clap::builder::RangedU64ValueParser;
+use indicatif::ProgressBar;
+
+use super::model_options::ModelOptions;
+
+/// Translate lines, each as soon as it arrives
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  beamtune decode --model model --input test.de --k-best 100 --k-best-out test.kbest"
+)]
+pub struct Decode {
+    #[command(flatten)]
+    model: ModelOptions,
+    /// The text to translate [default: standard input]
+    #[arg(long, value_name = "F")]
+    input: Option<PathBuf>,
+    /// Hypotheses kept per stack: more is slower and searches better
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_BEAM, value_parser = up_to(MAX_BEAM))]
+    beam: usize,
+    /// Also list the K best translations of each line
+    #[arg(long, value_name = "K", requires = "k_best_out", value_parser = up_to(MAX_K_BEST))]
+    k_best: Option<usize>,
+    /// The file for those lists
+    #[arg(long, value_name = "F", requires = "k_best")]
+    k_best_out: Option<PathBuf>,
+    /// List every derivation, not only the best of each string
+    #[arg(long, requires = "k_best")]
+    all_derivations: bool,
+    /// Add each entry's phrase spans to the lists
+    #[arg(long, requires = "k_best")]
+    segmentation: bool,
+    /// Add each entry's word alignment to the lists
+    #[arg(long, requires = "k_best")]
+    alignment: bool,
+}
+
+pub fn up_to(most: usize) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=most as u64)
+}
+
+impl Decode {
+    pub fn execute(self) -> Result<()> {
+        let (description, weights) = self.model.read()?;
+        if let Some(path) = &self.k_best_out {
+            let tables = description.features.iter().filter_map(|spec| spec.path.as_ref());
+            super::check_output(
+                path,
+                tables.chain(&self.input).chain(&self.model.weights).chain([&self.model.model]),
+            )?;
+        }
+        let bar = progress_bar(self.input.as_deref())?;
+        let system = System::load(description)?;
+        let decoder = Decoder::new(&system, &weights, self.beam)?;
+
+        let translate_all = |lists: &mut dyn Write| {
+            let lines = Reader::open_or_stdin(self.input.as_deref())?.lines();
+            stream(
+                lines,
+                |id, line| self.translate(&decoder, &weights, id, &line),
+                |(best, list)| {
+                    bar.inc(1);
+                    lists.write_all(&list).map_err(|e| {
+                        Place::file(self.k_best_out.as_deref().unwrap_or(Path::new(""))).io(e)
+                    })?;
+                    io::stdout()
+                        .write_all((best + "\n").as_bytes())
+                        .map_err(|e| Place::named("standard output").io(e))
+                },
+            )
+        };
+        match &self.k_best_out {
+            Some(path) => storage::try_write_whole(path, translate_all),
+            None => translate_all(&mut io::sink()),
+        }
+    }
+
+    /// The best translation, and the lines of the k-best list.
+    fn translate(&self, decoder: &Decoder, weights: &Weights, id: usize, line: &str) -> (String, Vec<u8>) {
+        let Some(k) = self.k_best else { return (decoder.translate(line), Vec::new()) };
+        let decoded = decoder.search(line);
+        let paths =
+            if self.all_derivations { decoded.lattice().paths() } else { decoded.lattice().distinct_paths() };
+        let (mut read, mut best, mut list) = (decoded.reader(), None, Vec::new());
+        for path in paths.take(k) {
+            let translation = read(&path);
+            write_entry(&mut list, id, &translation, weights);
+            if self.segmentation {
+                write_segmentation(&mut list, &decoded.segments(&path));
+            }
+            if self.alignment {
+                write_alignment(&mut list, &decoded.segments(&path));
+            }
+            list.push(b'\n');
+            best.get_or_insert(translation.text);
+        }
+        (best.unwrap_or_default(), list)
+    }
+}
+
+/// Reads a plain input file through once, which finds its faults before the long work, and its length.
+fn progress_bar(input: Option<&Path>) -> Result<ProgressBar> {
+    let Some(path) = input.filter(|path| path.is_file() || !path.exists()) else {
+        return Ok(ProgressBar::hidden());
+    };
+    let lines = Reader::open(path)?.lines().try_fold(0, |count, line| line.map(|_| count + 1))?;
+    // A bar would tangle with translations that go to the same terminal.
+    if console::user_attended() {
+        return Ok(ProgressBar::hidden());
+    }
+    Ok(ProgressBar::new(lines).with_style(super::display::style(true)).with_message("decode"))
+}

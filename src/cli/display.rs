@@ -1,0 +1,88 @@
+//! Shows events: bars on a terminal, and plain lines anywhere.
+
+use std::io::{self, Write};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use beamtune::records::{Event, Iteration, Observer};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+const HEADER: &str = "iteration  decoded  on pool  new entries  weight change  seconds";
+/// Stages that the iteration lines account for.
+const IN_THE_LOOP: [&str; 3] = ["decode dev", "merge", "optimise"];
+
+/// Writes a line to standard error. Control characters from users' files are shown, not obeyed.
+pub fn say(line: &str) {
+    _ = writeln!(io::stderr(), "{}", harmless(line));
+}
+
+/// The text with its control characters spelled out.
+pub fn harmless(text: &str) -> String {
+    let spell =
+        |c: char| if c.is_control() && c != '\n' { c.escape_default().collect() } else { String::from(c) };
+    text.chars().map(spell).collect()
+}
+
+/// The look of a bar, or of a spinner where the length is unknown.
+pub fn style(has_length: bool) -> ProgressStyle {
+    let template = if has_length {
+        "{msg:14} [{bar:32.cyan}] {pos}/{len}, {eta} left"
+    } else {
+        "{msg:14} {spinner:.cyan} {elapsed}"
+    };
+    ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar()).progress_chars("=> ")
+}
+
+/// An observer with a bar for each stage that is under way. `indicatif` hides them unless on a terminal.
+#[derive(Default)]
+pub struct Display {
+    screen: MultiProgress,
+    bars: Mutex<Vec<ProgressBar>>,
+}
+
+impl Display {
+    pub fn say(&self, line: &str) {
+        self.screen.suspend(|| say(line));
+    }
+
+    fn bar(&self, stage: &str, steps: Option<usize>) -> ProgressBar {
+        let bar =
+            self.screen.add(steps.map_or(ProgressBar::no_length(), |steps| ProgressBar::new(steps as u64)));
+        bar.set_style(style(steps.is_some()));
+        bar.set_message(stage.to_owned());
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+        bar
+    }
+
+    fn iteration(&self, it: &Iteration) {
+        if it.number == 1 {
+            self.say(HEADER);
+        }
+        let remark = if it.taken_back { "  (step taken back)" } else { "" };
+        self.say(&format!(
+            "{:9}  {:7.2}  {:7.2}  {:11}  {:13.4}  {:7.2}{remark}",
+            it.number, it.decoded_score, it.pool_score, it.new_entries, it.weight_change, it.seconds
+        ));
+    }
+}
+
+impl Observer for Display {
+    fn notify(&self, event: &Event) {
+        let Ok(mut bars) = self.bars.lock() else { return };
+        match *event {
+            Event::Started { stage, steps } => bars.push(self.bar(stage, steps)),
+            Event::Stepped => bars.last().into_iter().for_each(|bar| bar.inc(1)),
+            Event::Finished { stage, seconds } => {
+                bars.pop().iter().for_each(ProgressBar::finish_and_clear);
+                if !IN_THE_LOOP.contains(&stage) {
+                    self.say(&format!("{stage}: {seconds:.2} s"));
+                }
+            }
+            Event::Notice(text) => self.say(&format!("note: {text}")),
+            Event::Iterated(iteration) => self.iteration(iteration),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! One file per command. This is the only code that prints: results to standard output, all else to standard error.
+
+mod compile;
+mod decode;
+mod display;
+mod model_options;
+mod optimize;
+mod rerank;
+mod run;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use beamtune::{Error, Place, Result};
+use clap::{Parser, Subcommand};
+
+/// A phrase-based translation decoder with its tuning loop built in.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Compile(compile::Compile),
+    Decode(decode::Decode),
+    Optimize(optimize::Optimize),
+    Rerank(rerank::Rerank),
+}
+
+pub fn main() -> ExitCode {
+    match execute(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever read our output has all that they wanted.
+        Err(Error::Io { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            display::say(&format!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn execute(cli: Cli) -> Result<()> {
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
+    threads.build_global().map_err(|e| Error::Refused(format!("cannot start threads: {e}")))?;
+    match cli.command {
+        Command::Run(command) => command.execute(),
+        Command::Compile(command) => command.execute(),
+        Command::Decode(command) => command.execute(),
+        Command::Optimize(command) => command.execute(),
+        Command::Rerank(command) => command.execute(),
+    }
+}
+
+/// Writes lines to standard output.
+fn print<T: std::fmt::Display>(lines: impl IntoIterator<Item = T>) -> Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let written = lines.into_iter().try_for_each(|line| writeln!(out, "{line}"));
+    written.and_then(|()| out.flush()).map_err(|e| Place::named("standard output").io(e))
+}
+
+/// Refuses an output that would replace one of the inputs, or whose folder does not exist.
+fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a std::path::PathBuf>) -> Result<()> {
+    if !output.with_file_name(".").is_dir() {
+        return Err(Place::file(output).error("its folder does not exist"));
+    }
+    match output.canonicalize() {
+        Ok(real)
+            if real.is_file()
+                && inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|it| it == real)) =>
+        {
+            Err(Place::file(output).error("is also an input; write to another file"))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,53 @@
+use std::path::{Path, PathBuf};
+
+use beamtune::Result;
+use beamtune::experiment::{self, Config};
+use beamtune::records::{SetScore, Summary};
+
+use super::display::Display;
+
+/// Run an experiment: load a model, tune it on the dev set and score the test set
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  beamtune run experiment.yaml --set tuning.optimizer=pro --out runs/pro")]
+pub struct Run {
+    /// The experiment's YAML file
+    config: PathBuf,
+    /// The run directory [default: runs/<config name>]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The seed of all random choices [default: the config's]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Change one setting, as in tuning.k_best=200 or weights.LM0=0.7
+    #[arg(long, value_name = "KEY.PATH=VALUE")]
+    set: Vec<String>,
+}
+
+impl Run {
+    pub fn execute(self) -> Result<()> {
+        let mut config = Config::read(&self.config)?;
+        self.set.iter().try_for_each(|assignment| config.set(assignment))?;
+        config.seed = self.seed.unwrap_or(config.seed);
+        let out =
+            self.out.unwrap_or_else(|| Path::new("runs").join(self.config.file_stem().unwrap_or_default()));
+        let summary = experiment::run(&config, &out, &Display::default())?;
+        super::print(outcome(&summary).chain([format!("results: {}", out.display())]))
+    }
+}
+
+fn outcome(summary: &Summary) -> impl Iterator<Item = String> {
+    let count = summary.iterations.len();
+    let stopped = format!(
+        "stopped after {count} iteration{}: {}",
+        if count == 1 { "" } else { "s" },
+        summary.stop_reason
+    );
+    let kept = match summary.best_after {
+        0 => "kept the starting weights".to_owned(),
+        number => format!("kept the weights from iteration {number}"),
+    };
+    let line =
+        |name: &str, set: &SetScore| format!("{name} {} {:.2}  {}", summary.metric, set.score, set.signature);
+    let test = summary.test.as_ref().map(|test| line("test", test));
+    [stopped, kept, line("dev ", &summary.dev)].into_iter().chain(test)
+}

@@ -1,0 +1,249 @@
+//! The YAML file of an experiment: first plain data, then the checked objects that it describes.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Place, Result};
+use crate::features;
+use crate::metrics::{self, Metric, Tokenizer};
+use crate::model::{Assignment, Description, FeatureSpec, Weights};
+use crate::search::{DEFAULT_BEAM, MAX_BEAM, MAX_K_BEST};
+use crate::text::yaml::{self, Document, Value};
+use crate::tune::{Optimizer, optimizers};
+
+const VERSION: u64 = 1;
+
+/// An experiment.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    version: u64,
+    /// Where the model comes from.
+    pub model: ModelSource,
+    /// What the text is like.
+    pub text: TextMode,
+    /// The set to tune on.
+    pub dev: Option<SetFiles>,
+    /// The set to score at the end.
+    pub test: Option<SetFiles>,
+    /// Features beside the model's own.
+    pub features: Vec<FeatureSpec>,
+    /// Starting weights that replace those of `tuning.start`.
+    pub weights: IndexMap<String, Value>,
+    /// How to search.
+    pub search: SearchConfig,
+    /// How to tune.
+    pub tuning: TuningConfig,
+    /// The seed of all random choices.
+    pub seed: u64,
+    #[serde(skip)]
+    document: Document,
+}
+
+/// One way to get a model.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ModelSource {
+    /// A `moses.ini`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moses: Option<PathBuf>,
+    /// A model directory, or that of a finished run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<PathBuf>,
+}
+
+/// What the text is like.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TextMode {
+    /// Already split into the model's tokens.
+    Tokenized,
+}
+
+/// The files of a dev or test set.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SetFiles {
+    /// The sentences to translate.
+    pub source: PathBuf,
+    /// Their translations, one file for each.
+    #[serde(deserialize_with = "yaml::one_or_many")]
+    pub references: Vec<PathBuf>,
+}
+
+/// The `search` section.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SearchConfig {
+    /// The hypotheses kept per stack.
+    pub beam: usize,
+    /// Replaces the model's distortion limit.
+    pub distortion_limit: Option<i64>,
+    /// Replaces the model's number of translations per source phrase.
+    pub table_limit: Option<usize>,
+}
+
+/// The `tuning` section.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TuningConfig {
+    /// The optimizer's name.
+    pub optimizer: String,
+    /// Its own settings.
+    pub settings: IndexMap<String, Value>,
+    /// The metric's name.
+    pub metric: String,
+    /// The length of each sentence's list.
+    pub k_best: usize,
+    /// The most times that the optimizer runs.
+    pub max_iterations: usize,
+    /// `model`, `noisy-channel` or a weights file.
+    pub start: PathBuf,
+    /// Weights that tuning leaves alone.
+    #[serde(deserialize_with = "yaml::one_or_many")]
+    pub freeze: Vec<String>,
+}
+
+const MODEL_START: &str = "model";
+const NOISY_CHANNEL_START: &str = "noisy-channel";
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            model: ModelSource::default(),
+            text: TextMode::Tokenized,
+            dev: None,
+            test: None,
+            features: Vec::new(),
+            weights: IndexMap::new(),
+            search: SearchConfig::default(),
+            tuning: TuningConfig::default(),
+            seed: 1,
+            document: Document::default(),
+        }
+    }
+}
+
+impl Default for SearchConfig {
+    fn default() -> Self {
+        Self { beam: DEFAULT_BEAM, distortion_limit: None, table_limit: None }
+    }
+}
+
+impl Default for TuningConfig {
+    fn default() -> Self {
+        Self {
+            optimizer: "mert".into(),
+            settings: IndexMap::new(),
+            metric: "bleu".into(),
+            k_best: 100,
+            max_iterations: 25,
+            start: MODEL_START.into(),
+            freeze: Vec::new(),
+        }
+    }
+}
+
+impl Config {
+    /// Reads a file. Its paths are relative to its folder.
+    pub fn read(path: &Path) -> Result<Self> {
+        let document = Document::read(path)?;
+        yaml::check_version(&document, VERSION)?;
+        let mut config = Self { document: document.clone(), ..document.parse()? };
+        config.anchor(path.parent().unwrap_or(path))?;
+        Ok(config)
+    }
+
+    /// Applies `key.path=value`. A path given so is relative to the working directory.
+    pub fn set(&mut self, assignment: &str) -> Result<()> {
+        let place = Place::named(&format!("--set {assignment}"));
+        let (key, value) = yaml::parse_assignment(assignment, &place)?;
+        if key.starts_with("model.") && !key.starts_with("model.train.") {
+            self.model = ModelSource::default();
+        }
+        let document = self.document.overridden(key, &place);
+        *self = Self { document, ..yaml::with_value(self, key, value, &place)? };
+        self.anchor(Path::new(""))
+    }
+
+    /// Makes every path absolute, so that the resolved configuration runs from anywhere.
+    fn anchor(&mut self, folder: &Path) -> Result<()> {
+        let folder = std::path::absolute(folder.join(".")).map_err(|e| Place::file(folder).io(e))?;
+        FeatureSpec::anchor(&mut self.features, &self.document, &folder);
+        let sets = [&mut self.dev, &mut self.test].into_iter().flatten();
+        let start = Some(&mut self.tuning.start).filter(|start| {
+            ![MODEL_START, NOISY_CHANNEL_START].iter().any(|name| start.as_os_str() == *name)
+        });
+        let paths = sets.flat_map(|set| set.references.iter_mut().chain([&mut set.source]));
+        paths
+            .chain(&mut self.model.moses)
+            .chain(&mut self.model.path)
+            .chain(start)
+            .for_each(|path| *path = folder.join(&*path));
+        Ok(())
+    }
+
+    /// Where the user wrote a key.
+    pub(super) fn place_of(&self, key: &str) -> Place {
+        self.document.place_of(key)
+    }
+
+    pub(super) fn dev_files(&self) -> Result<&SetFiles> {
+        let cause = "a dev set is needed: `dev: {source: FILE, references: [FILE]}`";
+        self.dev.as_ref().ok_or_else(|| self.place_of("dev").error(cause))
+    }
+
+    /// The model, with this experiment's features and limits.
+    pub fn description(&self) -> Result<Description> {
+        for (key, value, most) in
+            [("beam", self.search.beam, MAX_BEAM), ("k_best", self.tuning.k_best, MAX_K_BEST)]
+        {
+            if !(1..=most).contains(&value) {
+                return Err(self.place_of(key).error(format!("`{key}` must be from 1 to {most}")));
+            }
+        }
+        let mut description = match (&self.model.moses, &self.model.path) {
+            (Some(path), None) | (None, Some(path)) => Description::read(path)?,
+            _ => return Err(self.place_of("model").error("`model` needs exactly one of `moses` and `path`")),
+        };
+        description.features.extend(self.features.iter().cloned());
+        description.set_limits(self.search.distortion_limit, self.search.table_limit);
+        Ok(description)
+    }
+
+    /// The weights to start from.
+    pub fn weights(&self, description: &Description) -> Result<Weights> {
+        let mut weights = features::weights(description)?;
+        match self.tuning.start.to_str() {
+            Some(MODEL_START) => {}
+            Some(NOISY_CHANNEL_START) => weights = features::noisy_channel(description, &weights)?,
+            _ if self.tuning.start.exists() => weights.assign(&Assignment::read(&self.tuning.start)?)?,
+            _ => {
+                let file = self.tuning.start.display();
+                let cause = format!(
+                    "`start` is `{MODEL_START}`, `{NOISY_CHANNEL_START}` or a weights file, and there is no {file}"
+                );
+                return Err(self.place_of("start").error(cause));
+            }
+        }
+        weights.assign(&Assignment::all(&self.weights, &self.document)?)?;
+        self.tuning.freeze.iter().try_for_each(|name| weights.freeze(name, &self.place_of("freeze")))?;
+        Ok(weights)
+    }
+
+    /// The metric, which takes tokenised text as it is.
+    pub fn metric(&self) -> Result<Arc<dyn Metric>> {
+        let options = metrics::Options { tokenize: Some(Tokenizer::None), ..Default::default() };
+        metrics::by_name(&self.tuning.metric, &options).map_err(|cause| self.place_of("metric").error(cause))
+    }
+
+    /// The optimizer.
+    pub fn optimizer(&self) -> Result<Box<dyn Optimizer>> {
+        let place = self.place_of(if self.tuning.settings.is_empty() { "optimizer" } else { "settings" });
+        optimizers::by_name(&self.tuning.optimizer, yaml::mapping(&self.tuning.settings), &place)
+    }
+}

@@ -1,0 +1,66 @@
+//! The folder that holds a run's results. It is also a model directory, with the tuned weights.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Config;
+use crate::error::{Place, Result};
+use crate::model::Description;
+use crate::records::{Event, Observer, Summary};
+use crate::storage::{create_dir, write_whole};
+use crate::text::yaml;
+
+/// The configuration with every default and override. It is written first, and marks the folder as ours.
+const CONFIG: &str = "resolved.yaml";
+/// Written last, so it marks the run as finished.
+const SUMMARY: &str = "summary.json";
+const RESULTS: [&str; 6] =
+    [SUMMARY, Description::FILE, Description::WEIGHTS_FILE, RunDirectory::DEV, RunDirectory::TEST, CONFIG];
+
+pub(super) struct RunDirectory<'a>(&'a Path);
+
+impl<'a> RunDirectory<'a> {
+    pub const DEV: &'static str = "dev.out";
+    pub const TEST: &'static str = "test.out";
+
+    /// Refuses a folder in which we would write over somebody else's file.
+    pub fn check(path: &Path) -> Result<()> {
+        match RESULTS.iter().find(|name| path.join(name).exists()) {
+            Some(name) if !path.join(CONFIG).exists() => {
+                Err(Place::file(path).error(format!("has a {name} that no run wrote; choose another folder")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Makes the folder ready. The results of a run that finished here before are moved to `earlier/`.
+    pub fn open(path: &'a Path, config: &Config, observer: &dyn Observer) -> Result<Self> {
+        create_dir(path)?;
+        if path.join(SUMMARY).exists() {
+            let mut folders = (1u64..).map(|number| path.join("earlier").join(number.to_string()));
+            let folder: PathBuf = folders.find(|folder| !folder.exists()).unwrap_or_default();
+            create_dir(&folder)?;
+            for name in RESULTS.iter().filter(|name| path.join(name).exists()) {
+                fs::rename(path.join(name), folder.join(name))
+                    .map_err(|e| Place::file(&path.join(name)).io(e))?;
+            }
+            observer.notify(&Event::Notice(&format!(
+                "the results that were here are now in {}",
+                folder.display()
+            )));
+        }
+        yaml::write(&path.join(CONFIG), config)?;
+        Ok(Self(path))
+    }
+
+    pub fn write_lines(&self, name: &str, lines: &[String]) -> Result<()> {
+        write_whole(&self.0.join(name), |out| lines.iter().try_for_each(|line| writeln!(out, "{line}")))
+    }
+
+    pub fn write_summary(&self, summary: &Summary) -> Result<()> {
+        write_whole(&self.0.join(SUMMARY), |out| {
+            serde_json::to_writer_pretty(&mut *out, summary)?;
+            writeln!(out)
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! Exact line search (Och 2003).
+//!
+//! Along a direction in weight space each candidate's model score is a straight line. A sentence's winner
+//! changes only at the corners of the lines' upper envelope, so the corpus score is a step function,
+//! and one sweep over all corners finds its highest step.
+
+use rayon::prelude::*;
+
+use super::Pool;
+use crate::storage::Ragged;
+
+/// Steps narrower than this share of the searched range are rounding's work, and are never chosen.
+const NARROWEST: f64 = 1e-6;
+/// As many numbers as the compiler should handle at once.
+const LANES: usize = 8;
+
+/// The model scores of a pool's entries under some weights, sentence by sentence. They are the lines'
+/// heights if the weights are a point, and their slopes if the weights are a direction.
+#[derive(Clone)]
+pub struct Lines(Ragged<f32>);
+
+impl Lines {
+    /// Scores every entry. Only differences within a sentence matter, so the first entry is taken as
+    /// zero, which keeps single precision accurate.
+    pub fn new(pool: &Pool, weights: &[f64]) -> Self {
+        let used: Vec<(usize, f64)> =
+            weights.iter().copied().enumerate().filter(|&(_, weight)| weight != 0.0).collect();
+        let mut scores = Ragged::default();
+        for list in pool.lists() {
+            let score = |entry| {
+                used.iter().map(|&(i, weight)| weight * f64::from(list.values(entry)[i])).sum::<f64>()
+            };
+            let first = score(0);
+            scores.push_with(|scores| {
+                scores.extend((0..list.len()).map(|entry| (score(entry) - first) as f32))
+            });
+        }
+        Self(scores)
+    }
+
+    /// The scores of one sentence.
+    pub fn of(&self, sentence: usize) -> &[f32] {
+        &self.0[sentence]
+    }
+
+    /// Moves these heights some distance along `slopes`.
+    pub fn shift(&mut self, slopes: &Self, distance: f64) {
+        self.0
+            .items_mut()
+            .iter_mut()
+            .zip(slopes.0.items())
+            .for_each(|(height, slope)| *height += distance as f32 * slope);
+    }
+}
+
+/// A stretch of a line through weight space on which no winner changes.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// Where it begins.
+    pub from: f64,
+    /// Where it ends.
+    pub to: f64,
+    /// The corpus score on it.
+    pub score: f64,
+}
+
+impl Step {
+    /// The distance that lands safely on this step.
+    pub fn middle(&self) -> f64 {
+        self.from.midpoint(self.to)
+    }
+}
+
+/// The corpus score from `-reach` to `reach`, from left to right.
+pub fn line_search(pool: &Pool, heights: &Lines, slopes: &Lines, reach: f64) -> Vec<Step> {
+    let envelopes: Vec<_> = (0..pool.lists().len())
+        .into_par_iter()
+        .with_min_len(64)
+        .map(|sentence| envelope(heights.of(sentence), slopes.of(sentence), reach))
+        .collect();
+    let mut winners: Vec<usize> = envelopes.iter().map(|envelope| envelope[0].1).collect();
+    let mut corners = Vec::new();
+    for (sentence, envelope) in envelopes.iter().enumerate() {
+        corners.extend(envelope[1..].iter().map(|&(at, entry)| (at, sentence as u32, entry as u32)));
+    }
+    corners.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+
+    let (mut sum, mut from, mut steps) = (pool.sum(&winners), -reach, Vec::with_capacity(corners.len() + 1));
+    let mut end_step = |sum: &[f64], to: f64| {
+        if to - from > NARROWEST * reach {
+            steps.push(Step { from, to, score: pool.metric().score(sum) });
+        }
+        from = to;
+    };
+    for (at, sentence, entry) in corners {
+        end_step(&sum, at);
+        let list = &pool.lists()[sentence as usize];
+        let old = std::mem::replace(&mut winners[sentence as usize], entry as usize);
+        for ((sum, &new), &old) in
+            sum.iter_mut().zip(list.statistics(entry as usize)).zip(list.statistics(old))
+        {
+            *sum += f64::from(new) - f64::from(old);
+        }
+    }
+    end_step(&sum, reach);
+    steps
+}
+
+/// The upper envelope from `-reach` to `reach`: each line that is on top somewhere, and from where on.
+/// Of equal lines the first wins.
+pub fn envelope(heights: &[f32], slopes: &[f32], reach: f64) -> Vec<(f64, usize)> {
+    let crossing = |a: usize, b: usize| {
+        (f64::from(heights[a]) - f64::from(heights[b])) / (f64::from(slopes[b]) - f64::from(slopes[a]))
+    };
+    // Nearly all lines lie under those that are on top at the two ends and in the middle. Any other
+    // line of the envelope must show above them where they cross.
+    let [left, middle, right] = [-reach, 0.0, reach].map(|at| top_at(heights, slopes, at as f32));
+    let mut lines = vec![left, middle, right];
+    for other in [left, right].into_iter().filter(|&other| slopes[other] != slopes[middle]) {
+        let at = crossing(middle, other) as f32;
+        let bar = heights[middle] + at * slopes[middle];
+        for (chunk, (heights, slopes)) in heights.chunks(64).zip(slopes.chunks(64)).enumerate() {
+            let mut above = [false; 64];
+            above
+                .iter_mut()
+                .zip(heights.iter().zip(slopes))
+                .for_each(|(above, (h, s))| *above = h + at * s > bar);
+            lines.extend(memchr::memchr_iter(1, bytemuck::cast_slice(&above)).map(|i| 64 * chunk + i));
+        }
+    }
+    lines.sort_unstable_by(|&a, &b| {
+        slopes[a].total_cmp(&slopes[b]).then(heights[b].total_cmp(&heights[a])).then(a.cmp(&b))
+    });
+    lines.dedup_by_key(|line| slopes[*line]);
+
+    let mut envelope: Vec<(f64, usize)> = Vec::with_capacity(8);
+    for line in lines {
+        while envelope.pop_if(|&mut (from, top)| crossing(top, line) <= from).is_some() {}
+        let from = envelope.last().map_or(-reach, |&(_, top)| crossing(top, line));
+        if from < reach || envelope.is_empty() {
+            envelope.push((from, line));
+        }
+    }
+    envelope
+}
+
+/// The first line that is highest at a point.
+fn top_at(heights: &[f32], slopes: &[f32], at: f32) -> usize {
+    let (mut tops, mut lines) = ([f32::NEG_INFINITY; LANES], [0u32; LANES]);
+    let mut offer = |chunk: usize, heights: &[f32], slopes: &[f32]| {
+        for (((top, line), height), slope) in tops.iter_mut().zip(&mut lines).zip(heights).zip(slopes) {
+            let value = height + at * slope;
+            (*top, *line) = if value > *top { (value, chunk as u32) } else { (*top, *line) };
+        }
+    };
+    let ((heights, last_heights), (slopes, last_slopes)) =
+        (heights.as_chunks::<LANES>(), slopes.as_chunks::<LANES>());
+    heights
+        .iter()
+        .zip(slopes)
+        .enumerate()
+        .for_each(|(chunk, (heights, slopes))| offer(chunk, heights, slopes));
+    offer(heights.len(), last_heights, last_slopes);
+    let top = tops.into_iter().fold(f32::NEG_INFINITY, f32::max);
+    (0..LANES)
+        .filter(|&lane| tops[lane] == top)
+        .map(|lane| lines[lane] as usize * LANES + lane)
+        .min()
+        .unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_envelope_small_enough_to_draw() {
+        // A falling, a level and a rising line, one under them all, and a twin of the level one.
+        let (heights, slopes) = ([0.0, 1.0, -1.0, -5.0, 1.0], [-1.0, 0.0, 1.0, 0.5, 0.0]);
+        assert_eq!(super::envelope(&heights, &slopes, 10.0), [(-10.0, 0), (-1.0, 1), (2.0, 2)]);
+        assert_eq!(super::envelope(&heights, &slopes, 1.5), [(-1.5, 0), (-1.0, 1)]);
+    }
+}

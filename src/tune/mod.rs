@@ -1,0 +1,119 @@
+//! Learning weights: decode the dev set, merge the lists into a [`Pool`], optimise, and go round again.
+//!
+//! The loop joins a [`Source`] of candidates to an [`Optimizer`], and knows neither by name.
+
+mod line_search;
+pub mod optimizers;
+mod pool;
+mod progress;
+mod source;
+mod totals;
+
+use std::time::Instant;
+
+pub use line_search::{Lines, Step, envelope, line_search};
+pub use optimizers::{Optimizer, Task};
+pub use pool::{List, Pool, first_best};
+use progress::Progress;
+pub use source::{Decoding, Source};
+pub use totals::weights_from_totals;
+
+use crate::error::Result;
+use crate::metrics::Scorer;
+use crate::model::Weights;
+use crate::records::{Event, Iteration, Observer, StopReason, stage};
+
+/// Everything that the loop needs.
+pub struct Tuner<'a> {
+    /// Where candidates come from.
+    pub source: &'a dyn Source,
+    /// What judges them.
+    pub scorer: &'a Scorer,
+    /// What learns from them.
+    pub optimizer: &'a dyn Optimizer,
+    /// The length of each sentence's list.
+    pub k_best: usize,
+    /// The most times that the optimizer runs.
+    pub max_iterations: usize,
+    /// The seed of all random choices.
+    pub seed: u64,
+    /// Who hears of the progress.
+    pub observer: &'a dyn Observer,
+}
+
+/// Weights that were really decoded, and what came out.
+#[derive(Clone)]
+pub struct Trial {
+    /// How many optimizer steps led to them.
+    pub after: usize,
+    /// The weights.
+    pub weights: Weights,
+    /// The best translation of each sentence.
+    pub translations: Vec<String>,
+    /// Their score.
+    pub score: f64,
+}
+
+/// The outcome of tuning.
+pub struct Tuned<'a> {
+    /// The best trial, which may be that of the starting weights.
+    pub best: Trial,
+    /// The rounds of the loop.
+    pub iterations: Vec<Iteration>,
+    /// Why there were no more.
+    pub stop_reason: StopReason,
+    /// All candidates that were seen.
+    pub pool: Pool<'a>,
+}
+
+impl<'a> Tuner<'a> {
+    /// Runs the loop from the given weights.
+    pub fn tune(&self, mut weights: Weights) -> Result<Tuned<'a>> {
+        let mut pool = Pool::new(self.scorer, self.source.len(), weights.values.len());
+        let mut progress = Progress::new(self.scorer.metric().sign(), self.optimizer.step_size());
+        let mut iterations: Vec<Iteration> = Vec::new();
+        loop {
+            let (clock, done) = (Instant::now(), iterations.len());
+            // The weights of the last iteration still have to be decoded, but no list is needed for that.
+            let is_closing = done == self.max_iterations;
+            let k = if is_closing { 1 } else { self.k_best };
+            let lists = stage(self.observer, "decode dev", Some(self.source.len()), || {
+                self.source.k_best(&weights, k, self.observer)
+            })?;
+            let translations: Vec<_> = lists.iter().map(|list| list[0].text.clone()).collect();
+            let score = self.scorer.corpus_score(&translations);
+            let trial = Trial { after: done, weights: weights.clone(), translations, score };
+            let start = progress.review(trial);
+            if is_closing {
+                return Ok(progress.finish(iterations, StopReason::IterationLimit, pool));
+            }
+
+            let new_entries = stage(self.observer, "merge", None, || pool.merge(lists));
+            let mut stop_reason = progress.reason_to_stop(&pool, new_entries);
+            let mut next = start.clone();
+            if stop_reason.is_none() {
+                let task = Task::new(&pool, &start, self.seed, done, self.observer);
+                let proposal = stage(self.observer, "optimise", None, || task.solve(self.optimizer))?;
+                next = progress.step(&start, &proposal, new_entries);
+                stop_reason = progress.has_converged(&start, &proposal).then_some(StopReason::Converged);
+            }
+
+            iterations.push(Iteration {
+                number: done + 1,
+                weights: weights.values,
+                decoded_score: score,
+                taken_back: progress.took_back(),
+                new_entries,
+                pool_size: pool.size(),
+                pool_score: pool.score(&next),
+                weight_change: start.distance(&next),
+                seconds: clock.elapsed().as_secs_f64(),
+            });
+            self.observer.notify(&Event::Iterated(&iterations[done]));
+            if let Some(reason) = stop_reason {
+                return Ok(progress.finish(iterations, reason, pool));
+            }
+            weights = next;
+        }
+    }
+}

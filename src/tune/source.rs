@@ -1,0 +1,58 @@
+//! Where the loop's candidates come from.
+
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::lattice::Translation;
+use crate::model::Weights;
+use crate::records::{Event, Observer};
+use crate::search::{Decoder, System};
+
+/// Anything that lists translations of the dev set under given weights.
+#[allow(clippy::len_without_is_empty, reason = "an empty dev set is refused when it is read")]
+pub trait Source: Sync {
+    /// The number of sentences.
+    fn len(&self) -> usize;
+
+    /// From one to `k` translations of each sentence, best first. Reports a step for each sentence.
+    fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Translation>>>;
+}
+
+/// The usual source: our own search.
+pub struct Decoding<'a> {
+    /// The model.
+    pub system: &'a System,
+    /// The source sentences, as tokens.
+    pub sentences: &'a [String],
+    /// The hypotheses kept per stack.
+    pub beam: usize,
+}
+
+impl Decoding<'_> {
+    /// The best translation of each sentence.
+    pub fn translate(&self, weights: &Weights, observer: &dyn Observer) -> Result<Vec<String>> {
+        self.each(weights, observer, |decoder, sentence| decoder.translate(sentence))
+    }
+
+    /// Does `work` on every sentence, in parallel, and reports a step for each.
+    pub fn each<T: Send>(
+        &self,
+        weights: &Weights,
+        observer: &dyn Observer,
+        work: impl Fn(&Decoder, &str) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let decoder = Decoder::new(self.system, weights, self.beam)?;
+        let results = self.sentences.par_iter().with_max_len(4).map(|sentence| work(&decoder, sentence));
+        Ok(results.inspect(|_| observer.notify(&Event::Stepped)).collect())
+    }
+}
+
+impl Source for Decoding<'_> {
+    fn len(&self) -> usize {
+        self.sentences.len()
+    }
+
+    fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Translation>>> {
+        self.each(weights, observer, |decoder, sentence| decoder.search(sentence).k_best(k))
+    }
+}
