@@ -1,5 +1,6 @@
 //! A phrase-based translation decoder with its tuning loop built in.
 
+pub mod consensus;
 mod error;
 pub mod experiment;
 pub mod features;

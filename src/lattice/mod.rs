@@ -3,13 +3,16 @@
 //! Nodes and arcs are arrays linked by index, with the nodes in topological order, so each algorithm
 //! here is a short pass over them.
 
+mod export;
 mod k_best;
 pub mod k_best_file;
+mod posterior;
 mod translation;
 
 use std::ops::Range;
 
 pub use k_best::Paths;
+pub use posterior::{Posteriors, log_sum, normalize};
 pub use translation::{Segment, Translation};
 
 use crate::storage::Ragged;

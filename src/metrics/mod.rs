@@ -29,10 +29,11 @@ mod tokenizer;
 use std::fmt::Display;
 use std::sync::Arc;
 
+pub(crate) use bleu::smoothed_bleu;
 pub use options::{Options, Smoothing};
 pub use references::{mismatch, read_references};
 pub use scorer::{Scorer, Statistics, signature_for};
-pub use shifts::shift_towards;
+pub(crate) use shifts::shift_towards;
 pub use tokenizer::Tokenizer;
 
 use crate::error::unknown;

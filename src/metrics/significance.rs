@@ -116,3 +116,22 @@ pub fn interval(mut scores: Vec<f64>) -> [f64; 2] {
     let tail = scores.len() / 40;
     [scores[tail], scores[scores.len() - 1 - tail]]
 }
+
+/// The mean of some scores and, if there are several, their sample variance.
+pub fn mean_and_variance(scores: &[f64]) -> (f64, Option<f64>) {
+    let count = scores.len() as f64;
+    let mean = scores.iter().sum::<f64>() / count;
+    (
+        mean,
+        (count > 1.0).then(|| scores.iter().map(|score| (score - mean).powi(2)).sum::<f64>() / (count - 1.0)),
+    )
+}
+
+impl std::fmt::Display for Test {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Randomization => "stratified approximate randomization",
+            Self::Bootstrap => "paired bootstrap",
+        })
+    }
+}

@@ -94,7 +94,8 @@ fn is_compiled(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == COMPILED)
 }
 
-fn load_language_model(path: &Path) -> Result<LanguageModel> {
+/// Reads an ARPA file, or maps a compiled one.
+pub fn load_language_model(path: &Path) -> Result<LanguageModel> {
     if is_compiled(path) { storage::open(path) } else { Ok(LanguageModel::new(&arpa::read(path)?)) }
 }
 

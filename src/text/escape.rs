@@ -21,6 +21,9 @@ impl Escape {
     pub const ARPA: Self =
         Self { breaks_format: |token| matches!(token, "<s>" | "</s>" | "<unk>" | "<UNK>") };
 
+    /// For OpenFst's labels.
+    pub const FST: Self = Self { breaks_format: |token| token == "<eps>" };
+
     /// For phrase tables, where Moses reads `|` as a factor and `[X]` as a non-terminal.
     pub const TABLE: Self =
         Self { breaks_format: |token| token.contains('|') || token.starts_with('[') && token.ends_with(']') };

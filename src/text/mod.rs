@@ -22,6 +22,7 @@ pub use number::{parse_number, write_number};
 pub use pipeline::{Pipeline, Truecaser};
 pub use span::{Coverage, Span};
 pub use stream::stream;
+pub(crate) use tokenizer::JOINER;
 pub use vocabulary::{Vocabulary, WordId};
 
 /// The one token rule of models and k-best lists: ASCII white space separates, all else belongs to a token.

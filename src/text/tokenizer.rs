@@ -9,7 +9,7 @@ use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 /// Says that there is no space on this side of a token.
-pub(super) const JOINER: char = '￭';
+pub(crate) const JOINER: char = '￭';
 /// The token for a space between characters.
 pub(super) const SPACE: &str = "▁";
 /// The token for the character that [`SPACE`] is made of.
