@@ -1,9 +1,12 @@
 //! What a run reports, as plain data. The library prints nothing: it tells an [`Observer`].
 
+mod comparison;
+
 use std::fmt;
 use std::sync::Mutex;
 use std::time::Instant;
 
+pub use comparison::{Comparison, Estimate, MetricHeading, Row};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -149,6 +152,17 @@ pub struct SetScore {
     pub sentences: usize,
 }
 
+/// The scale at which minimum Bayes risk chose a run's translations.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MbrScale {
+    /// What model scores were multiplied by.
+    pub scale: f64,
+    /// Each scale that was tried, with its dev score.
+    pub tried: Vec<[f64; 2]>,
+    /// The options with which `beamtune decode` chooses the same.
+    pub options: String,
+}
+
 /// The outcome of a run: its `summary.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
@@ -170,6 +184,9 @@ pub struct Summary {
     pub stop_reason: StopReason,
     /// How many optimizer steps led to the tuned weights; 0 if the starting ones were best.
     pub best_after: usize,
+    /// How minimum Bayes risk was applied, if it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mbr: Option<MbrScale>,
     /// The dev set's score.
     pub dev: SetScore,
     /// The test set's, if there is one.

@@ -1,14 +1,17 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use beamtune::consensus::Mbr;
 use beamtune::lattice::k_best_file::{write_alignment, write_entry, write_segmentation};
 use beamtune::model::Weights;
-use beamtune::search::{DEFAULT_BEAM, Decoder, MAX_BEAM, MAX_K_BEST, System};
+use beamtune::search::{DEFAULT_BEAM, Decoded, Decoder, MAX_BEAM, MAX_K_BEST, System};
 use beamtune::text::{Reader, stream};
 use beamtune::{Place, Result, storage};
 use clap::builder::RangedU64ValueParser;
 use indicatif::ProgressBar;
 
+use super::lattice_options::LatticeOptions;
+use super::mbr_options::MbrOptions;
 use super::model_options::ModelOptions;
 
 /// Translate lines, each as soon as it arrives
@@ -40,6 +43,10 @@ pub struct Decode {
     /// Add each entry's word alignment to the lists
     #[arg(long, requires = "k_best")]
     alignment: bool,
+    #[command(flatten)]
+    mbr: MbrOptions,
+    #[command(flatten)]
+    lattices: LatticeOptions,
 }
 
 pub fn up_to(most: usize) -> RangedU64ValueParser<usize> {
@@ -57,6 +64,8 @@ impl Decode {
             )?;
         }
         let bar = progress_bar(self.input.as_deref())?;
+        let mbr = self.mbr.read()?;
+        self.lattices.prepare()?;
         let system = System::load(description)?;
         let decoder = Decoder::new(&system, &weights, self.beam)?;
 
@@ -64,8 +73,9 @@ impl Decode {
             let lines = Reader::open_or_stdin(self.input.as_deref())?.lines();
             stream(
                 lines,
-                |id, line| self.translate(&decoder, &weights, id, &line),
-                |(best, list)| {
+                |id, line| self.translate(&decoder, &weights, mbr.as_ref(), id, &line),
+                |translated| {
+                    let (best, list) = translated?;
                     bar.inc(1);
                     lists.write_all(&list).map_err(|e| {
                         Place::file(self.k_best_out.as_deref().unwrap_or(Path::new(""))).io(e)
@@ -83,13 +93,28 @@ impl Decode {
     }
 
     /// The best translation, and the lines of the k-best list.
-    fn translate(&self, decoder: &Decoder, weights: &Weights, id: usize, line: &str) -> (String, Vec<u8>) {
-        let Some(k) = self.k_best else { return (decoder.translate(line), Vec::new()) };
-        let decoded = decoder.search(line);
+    fn translate(
+        &self,
+        decoder: &Decoder,
+        weights: &Weights,
+        mbr: Option<&Mbr>,
+        id: usize,
+        line: &str,
+    ) -> Result<(String, Vec<u8>)> {
+        if self.k_best.is_none() && mbr.is_none() && self.lattices.lattice_out.is_none() {
+            return Ok((decoder.translate(line), Vec::new()));
+        }
+        let (decoded, scale) = (decoder.search(line), self.mbr.mbr_scale);
+        self.lattices.write(id, decoded.lattice(), scale)?;
+        let (best, list) = self.list(&decoded, weights, id);
+        Ok((mbr.map_or(best, |mbr| mbr.decode(decoded.lattice(), &[scale]).concat()), list))
+    }
+
+    fn list(&self, decoded: &Decoded, weights: &Weights, id: usize) -> (String, Vec<u8>) {
         let paths =
             if self.all_derivations { decoded.lattice().paths() } else { decoded.lattice().distinct_paths() };
         let (mut read, mut best, mut list) = (decoded.reader(), None, Vec::new());
-        for path in paths.take(k) {
+        for path in paths.take(self.k_best.unwrap_or(1)) {
             let translation = read(&path);
             write_entry(&mut list, id, &translation, weights);
             if self.segmentation {

@@ -1,12 +1,17 @@
 //! One file per command. This is the only code that prints: results to standard output, all else to standard error.
 
+mod combine;
+mod compare;
 mod compile;
 mod decode;
 mod display;
+mod lattice_options;
+mod mbr_options;
 mod model_options;
 mod optimize;
 mod rerank;
 mod run;
+mod score;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -33,6 +38,9 @@ enum Command {
     Decode(decode::Decode),
     Optimize(optimize::Optimize),
     Rerank(rerank::Rerank),
+    Score(score::Score),
+    Compare(compare::Compare),
+    Combine(combine::Combine),
 }
 
 pub fn main() -> ExitCode {
@@ -56,6 +64,9 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Decode(command) => command.execute(),
         Command::Optimize(command) => command.execute(),
         Command::Rerank(command) => command.execute(),
+        Command::Score(command) => command.execute(),
+        Command::Compare(command) => command.execute(),
+        Command::Combine(command) => command.execute(),
     }
 }
 

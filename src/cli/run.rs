@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use beamtune::Result;
-use beamtune::experiment::{self, Config};
+use beamtune::experiment::{self, Config, Format};
 use beamtune::records::{SetScore, Summary};
 
 use super::display::Display;
@@ -30,6 +30,10 @@ impl Run {
         config.seed = self.seed.unwrap_or(config.seed);
         let out =
             self.out.unwrap_or_else(|| Path::new("runs").join(self.config.file_stem().unwrap_or_default()));
+        if config.is_study() {
+            let table = Format::Text.render(&experiment::run_study(&config, &out, &Display::default())?);
+            return super::print([format!("{table}results: {}", out.display())]);
+        }
         let summary = experiment::run(&config, &out, &Display::default())?;
         super::print(outcome(&summary).chain([format!("results: {}", out.display())]))
     }
@@ -49,5 +53,6 @@ fn outcome(summary: &Summary) -> impl Iterator<Item = String> {
     let line =
         |name: &str, set: &SetScore| format!("{name} {} {:.2}  {}", summary.metric, set.score, set.signature);
     let test = summary.test.as_ref().map(|test| line("test", test));
-    [stopped, kept, line("dev ", &summary.dev)].into_iter().chain(test)
+    let mbr = summary.mbr.as_ref().map(|mbr| format!("translated with {}", mbr.options));
+    [stopped, kept].into_iter().chain(mbr).chain([line("dev ", &summary.dev)]).chain(test)
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::MbrConfig;
 use crate::error::{Place, Result};
 use crate::features;
 use crate::metrics::{self, Metric, Tokenizer};
@@ -37,10 +38,21 @@ pub struct Config {
     pub search: SearchConfig,
     /// How to tune.
     pub tuning: TuningConfig,
+    /// Whether and how to choose the final translations by minimum Bayes risk.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mbr: Option<MbrConfig>,
+    /// By name, the keys that each variant changes. The first is the baseline.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub variants: IndexMap<String, Value>,
+    /// How many seeds each variant is run with.
+    pub repeats: u64,
+    /// The metrics of the result table.
+    #[serde(deserialize_with = "yaml::one_or_many", skip_serializing_if = "Vec::is_empty")]
+    pub metrics: Vec<String>,
     /// The seed of all random choices.
     pub seed: u64,
     #[serde(skip)]
-    document: Document,
+    pub(super) document: Document,
 }
 
 /// One way to get a model.
@@ -122,6 +134,10 @@ impl Default for Config {
             weights: IndexMap::new(),
             search: SearchConfig::default(),
             tuning: TuningConfig::default(),
+            mbr: None,
+            variants: IndexMap::new(),
+            repeats: 1,
+            metrics: Vec::new(),
             seed: 1,
             document: Document::default(),
         }
@@ -154,7 +170,7 @@ impl Config {
         let document = Document::read(path)?;
         yaml::check_version(&document, VERSION)?;
         let mut config = Self { document: document.clone(), ..document.parse()? };
-        config.anchor(path.parent().unwrap_or(path))?;
+        config.anchor(document.folder())?;
         Ok(config)
     }
 
@@ -171,7 +187,7 @@ impl Config {
     }
 
     /// Makes every path absolute, so that the resolved configuration runs from anywhere.
-    fn anchor(&mut self, folder: &Path) -> Result<()> {
+    pub(super) fn anchor(&mut self, folder: &Path) -> Result<()> {
         let folder = std::path::absolute(folder.join(".")).map_err(|e| Place::file(folder).io(e))?;
         FeatureSpec::anchor(&mut self.features, &self.document, &folder);
         let sets = [&mut self.dev, &mut self.test].into_iter().flatten();
@@ -235,10 +251,15 @@ impl Config {
         Ok(weights)
     }
 
-    /// The metric, which takes tokenised text as it is.
+    /// The settings of every metric, which take tokenised text as it is.
+    pub(super) fn metric_options(&self) -> metrics::Options {
+        metrics::Options { tokenize: Some(Tokenizer::None), ..Default::default() }
+    }
+
+    /// The metric.
     pub fn metric(&self) -> Result<Arc<dyn Metric>> {
-        let options = metrics::Options { tokenize: Some(Tokenizer::None), ..Default::default() };
-        metrics::by_name(&self.tuning.metric, &options).map_err(|cause| self.place_of("metric").error(cause))
+        metrics::by_name(&self.tuning.metric, &self.metric_options())
+            .map_err(|cause| self.place_of("metric").error(cause))
     }
 
     /// The optimizer.

@@ -1,39 +1,47 @@
 //! A whole experiment from one YAML file: load the model, tune on dev, score the test set, keep the results.
 
+mod comparison;
 mod config;
 mod dataset;
+mod entrants;
+mod mbr;
+mod plan;
 mod run_directory;
+mod study;
+mod table;
+mod variants;
 
 use std::path::Path;
 use std::time::Instant;
 
+pub use comparison::{Contender, Judge};
 pub use config::{Config, ModelSource, SearchConfig, SetFiles, TuningConfig};
 use dataset::Dataset;
+pub use entrants::{Entrants, read_table};
+pub use mbr::MbrConfig;
+use plan::{Plan, Shelf};
 use run_directory::RunDirectory;
+pub use study::run_study;
+pub use table::Format;
 
 use crate::error::Result;
 use crate::metrics::mismatch;
 use crate::records::{Event, Observer, Stopwatch, Summary, stage};
-use crate::search::System;
 use crate::tune::{Decoding, Tuner};
 
 /// Runs an experiment, and writes its results to the directory `out`.
 pub fn run(config: &Config, out: &Path, observer: &dyn Observer) -> Result<Summary> {
-    let (clock, observer) = (Instant::now(), &Stopwatch::new(observer));
+    run_sharing(config, out, &mut Shelf::default(), observer)
+}
 
-    // All that the user can get wrong is checked before the first long step.
-    let description = config.description()?;
-    let (weights, metric, optimizer) = (config.weights(&description)?, config.metric()?, config.optimizer()?);
-    let dev = Dataset::read(config.dev_files()?, &metric)?;
-    let test = config.test.as_ref().map(|files| Dataset::read(files, &metric)).transpose()?;
-    if let Some(objection) = metric.objection(&dev.references) {
-        return Err(config.place_of("dev").error(objection));
-    }
+fn run_sharing(config: &Config, out: &Path, shelf: &mut Shelf, observer: &dyn Observer) -> Result<Summary> {
+    let (clock, observer) = (Instant::now(), &Stopwatch::new(observer));
+    let Plan { description, weights, metric, optimizer, mbr, dev, test } = Plan::new(config)?;
     RunDirectory::check(out)?;
 
-    let system = stage(observer, "load model", None, || System::load(description))?;
+    let system = shelf.load(description, observer)?;
     let directory = RunDirectory::open(out, config, observer)?;
-    let decoding = |sentences| Decoding { system: &system, sentences, beam: config.search.beam };
+    let decoding = |sentences| Decoding { system, sentences, beam: config.search.beam };
     let tuner = Tuner {
         source: &decoding(&dev.source),
         scorer: &dev.scorer,
@@ -49,11 +57,20 @@ pub fn run(config: &Config, out: &Path, observer: &dyn Observer) -> Result<Summa
         observer.notify(&Event::Notice(&mismatch));
     }
     system.description.write(out, &best.weights)?;
-    directory.write_lines(RunDirectory::DEV, &best.translations)?;
+    let tune_scale =
+        |mbr: &mbr::MbrStage| mbr.tune(&decoding(&dev.source), &dev.scorer, &best.weights, observer);
+    let (scale, by_mbr) = mbr.as_ref().map(tune_scale).transpose()?.unzip();
+    let dev_translations = by_mbr.as_ref().unwrap_or(&best.translations);
+    directory.write_lines(RunDirectory::DEV, dev_translations)?;
 
     let score_test = |test: &Dataset| {
-        let translate =
-            || Decoding { sentences: &test.source, ..decoding(&[]) }.translate(&best.weights, observer);
+        let set = Decoding { sentences: &test.source, ..decoding(&[]) };
+        let translate = || match mbr.as_ref().zip(scale.as_ref()) {
+            Some((mbr, tuned)) => {
+                mbr.translate(&set, &best.weights, &[tuned.scale], observer).map(|it| it.concat())
+            }
+            None => set.translate(&best.weights, observer),
+        };
         let translations = stage(observer, "decode test", Some(test.source.len()), translate)?;
         directory.write_lines(RunDirectory::TEST, &translations).map(|()| test.score(&translations))
     };
@@ -65,8 +82,9 @@ pub fn run(config: &Config, out: &Path, observer: &dyn Observer) -> Result<Summa
         labels: best.weights.labels(),
         weights: best.weights.values.clone(),
         best_after: best.after,
-        dev: dev.score(&best.translations),
+        dev: dev.score(dev_translations),
         test: test.as_ref().map(score_test).transpose()?,
+        mbr: scale,
         stop_reason: tuned.stop_reason,
         iterations: tuned.iterations,
         seconds: observer.seconds(),

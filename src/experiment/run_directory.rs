@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Config;
+use super::study::{TABLE, TABLES};
 use crate::error::{Place, Result};
 use crate::model::Description;
 use crate::records::{Event, Observer, Summary};
@@ -11,11 +12,15 @@ use crate::storage::{create_dir, write_whole};
 use crate::text::yaml;
 
 /// The configuration with every default and override. It is written first, and marks the folder as ours.
-const CONFIG: &str = "resolved.yaml";
+pub(super) const CONFIG: &str = "resolved.yaml";
 /// Written last, so it marks the run as finished.
-const SUMMARY: &str = "summary.json";
+pub(super) const SUMMARY: &str = "summary.json";
 const RESULTS: [&str; 6] =
     [SUMMARY, Description::FILE, Description::WEIGHTS_FILE, RunDirectory::DEV, RunDirectory::TEST, CONFIG];
+
+fn results_in(path: &Path) -> impl Iterator<Item = &str> {
+    TABLES.map(|(name, _)| name).into_iter().chain(RESULTS).filter(|name| path.join(name).exists())
+}
 
 pub(super) struct RunDirectory<'a>(&'a Path);
 
@@ -25,7 +30,7 @@ impl<'a> RunDirectory<'a> {
 
     /// Refuses a folder in which we would write over somebody else's file.
     pub fn check(path: &Path) -> Result<()> {
-        match RESULTS.iter().find(|name| path.join(name).exists()) {
+        match results_in(path).next() {
             Some(name) if !path.join(CONFIG).exists() => {
                 Err(Place::file(path).error(format!("has a {name} that no run wrote; choose another folder")))
             }
@@ -36,11 +41,11 @@ impl<'a> RunDirectory<'a> {
     /// Makes the folder ready. The results of a run that finished here before are moved to `earlier/`.
     pub fn open(path: &'a Path, config: &Config, observer: &dyn Observer) -> Result<Self> {
         create_dir(path)?;
-        if path.join(SUMMARY).exists() {
+        if path.join(SUMMARY).exists() || path.join(TABLE).exists() {
             let mut folders = (1u64..).map(|number| path.join("earlier").join(number.to_string()));
             let folder: PathBuf = folders.find(|folder| !folder.exists()).unwrap_or_default();
             create_dir(&folder)?;
-            for name in RESULTS.iter().filter(|name| path.join(name).exists()) {
+            for name in results_in(path) {
                 fs::rename(path.join(name), folder.join(name))
                     .map_err(|e| Place::file(&path.join(name)).io(e))?;
             }

@@ -39,8 +39,13 @@ pub struct System {
 impl System {
     /// Loads the tables that `description` names.
     pub fn load(description: Description) -> Result<Self> {
+        crate::features::weights(&description)?;
+        Model::load(&description).and_then(|model| Self::new(description, model))
+    }
+
+    /// Takes those tables already loaded.
+    pub fn new(description: Description, model: Model) -> Result<Self> {
         let weight_count = crate::features::weights(&description)?.values.len();
-        let model = Model::load(&description)?;
         Ok(Self { features: Features::new(&description, &model)?, description, model, weight_count })
     }
 }

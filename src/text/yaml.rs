@@ -1,6 +1,6 @@
 //! YAML in and out. No other file calls `serde_yaml`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
@@ -16,6 +16,7 @@ use crate::error::{Error, Place, Result, unknown};
 #[derive(Clone, Debug, Default)]
 pub struct Document {
     place: Place,
+    folder: PathBuf,
     text: String,
     /// Keys that were set from elsewhere, and from where.
     overrides: Vec<(String, Place)>,
@@ -24,7 +25,8 @@ pub struct Document {
 impl Document {
     /// Reads a file.
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self { place: Place::file(path), text: super::read_text(path)?, overrides: Vec::new() })
+        let folder = path.parent().unwrap_or(path).to_owned();
+        Ok(Self { place: Place::file(path), folder, text: super::read_text(path)?, overrides: Vec::new() })
     }
 
     /// The same document, in which `place` takes the blame for the last key of `key.path`.
@@ -46,6 +48,17 @@ impl Document {
             return place.clone();
         }
         self.lines_with(word).next().map_or(self.place.clone(), |line| self.place.line(line))
+    }
+
+    /// The line of the last of some nested keys.
+    pub fn place_within(&self, keys: &[&str]) -> Place {
+        let line = keys.iter().try_fold(1, |outer, key| self.lines_with(key).find(|&line| line >= outer));
+        line.map_or_else(|| self.place_of(keys.last().unwrap_or(&"")), |line| self.place.line(line))
+    }
+
+    /// The folder that the file's paths are relative to.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     fn lines_with(&self, word: &str) -> impl Iterator<Item = usize> {
@@ -100,23 +113,39 @@ pub fn mapping(entries: &IndexMap<String, Value>) -> Value {
     Value::Mapping(entries.iter().map(|(key, value)| (key.as_str().into(), value.clone())).collect())
 }
 
-/// A copy of `whole` that has `value` at `key.path`.
+/// The opposite of [`from_value`].
+pub fn to_value(whole: &impl Serialize, place: &Place) -> Result<Value> {
+    serde_yaml::to_value(whole).map_err(|error| place.error(error))
+}
+
+/// A copy of `whole` that has each value at its `key.path`.
+pub fn with_values<'a, T: Serialize + DeserializeOwned>(
+    whole: &T,
+    changes: impl IntoIterator<Item = (&'a str, Value)>,
+    place: &Place,
+) -> Result<T> {
+    let mut root = to_value(whole, place)?;
+    for (path, value) in changes {
+        let mut slot = &mut root;
+        for key in path.split('.') {
+            if !slot.is_mapping() {
+                *slot = Value::Mapping(Default::default());
+            }
+            slot = &mut slot[key];
+        }
+        *slot = value;
+    }
+    from_value(root, place)
+}
+
+/// The same for one value.
 pub fn with_value<T: Serialize + DeserializeOwned>(
     whole: &T,
     path: &str,
     value: Value,
     place: &Place,
 ) -> Result<T> {
-    let mut root = serde_yaml::to_value(whole).map_err(|error| place.error(error))?;
-    let mut slot = &mut root;
-    for key in path.split('.') {
-        if !slot.is_mapping() {
-            *slot = Value::Mapping(Default::default());
-        }
-        slot = &mut slot[key];
-    }
-    *slot = value;
-    from_value(root, place)
+    with_values(whole, [(path, value)], place)
 }
 
 /// Reads a list of strings, for which a single string may stand.

@@ -1,0 +1,164 @@
+use std::path::{Path, PathBuf};
+
+use beamtune::consensus::{Combination, Combiner, Panel, read_opinions};
+use beamtune::metrics::{self, Options, Scorer, Tokenizer, read_references};
+use beamtune::model::{Assignment, Weights, load_language_model};
+use beamtune::records::{SILENT, stage};
+use beamtune::text::{Mode, Modes, Pipeline, parse_number, yaml};
+use beamtune::tune::{Source, Tuner, optimizers};
+use beamtune::{Error, Place, Result, storage};
+
+use super::decode::up_to;
+use super::display::Display;
+
+/// Combine several systems' translations, word by word, into better ones
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  beamtune combine a.en b.en c.en\n  \
+    beamtune combine a.en b.en c.en --dev a.dev.en b.dev.en c.dev.en --ref dev.en")]
+pub struct Combine {
+    /// Each system's output or k-best file
+    #[arg(value_name = "HYP", required = true, num_args = 2..)]
+    systems: Vec<PathBuf>,
+    /// What the text is like: raw, tokenized or characters
+    #[arg(long, value_name = "MODE", default_value = "raw")]
+    text: Modes,
+    /// How many entries to take from each k-best list
+    #[arg(long, value_name = "K", default_value_t = 10, value_parser = up_to(100))]
+    k_best: usize,
+    /// The system that decides the word order, by file or by number from 1 [default: the most central, line by line]
+    #[arg(long, value_name = "SYSTEM")]
+    backbone: Option<String>,
+    /// Count a system's votes twice, or WEIGHT times
+    #[arg(long, value_name = "SYSTEM[=WEIGHT]")]
+    prefer: Vec<String>,
+    /// A language model of the target language, ARPA or compiled
+    #[arg(long, value_name = "F")]
+    lm: Option<PathBuf>,
+    /// Weights from an earlier --weights-out [default: a plain vote]
+    #[arg(long, value_name = "W")]
+    weights: Option<PathBuf>,
+    /// Write the weights that were used
+    #[arg(long, value_name = "W")]
+    weights_out: Option<PathBuf>,
+    /// Write each line's columns, with every word's share of the vote
+    #[arg(long, value_name = "F")]
+    network_out: Option<PathBuf>,
+    /// The same systems' outputs for a dev set, in the same order
+    #[arg(long, value_name = "HYP", num_args = 1.., requires = "references", help_heading = "Tuning")]
+    dev: Vec<PathBuf>,
+    /// Tune on these references: those of --dev, or without it those of the inputs
+    #[arg(long = "ref", value_name = "F", num_args = 1.., help_heading = "Tuning")]
+    references: Vec<PathBuf>,
+    /// The optimizer
+    #[arg(long, value_name = "NAME", default_value = "mert", help_heading = "Tuning")]
+    optimizer: String,
+    /// The metric
+    #[arg(long, value_name = "NAME", default_value = "bleu", help_heading = "Tuning")]
+    metric: String,
+    /// The most times that the optimizer runs
+    #[arg(long, value_name = "N", default_value_t = 10, help_heading = "Tuning")]
+    max_iterations: usize,
+    /// The seed of all random choices
+    #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Tuning")]
+    seed: u64,
+}
+
+impl Combine {
+    pub fn execute(self) -> Result<()> {
+        for output in self.weights_out.iter().chain(&self.network_out) {
+            let inputs = self.systems.iter().chain(&self.dev).chain(&self.references);
+            super::check_output(output, inputs.chain(&self.lm).chain(&self.weights))?;
+        }
+        let (panel, text) = (self.panel()?, Pipeline::new(self.text, Default::default()));
+        let opinions = read_opinions(&self.systems, self.k_best, &text)?;
+        let language_model = self.lm.as_deref().map(load_language_model).transpose()?;
+        let combiner = Combiner { panel: &panel, language_model: language_model.as_ref() };
+        let mut weights = combiner.weights();
+        if let Some(path) = &self.weights {
+            weights.assign(&Assignment::read(path)?)?;
+        }
+        if !self.references.is_empty() {
+            weights = self.tune(combiner, &text, weights)?;
+        }
+
+        let combination = Combination::new(combiner, &text, &opinions);
+        if let Some(path) = &self.weights_out {
+            weights.write(path)?;
+        }
+        if let Some(path) = &self.network_out {
+            storage::write_whole(path, |out| combination.write_columns(out))?;
+        }
+        super::print(combination.k_best(&weights, 1, SILENT)?.iter().map(|list| &list[0].text))
+    }
+
+    fn panel(&self) -> Result<Panel> {
+        let mut trust = vec![1.0; self.systems.len()];
+        for preference in &self.prefer {
+            let split = preference.rsplit_once('=').filter(|_| !Path::new(preference).exists());
+            let (system, weight) = split.unwrap_or((preference, "2"));
+            let weight = parse_number(weight).ok().filter(|weight| (1e-6..=1e6).contains(weight));
+            trust[self.index(system, "--prefer")?] = weight.ok_or_else(|| {
+                Place::named("--prefer").error("a weight is a number from 0.000001 to 1000000")
+            })?;
+        }
+        let backbone = self.backbone.as_ref().map(|system| self.index(system, "--backbone")).transpose()?;
+        Ok(Panel::new(&trust, backbone))
+    }
+
+    fn index(&self, system: &str, option: &str) -> Result<usize> {
+        let count = self.systems.len();
+        let by_number = || system.parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < count);
+        let cause = format!("`{system}` is neither one of the inputs nor a number from 1 to {count}");
+        let found = self.systems.iter().position(|path| path == Path::new(system)).or_else(by_number);
+        found.ok_or_else(|| Place::named(option).error(cause))
+    }
+
+    fn tune(&self, combiner: Combiner, text: &Pipeline, start: Weights) -> Result<Weights> {
+        let dev = if self.dev.is_empty() { &self.systems } else { &self.dev };
+        if dev.len() != self.systems.len() {
+            let (wanted, given) = (self.systems.len(), dev.len());
+            return Err(Error::Refused(format!(
+                "--dev needs a file for each of the {wanted} systems, not {given}"
+            )));
+        }
+        let tokenize = (self.text.target == Mode::Tokenized).then_some(Tokenizer::None);
+        let metric = metrics::by_name(&self.metric, &Options { tokenize, ..Options::default() })
+            .map_err(|cause| Place::named("--metric").error(cause))?;
+        let settings = yaml::mapping(&Default::default());
+        let optimizer = optimizers::by_name(&self.optimizer, settings, &Place::named("--optimizer"))?;
+        let opinions = read_opinions(dev, self.k_best, text)?;
+        let references = read_references(&self.references, (&dev[0], opinions.len()))?;
+        if let Some(objection) = metric.objection(&references) {
+            return Err(Place::file(&self.references[0]).error(objection));
+        }
+
+        let display = Display::default();
+        if self.dev.is_empty() {
+            display.say("note: tuning on the inputs themselves; a fair score needs other sentences");
+        }
+        let (source, scorer) = (
+            stage(&display, "align dev", None, || Combination::new(combiner, text, &opinions)),
+            Scorer::new(metric.clone(), &references),
+        );
+        let tuner = Tuner {
+            source: &source,
+            scorer: &scorer,
+            optimizer: &*optimizer,
+            k_best: 100,
+            max_iterations: self.max_iterations,
+            seed: self.seed,
+            observer: &display,
+        };
+        let tuned = tuner.tune(start)?;
+        metrics::mismatch(&tuned.best.translations, &references)
+            .inspect(|it| display.say(&format!("note: {it}")));
+        display.say(&format!(
+            "{}\ndev {} {:.2}  {}",
+            tuned.stop_reason,
+            metric.name(),
+            tuned.best.score,
+            scorer.signature()
+        ));
+        Ok(tuned.best.weights)
+    }
+}

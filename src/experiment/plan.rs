@@ -1,0 +1,64 @@
+//! What a run needs before it starts.
+
+use std::sync::Arc;
+
+use super::mbr::MbrStage;
+use super::{Config, Dataset};
+use crate::error::Result;
+use crate::metrics::Metric;
+use crate::model::{Description, FeatureSpec, Model, Weights};
+use crate::records::{Observer, stage};
+use crate::search::System;
+use crate::tune::Optimizer;
+
+/// All that the user can get wrong, checked before the first long step.
+pub(super) struct Plan {
+    pub description: Description,
+    pub weights: Weights,
+    pub metric: Arc<dyn Metric>,
+    pub optimizer: Box<dyn Optimizer>,
+    pub mbr: Option<MbrStage>,
+    pub dev: Dataset,
+    pub test: Option<Dataset>,
+}
+
+impl Plan {
+    pub fn new(config: &Config) -> Result<Self> {
+        let description = config.description()?;
+        let (weights, metric, optimizer) =
+            (config.weights(&description)?, config.metric()?, config.optimizer()?);
+        let dev = Dataset::read(config.dev_files()?, &metric)?;
+        let test = config.test.as_ref().map(|files| Dataset::read(files, &metric)).transpose()?;
+        if let Some(objection) = metric.objection(&dev.references) {
+            return Err(config.place_of("dev").error(objection));
+        }
+        Ok(Self { description, weights, metric, optimizer, mbr: MbrStage::new(config)?, dev, test })
+    }
+}
+
+/// Keeps the model of one run for the next, so that variants and repeats load their tables once.
+#[derive(Default)]
+pub(super) struct Shelf(Option<System>);
+
+impl Shelf {
+    pub fn load(&mut self, description: Description, observer: &dyn Observer) -> Result<&System> {
+        let model = match self.0.take().filter(|kept| have_same_tables(&kept.description, &description)) {
+            Some(kept) => kept.model,
+            None => stage(observer, "load model", None, || Model::load(&description))?,
+        };
+        Ok(self.0.insert(System::new(description, model)?))
+    }
+}
+
+fn have_same_tables(a: &Description, b: &Description) -> bool {
+    let tables = |description: &Description| {
+        let specs = description.features.iter().filter(|spec| spec.path.is_some());
+        let tables = specs.cloned().map(|FeatureSpec { kind, path, mut settings, .. }| {
+            // The search applies the table limit.
+            settings.shift_remove("limit");
+            (kind, path, settings)
+        });
+        (tables.collect::<Vec<_>>(), description.text, description.truecaser.clone())
+    };
+    tables(a) == tables(b)
+}
