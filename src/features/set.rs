@@ -122,28 +122,34 @@ impl Features {
         }
     }
 
-    /// Turns `states` into the states after the step.
     #[inline]
     pub(crate) fn extend(
         &self,
-        states: &mut [u32],
+        states: &[u32],
         step: &Step,
         phrase: &Phrase,
         notes: &[u32],
+        next: &mut [u32],
         scores: &mut Scores,
     ) {
         for Placed { feature, first_weight, at } in &self.all[..self.in_context] {
             scores.offset = *first_weight;
-            feature.hooks.extend(&mut states[at.state..], step, phrase, &notes[at.note..], scores);
+            feature.hooks.extend(&Rows { states, notes, at: *at }, step, phrase, next, scores);
         }
     }
+}
+
+struct Rows<'a> {
+    states: &'a [u32],
+    notes: &'a [u32],
+    at: Columns,
 }
 
 trait Hooks: Send + Sync {
     fn phrase(&self, phrase: &Phrase, note: &mut [u32], scores: &mut Scores);
     fn start(&self, state: &mut [u32]);
     fn jump(&self, state: &[u32], step: &Step, scores: &mut Scores);
-    fn extend(&self, state: &mut [u32], step: &Step, phrase: &Phrase, note: &[u32], scores: &mut Scores);
+    fn extend(&self, rows: &Rows, step: &Step, phrase: &Phrase, next: &mut [u32], scores: &mut Scores);
 }
 
 impl<F: Feature> Hooks for F {
@@ -159,9 +165,9 @@ impl<F: Feature> Hooks for F {
         Feature::jump(self, load(state), step, scores);
     }
 
-    fn extend(&self, state: &mut [u32], step: &Step, phrase: &Phrase, note: &[u32], scores: &mut Scores) {
-        let next = Feature::extend(self, load(state), step, phrase, load(note), scores);
-        store(state, next);
+    fn extend(&self, rows: &Rows, step: &Step, phrase: &Phrase, next: &mut [u32], scores: &mut Scores) {
+        let (state, note) = (load(&rows.states[rows.at.state..]), load(&rows.notes[rows.at.note..]));
+        store(&mut next[rows.at.state..], Feature::extend(self, state, step, phrase, note, scores));
     }
 }
 

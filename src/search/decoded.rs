@@ -92,12 +92,12 @@ impl<'a> Decoded<'a> {
         let (it, features) = (self.extensions[arc as usize], &self.decoder.system.features);
         let step = self.search.survivors.hypotheses[it.from as usize].step(&self.sentence, it.span);
         let mut row = vec![0; features.state_width() + features.note_width()];
-        let (state, notes) = row.split_at_mut(features.state_width());
-        state.copy_from_slice(self.search.survivors.state(it.from));
+        let (next, notes) = row.split_at_mut(features.state_width());
+        let state = self.search.survivors.state(it.from);
         let (phrase, mut scores) = (self.phrase(arc), Scores::new(&self.decoder.weights, values));
         features.phrase(&phrase, notes, &mut scores);
         features.jump(state, &step, &mut scores);
-        features.extend(state, &step, &phrase, notes, &mut scores);
+        features.extend(state, &step, &phrase, notes, next, &mut scores);
     }
 
     /// The phrase pair of an arc.
@@ -123,8 +123,6 @@ impl<'a> Decoded<'a> {
 
 impl Drop for Decoded<'_> {
     fn drop(&mut self) {
-        if let Ok(mut idle) = self.decoder.idle.lock() {
-            idle.push(std::mem::take(&mut self.search));
-        }
+        self.decoder.recycle(std::mem::take(&mut self.search));
     }
 }

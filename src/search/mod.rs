@@ -10,16 +10,23 @@
 //! | `beam` | Which hypotheses are extended, and how? |
 //! | `stack` | Which of the results are kept, and which are merged? |
 //! | `decoded` | What was found? |
+//! | `forced` | How could a given translation be found? |
+//! | `trace` | What happened to each hypothesis? |
 
 mod beam;
 mod decoded;
+mod forced;
 mod future;
 mod options;
 mod stack;
+mod trace;
 
 use std::sync::Mutex;
 
+use beam::Guide;
 pub use decoded::Decoded;
+pub use forced::Unreachable;
+pub use trace::{Fate, Traced};
 
 use crate::error::{Error, Result};
 use crate::features::Features;
@@ -93,21 +100,45 @@ impl<'a> Decoder<'a> {
         })
     }
 
+    /// The same decoder, which sees every translation of a phrase that the table has.
+    pub fn without_table_limit(self) -> Self {
+        Self { table_limit: usize::MAX, idle: Mutex::default(), ..self }
+    }
+
     /// The best translation of a line of tokens.
     pub fn translate(&self, line: &str) -> String {
-        let decoded = self.run(line, false);
+        let decoded = self.run_freely(line, false, &mut ());
         decoded.lattice().text(&decoded.best().arcs)
     }
 
     /// Searches, and keeps every way to each hypothesis, as k-best lists need.
     pub fn search<'s>(&'s self, line: &'s str) -> Decoded<'s> {
-        self.run(line, true)
+        self.run_freely(line, true, &mut ())
     }
 
-    fn run<'s>(&'s self, line: &'s str, keep_recombined: bool) -> Decoded<'s> {
+    fn run<'s>(
+        &'s self,
+        line: &'s str,
+        keep_recombined: bool,
+        guide: &mut impl Guide,
+    ) -> Option<Decoded<'s>> {
         let sentence: Vec<&str> = tokens(line).collect();
         let mut search = self.idle.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default();
-        search.run(self, &sentence, keep_recombined);
-        Decoded::new(self, sentence, search)
+        if search.run(self, &sentence, keep_recombined, guide) {
+            return Some(Decoded::new(self, sentence, search));
+        }
+        self.recycle(search);
+        None
+    }
+
+    fn run_freely<'s>(&'s self, line: &'s str, keep_recombined: bool, guide: &mut impl Guide) -> Decoded<'s> {
+        self.run(line, keep_recombined, guide)
+            .expect("every word has an option, so a free search always ends")
+    }
+
+    fn recycle(&self, search: beam::Search) {
+        if let Ok(mut idle) = self.idle.lock() {
+            idle.push(search);
+        }
     }
 }

@@ -6,6 +6,7 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::options::ChoiceId;
+use crate::features::Step;
 use crate::text::{Coverage, Span};
 
 pub(super) type HypothesisId = u32;
@@ -34,10 +35,24 @@ pub(super) struct Hypothesis {
     pub losers: Option<u32>,
 }
 
+impl Hypothesis {
+    /// Hypotheses at the same place can go on to the same spans.
+    #[inline]
+    pub fn place(&self) -> (Coverage, u32) {
+        (self.coverage, self.last.span.end)
+    }
+
+    #[inline]
+    pub fn step<'a>(&self, sentence: &'a [&'a str], span: Span) -> Step<'a> {
+        Step { sentence, previous_end: self.last.span.end, span, coverage: self.coverage.with(span) }
+    }
+}
+
 /// Hypotheses with their features' states, in arrays that are reused from sentence to sentence.
 #[derive(Default)]
 pub(super) struct Arena {
     pub hypotheses: Vec<Hypothesis>,
+    /// A row for each hypothesis, and room for more.
     states: Vec<u32>,
     width: usize,
 }
@@ -45,14 +60,17 @@ pub(super) struct Arena {
 impl Arena {
     pub fn clear(&mut self, state_width: usize) {
         self.hypotheses.clear();
-        self.states.clear();
         self.width = state_width;
     }
 
+    /// The state of the next hypothesis to be pushed, to be filled in place.
     #[inline]
-    pub fn push(&mut self, hypothesis: Hypothesis, state: &[u32]) {
-        self.hypotheses.push(hypothesis);
-        self.states.extend_from_slice(state);
+    pub fn next_state(&mut self) -> &mut [u32] {
+        let start = self.hypotheses.len() * self.width;
+        if self.states.len() < start + self.width {
+            self.states.resize(start + 64 * self.width, 0);
+        }
+        &mut self.states[start..start + self.width]
     }
 
     #[inline]
@@ -64,7 +82,7 @@ impl Arena {
 /// The stack that is being filled.
 #[derive(Default)]
 pub(super) struct Stack {
-    arena: Arena,
+    pub arena: Arena,
     index: HashTable<(u32, HypothesisId)>,
     /// Extensions that lost to a better one, each with the loser before it at the same hypothesis.
     losers: Vec<(Extension, Option<u32>)>,
@@ -80,26 +98,28 @@ impl Stack {
         self.keep_losers = keep_losers;
     }
 
-    /// Adds a hypothesis, or merges it with one that has the same future. A tie keeps the earlier.
-    /// Complete translations have no future, so they all merge.
+    /// Adds a hypothesis whose state is the arena's next, or merges it with one that has the same future.
+    /// A tie keeps the earlier. Complete translations have no future, so they all merge.
     #[inline]
-    pub fn add(&mut self, new: Hypothesis, state: &[u32], is_complete: bool) {
-        let mix = |hash: u64, &word: &u32| {
+    pub fn add(&mut self, new: Hypothesis, is_complete: bool) {
+        let (new_id, arena) = (self.arena.hypotheses.len() as HypothesisId, &mut self.arena);
+        let state = arena.state(new_id);
+        let mix = |hash: u64, word: u32| {
             (hash.rotate_left(26) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
         };
-        let key = new.coverage.fingerprint() ^ u64::from(new.last.span.end) << 20;
-        let hash = if is_complete { 0 } else { (state.iter().fold(mix(key, &0), mix) >> 32) as u32 };
+        let key = mix(new.coverage.fingerprint(), new.last.span.end);
+        let hash = if is_complete { 0 } else { (state.iter().copied().fold(key, mix) >> 32) as u32 };
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let arena = &mut self.arena;
         let is_same = |&(other_hash, id): &(u32, HypothesisId)| {
-            let other = &arena.hypotheses[id as usize];
-            let same_place = || other.coverage == new.coverage && other.last.span.end == new.last.span.end;
-            is_complete || other_hash == hash && same_place() && arena.state(id).iter().eq(state)
+            is_complete
+                || other_hash == hash
+                    && arena.hypotheses[id as usize].place() == new.place()
+                    && arena.state(id).iter().eq(state)
         };
         match self.index.entry(spread(hash), is_same, |&(hash, _)| spread(hash)) {
             Entry::Vacant(slot) => {
-                slot.insert((hash, arena.hypotheses.len() as HypothesisId));
-                arena.push(new, state);
+                slot.insert((hash, new_id));
+                arena.hypotheses.push(new);
             }
             Entry::Occupied(slot) => {
                 let kept = &mut arena.hypotheses[slot.get().1 as usize];
@@ -113,8 +133,8 @@ impl Stack {
         }
     }
 
-    /// Moves the `beam` hypotheses with the best outlook to `survivors`, best first, and empties the stack.
-    pub fn close(&mut self, beam: usize, survivors: &mut Arena) -> Range<HypothesisId> {
+    /// Picks the `beam` hypotheses with the best outlook.
+    pub fn prune(&mut self, beam: usize) {
         self.ranking.clear();
         self.ranking.extend(self.arena.hypotheses.iter().zip(0..).map(|(it, id)| !rank(it.outlook, id)));
         if self.ranking.len() > beam {
@@ -122,13 +142,22 @@ impl Stack {
             self.ranking.truncate(beam);
         }
         self.ranking.sort_unstable();
+    }
 
+    /// Those that were picked, best first.
+    pub fn kept(&self) -> impl Iterator<Item = HypothesisId> {
+        self.ranking.iter().map(|&key| ranked(!key))
+    }
+
+    /// Moves them to `survivors`, and empties the stack.
+    pub fn close(&mut self, survivors: &mut Arena) -> Range<HypothesisId> {
         let first = survivors.hypotheses.len() as HypothesisId;
-        for id in self.ranking.iter().map(|&key| ranked(!key)) {
-            survivors.push(self.arena.hypotheses[id as usize], self.arena.state(id));
+        for id in self.kept() {
+            survivors.next_state().copy_from_slice(self.arena.state(id));
+            survivors.hypotheses.push(self.arena.hypotheses[id as usize]);
         }
         self.index.clear();
-        self.arena.clear(self.arena.width);
+        self.arena.hypotheses.clear();
         first..survivors.hypotheses.len() as HypothesisId
     }
 

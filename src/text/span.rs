@@ -14,16 +14,19 @@ pub struct Span {
 
 impl Span {
     /// The number of words.
+    #[inline]
     pub fn len(self) -> u32 {
         self.end - self.start
     }
 
     /// Whether there are no words.
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.start == self.end
     }
 
     /// The span as an index into a sentence.
+    #[inline]
     pub fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -44,16 +47,19 @@ impl Coverage {
     pub const WINDOW: u32 = u64::BITS;
 
     /// The first position that is not covered.
+    #[inline]
     pub fn gap(self) -> u32 {
         self.gap
     }
 
     /// One past the last covered position.
+    #[inline]
     pub fn frontier(self) -> u32 {
         self.gap + (u64::BITS - self.window.leading_zeros())
     }
 
     /// How many words behind the first gap are covered.
+    #[inline]
     pub fn covered_ahead(self) -> u32 {
         self.window.count_ones()
     }
