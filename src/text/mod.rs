@@ -3,6 +3,7 @@
 //! Every text file is read through [`Reader`], so line ends, byte-order marks, gzip and bad encodings
 //! are dealt with once.
 
+mod appearance;
 mod casing;
 mod escape;
 mod lines;
@@ -15,6 +16,7 @@ mod tokenizer;
 mod vocabulary;
 pub mod yaml;
 
+pub use appearance::apparent_mode;
 pub use escape::Escape;
 pub use lines::{Block, Reader, check_same_length, read_lines, read_text};
 pub use mode::{Mode, Modes, Side};
