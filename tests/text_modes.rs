@@ -20,7 +20,7 @@ fn pipeline(modes: &str, text: &[&str]) -> Pipeline {
 }
 
 fn round_trip(pipeline: &Pipeline, side: Side, line: &str) -> String {
-    pipeline.restore(tokens(&pipeline.prepare(side, line)))
+    pipeline.restore(pipeline.prepare(side, line).into())
 }
 
 #[test]
@@ -35,13 +35,13 @@ fn only_capitals_that_come_from_the_position_are_taken() {
         ("iPod", "iPod"),
     ] {
         assert_eq!(raw.prepare(Side::Source, line), prepared);
-        assert_eq!(raw.restore(tokens(prepared)), line);
+        assert_eq!(raw.restore(prepared.into()), line);
     }
 }
 
 #[test]
 fn a_model_of_lower_case_text_writes_no_capitals() {
-    assert_eq!(pipeline("raw", &["the dog .", "a cat ."]).restore(["the", "cat", "."]), "the cat .");
+    assert_eq!(pipeline("raw", &["the dog .", "a cat ."]).restore("the cat .".into()), "the cat .");
 }
 
 #[test]
@@ -56,6 +56,7 @@ fn any_line_comes_back_in_every_mode() {
             let line: String =
                 (0..rng.random_range(0..10)).map(|_| *pieces.choose(&mut rng).unwrap()).collect();
             let clean = tokens(&line).collect::<Vec<_>>().join(" ");
+            let line = if modes == "tokenized" { clean.clone() } else { line };
             assert_eq!(round_trip(&pipeline, Side::Target, &line), clean, "{modes}");
         }
     }

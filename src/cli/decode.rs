@@ -73,7 +73,7 @@ impl Decode {
             let lines = Reader::open_or_stdin(self.input.as_deref())?.lines();
             stream(
                 lines,
-                |id, line| self.translate(&decoder, &weights, mbr.as_ref(), id, &line),
+                |id, line| self.translate(&decoder, &weights, mbr.as_ref(), id, &decoder.prepare(&line)),
                 |translated| {
                     let (best, list) = translated?;
                     bar.inc(1);
@@ -107,7 +107,7 @@ impl Decode {
         let (decoded, scale) = (decoder.search(line), self.mbr.mbr_scale);
         self.lattices.write(id, decoded.lattice(), scale)?;
         let (best, list) = self.list(&decoded, weights, id);
-        Ok((mbr.map_or(best, |mbr| mbr.decode(decoded.lattice(), &[scale]).concat()), list))
+        Ok((mbr.map_or(best, |mbr| decoder.restore(mbr.decode(decoded.lattice(), &[scale]).concat())), list))
     }
 
     fn list(&self, decoded: &Decoded, weights: &Weights, id: usize) -> (String, Vec<u8>) {

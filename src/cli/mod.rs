@@ -3,8 +3,10 @@
 mod combine;
 mod compare;
 mod compile;
+mod corpus_options;
 mod decode;
 mod display;
+mod init;
 mod lattice_options;
 mod mbr_options;
 mod model_options;
@@ -12,6 +14,7 @@ mod optimize;
 mod rerank;
 mod run;
 mod score;
+mod train;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -34,6 +37,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Init(init::Init),
+    Train(train::Train),
     Compile(compile::Compile),
     Decode(decode::Decode),
     Optimize(optimize::Optimize),
@@ -60,6 +65,8 @@ fn execute(cli: Cli) -> Result<()> {
     threads.build_global().map_err(|e| Error::Refused(format!("cannot start threads: {e}")))?;
     match cli.command {
         Command::Run(command) => command.execute(),
+        Command::Init(command) => command.execute(),
+        Command::Train(command) => command.execute(),
         Command::Compile(command) => command.execute(),
         Command::Decode(command) => command.execute(),
         Command::Optimize(command) => command.execute(),

@@ -6,7 +6,7 @@ use beamtune::records::{SetScore, Summary};
 
 use super::display::Display;
 
-/// Run an experiment: load a model, tune it on the dev set and score the test set
+/// Run an experiment: train or load a model, tune it on the dev set and score the test set
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  beamtune run experiment.yaml --set tuning.optimizer=pro --out runs/pro")]
 pub struct Run {

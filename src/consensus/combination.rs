@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::lattice::{Translation, k_best_file, normalize};
 use crate::model::Weights;
 use crate::records::{Event, Observer};
-use crate::text::{Escape, Pipeline, Side, check_same_length, fields, read_lines, tokens};
+use crate::text::{Escape, Pipeline, Side, check_same_length, fields, read_lines};
 use crate::tune::Source;
 
 /// Reads one file per system into `opinions[sentence]`. A file holds translations or k-best lists, of
@@ -94,7 +94,7 @@ impl Source for Combination<'_> {
     fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Translation>>> {
         let list = |network| {
             let mut list = self.combiner.k_best(network, weights, k);
-            list.iter_mut().for_each(|entry| entry.text = self.text.restore(tokens(&entry.text)));
+            list.iter_mut().for_each(|entry| entry.text = self.text.restore(std::mem::take(&mut entry.text)));
             observer.notify(&Event::Stepped);
             list
         };

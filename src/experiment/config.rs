@@ -6,13 +6,15 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::MbrConfig;
+use super::{MbrConfig, SetFiles};
 use crate::error::{Place, Result};
 use crate::features;
 use crate::metrics::{self, Metric, Tokenizer};
 use crate::model::{Assignment, Description, FeatureSpec, Weights};
 use crate::search::{DEFAULT_BEAM, MAX_BEAM, MAX_K_BEST};
 use crate::text::yaml::{self, Document, Value};
+use crate::text::{Mode, Modes};
+use crate::train;
 use crate::tune::{Optimizer, optimizers};
 
 const VERSION: u64 = 1;
@@ -24,8 +26,8 @@ pub struct Config {
     version: u64,
     /// Where the model comes from.
     pub model: ModelSource,
-    /// What the text is like.
-    pub text: TextMode,
+    /// What the text is like. The default is `raw` for training, and else the model's own mode.
+    pub text: Option<Modes>,
     /// The set to tune on.
     pub dev: Option<SetFiles>,
     /// The set to score at the end.
@@ -65,25 +67,9 @@ pub struct ModelSource {
     /// A model directory, or that of a finished run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<PathBuf>,
-}
-
-/// What the text is like.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum TextMode {
-    /// Already split into the model's tokens.
-    Tokenized,
-}
-
-/// The files of a dev or test set.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SetFiles {
-    /// The sentences to translate.
-    pub source: PathBuf,
-    /// Their translations, one file for each.
-    #[serde(deserialize_with = "yaml::one_or_many")]
-    pub references: Vec<PathBuf>,
+    /// A corpus to train on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub train: Option<train::Settings>,
 }
 
 /// The `search` section.
@@ -106,8 +92,8 @@ pub struct TuningConfig {
     pub optimizer: String,
     /// Its own settings.
     pub settings: IndexMap<String, Value>,
-    /// The metric's name.
-    pub metric: String,
+    /// The metric's name. The default is `bleu`, or `cer` for a target in `characters` mode.
+    pub metric: Option<String>,
     /// The length of each sentence's list.
     pub k_best: usize,
     /// The most times that the optimizer runs.
@@ -127,7 +113,7 @@ impl Default for Config {
         Self {
             version: VERSION,
             model: ModelSource::default(),
-            text: TextMode::Tokenized,
+            text: None,
             dev: None,
             test: None,
             features: Vec::new(),
@@ -155,7 +141,7 @@ impl Default for TuningConfig {
         Self {
             optimizer: "mert".into(),
             settings: IndexMap::new(),
-            metric: "bleu".into(),
+            metric: None,
             k_best: 100,
             max_iterations: 25,
             start: MODEL_START.into(),
@@ -181,6 +167,9 @@ impl Config {
         if key.starts_with("model.") && !key.starts_with("model.train.") {
             self.model = ModelSource::default();
         }
+        if key.starts_with("model.train.") {
+            self.model = ModelSource { train: self.model.train.take(), ..ModelSource::default() };
+        }
         let document = self.document.overridden(key, &place);
         *self = Self { document, ..yaml::with_value(self, key, value, &place)? };
         self.anchor(Path::new(""))
@@ -194,10 +183,11 @@ impl Config {
         let start = Some(&mut self.tuning.start).filter(|start| {
             ![MODEL_START, NOISY_CHANNEL_START].iter().any(|name| start.as_os_str() == *name)
         });
-        let paths = sets.flat_map(|set| set.references.iter_mut().chain([&mut set.source]));
+        let paths = sets.flat_map(SetFiles::paths_mut);
         paths
             .chain(&mut self.model.moses)
             .chain(&mut self.model.path)
+            .chain(self.model.train.iter_mut().flat_map(train::Settings::paths_mut))
             .chain(start)
             .for_each(|path| *path = folder.join(&*path));
         Ok(())
@@ -208,12 +198,7 @@ impl Config {
         self.document.place_of(key)
     }
 
-    pub(super) fn dev_files(&self) -> Result<&SetFiles> {
-        let cause = "a dev set is needed: `dev: {source: FILE, references: [FILE]}`";
-        self.dev.as_ref().ok_or_else(|| self.place_of("dev").error(cause))
-    }
-
-    /// The model, with this experiment's features and limits.
+    /// The model, with this experiment's features and limits. One that is to be trained has no files yet.
     pub fn description(&self) -> Result<Description> {
         for (key, value, most) in
             [("beam", self.search.beam, MAX_BEAM), ("k_best", self.tuning.k_best, MAX_K_BEST)]
@@ -222,13 +207,34 @@ impl Config {
                 return Err(self.place_of(key).error(format!("`{key}` must be from 1 to {most}")));
             }
         }
-        let mut description = match (&self.model.moses, &self.model.path) {
-            (Some(path), None) | (None, Some(path)) => Description::read(path)?,
-            _ => return Err(self.place_of("model").error("`model` needs exactly one of `moses` and `path`")),
+        let model = match (&self.model.moses, &self.model.path, &self.model.train) {
+            (Some(path), None, None) | (None, Some(path), None) => Description::read(path)?,
+            (None, None, Some(settings)) => {
+                let modes = self.text.unwrap_or(Modes::both(Mode::Raw));
+                settings.check(modes, |key| self.place_of(key))?;
+                train::outline(modes)
+            }
+            _ => {
+                return Err(self
+                    .place_of("model")
+                    .error("`model` needs exactly one of `moses`, `path` and `train`"));
+            }
         };
-        description.features.extend(self.features.iter().cloned());
-        description.set_limits(self.search.distortion_limit, self.search.table_limit);
-        Ok(description)
+        if let Some(asked) = self.text.filter(|&asked| asked != model.text) {
+            let cause = format!(
+                "the model takes `{}` text, not `{asked}`; a text mode is chosen in training",
+                model.text
+            );
+            return Err(self.place_of("text").error(cause));
+        }
+        Ok(self.adapt(model))
+    }
+
+    /// Adds this experiment's features and limits to a model.
+    pub(super) fn adapt(&self, mut model: Description) -> Description {
+        model.features.extend(self.features.iter().cloned());
+        model.set_limits(self.search.distortion_limit, self.search.table_limit);
+        model
     }
 
     /// The weights to start from.
@@ -251,14 +257,30 @@ impl Config {
         Ok(weights)
     }
 
-    /// The settings of every metric, which take tokenised text as it is.
-    pub(super) fn metric_options(&self) -> metrics::Options {
-        metrics::Options { tokenize: Some(Tokenizer::None), ..Default::default() }
+    /// The same experiment with its text mode spelled out, on which the metric's defaults depend.
+    pub(super) fn resolved(&self) -> Result<Self> {
+        Ok(Self { text: Some(self.description()?.text), ..self.clone() })
     }
 
-    /// The metric.
-    pub fn metric(&self) -> Result<Arc<dyn Metric>> {
-        metrics::by_name(&self.tuning.metric, &self.metric_options())
+    /// Every metric takes tokenised text as it is, raw text as sacreBLEU does, and a script without
+    /// spaces by characters.
+    pub(super) fn metric_options(&self) -> metrics::Options {
+        let modes = self.text.unwrap_or_default();
+        let tokenize = match modes.target {
+            Mode::Tokenized => Some(Tokenizer::None),
+            Mode::Characters if !modes.is_spelling() => Some(Tokenizer::Char),
+            _ => None,
+        };
+        metrics::Options { tokenize, ..Default::default() }
+    }
+
+    pub(super) fn metric_name(&self) -> &str {
+        let by_characters = self.text.is_some_and(|modes| modes.target == Mode::Characters);
+        self.tuning.metric.as_deref().unwrap_or(if by_characters { "cer" } else { "bleu" })
+    }
+
+    pub(super) fn metric(&self) -> Result<Arc<dyn Metric>> {
+        metrics::by_name(self.metric_name(), &self.metric_options())
             .map_err(|cause| self.place_of("metric").error(cause))
     }
 

@@ -52,12 +52,8 @@ impl Entrants {
             }
             for dir in finished_runs(&path)? {
                 let config = Config::read(&dir.join(CONFIG))?;
-                let (files, output) = match &config.test {
-                    Some(test) if !self.use_dev => (test, RunDirectory::TEST),
-                    _ => (config.dev_files()?, RunDirectory::DEV),
-                };
-                outputs.push(dir.join(output));
-                let references = files.references.clone();
+                let (references, output) = RunDirectory::judged_files(&dir, &config, self.use_dev);
+                outputs.push(output);
                 self.runs.push((dir, config, references));
             }
         }

@@ -46,7 +46,7 @@ impl MbrStage {
     pub fn new(config: &Config) -> Result<Option<Self>> {
         let Some(MbrConfig { space, metric, size, scale }) = &config.mbr else { return Ok(None) };
         let (flag, usual) =
-            if *space == Space::Lattice { ("lattice", "bleu") } else { ("k-best", &*config.tuning.metric) };
+            if *space == Space::Lattice { ("lattice", "bleu") } else { ("k-best", config.metric_name()) };
         let metric = metric.as_deref().unwrap_or(usual);
         Ok(Some(Self {
             mbr: Mbr::new(*space, metric, *size).map_err(|cause| config.place_of("mbr").error(cause))?,
@@ -90,7 +90,8 @@ impl MbrStage {
         observer: &dyn Observer,
     ) -> Result<Vec<Vec<String>>> {
         let choices = set.each(weights, observer, |decoder, line| {
-            self.mbr.decode(decoder.search(line).lattice(), scales)
+            let chosen = self.mbr.decode(decoder.search(line).lattice(), scales);
+            chosen.into_iter().map(|tokens| decoder.restore(tokens)).collect::<Vec<_>>()
         })?;
         Ok((0..scales.len()).map(|i| choices.iter().map(|sentence| sentence[i].clone()).collect()).collect())
     }

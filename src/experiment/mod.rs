@@ -1,9 +1,10 @@
-//! A whole experiment from one YAML file: load the model, tune on dev, score the test set, keep the results.
+//! A whole experiment from one YAML file: train or load the model, tune on dev, score the test set.
 
 mod comparison;
 mod config;
 mod dataset;
 mod entrants;
+mod inputs;
 mod mbr;
 mod plan;
 mod run_directory;
@@ -15,9 +16,11 @@ use std::path::Path;
 use std::time::Instant;
 
 pub use comparison::{Contender, Judge};
-pub use config::{Config, ModelSource, SearchConfig, SetFiles, TuningConfig};
+pub use config::{Config, ModelSource, SearchConfig, TuningConfig};
 use dataset::Dataset;
+pub use dataset::SetFiles;
 pub use entrants::{Entrants, read_table};
+use inputs::Inputs;
 pub use mbr::MbrConfig;
 use plan::{Plan, Shelf};
 use run_directory::RunDirectory;
@@ -27,20 +30,39 @@ pub use table::Format;
 use crate::error::Result;
 use crate::metrics::mismatch;
 use crate::records::{Event, Observer, Stopwatch, Summary, stage};
+use crate::train::{export_ini, train};
 use crate::tune::{Decoding, Tuner};
 
 /// Runs an experiment, and writes its results to the directory `out`.
 pub fn run(config: &Config, out: &Path, observer: &dyn Observer) -> Result<Summary> {
-    run_sharing(config, out, &mut Shelf::default(), observer)
+    run_sharing(&config.resolved()?, out, &out.join(RunDirectory::MODEL), &mut Shelf::default(), observer)
 }
 
-fn run_sharing(config: &Config, out: &Path, shelf: &mut Shelf, observer: &dyn Observer) -> Result<Summary> {
+/// A run that may share its model with others: trained in `model_dir`, and loaded on the `shelf`.
+fn run_sharing(
+    config: &Config,
+    out: &Path,
+    model_dir: &Path,
+    shelf: &mut Shelf,
+    observer: &dyn Observer,
+) -> Result<Summary> {
     let (clock, observer) = (Instant::now(), &Stopwatch::new(observer));
-    let Plan { description, weights, metric, optimizer, mbr, dev, test } = Plan::new(config)?;
+    let Plan { description, weights, metric, optimizer, mbr, inputs } = Plan::new(config, observer)?;
+    let Inputs { corpus, dev, test } = inputs;
     RunDirectory::check(out)?;
+    let export = config.model.train.as_ref().and_then(|settings| settings.export_moses.as_deref());
+    export.map(|dir| export_ini(dir, &description, &weights)).transpose()?;
 
-    let system = shelf.load(description, observer)?;
-    let directory = RunDirectory::open(out, config, observer)?;
+    // A model that fails to load leaves the directory alone, but training needs it first.
+    let (system, directory) = match corpus.zip(config.model.train.as_ref()) {
+        None => (shelf.load(description, observer)?, RunDirectory::open(out, config, observer)?),
+        Some((corpus, settings)) => {
+            let directory = RunDirectory::open(out, config, observer)?;
+            (shelf.load(config.adapt(train(corpus, settings, model_dir, observer)?), observer)?, directory)
+        }
+    };
+    directory.write_set("dev", &dev)?;
+    test.iter().try_for_each(|test| directory.write_set("test", test))?;
     let decoding = |sentences| Decoding { system, sentences, beam: config.search.beam };
     let tuner = Tuner {
         source: &decoding(&dev.source),
@@ -57,6 +79,7 @@ fn run_sharing(config: &Config, out: &Path, shelf: &mut Shelf, observer: &dyn Ob
         observer.notify(&Event::Notice(&mismatch));
     }
     system.description.write(out, &best.weights)?;
+    export.map(|dir| export_ini(dir, &system.description, &best.weights)).transpose()?;
     let tune_scale =
         |mbr: &mbr::MbrStage| mbr.tune(&decoding(&dev.source), &dev.scorer, &best.weights, observer);
     let (scale, by_mbr) = mbr.as_ref().map(tune_scale).transpose()?.unzip();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::mbr::MbrStage;
-use super::{Config, Dataset};
+use super::{Config, Inputs};
 use crate::error::Result;
 use crate::metrics::Metric;
 use crate::model::{Description, FeatureSpec, Model, Weights};
@@ -18,21 +18,17 @@ pub(super) struct Plan {
     pub metric: Arc<dyn Metric>,
     pub optimizer: Box<dyn Optimizer>,
     pub mbr: Option<MbrStage>,
-    pub dev: Dataset,
-    pub test: Option<Dataset>,
+    pub inputs: Inputs,
 }
 
 impl Plan {
-    pub fn new(config: &Config) -> Result<Self> {
+    /// Takes a [`Config::resolved`].
+    pub fn new(config: &Config, observer: &dyn Observer) -> Result<Self> {
         let description = config.description()?;
         let (weights, metric, optimizer) =
             (config.weights(&description)?, config.metric()?, config.optimizer()?);
-        let dev = Dataset::read(config.dev_files()?, &metric)?;
-        let test = config.test.as_ref().map(|files| Dataset::read(files, &metric)).transpose()?;
-        if let Some(objection) = metric.objection(&dev.references) {
-            return Err(config.place_of("dev").error(objection));
-        }
-        Ok(Self { description, weights, metric, optimizer, mbr: MbrStage::new(config)?, dev, test })
+        let (mbr, inputs) = (MbrStage::new(config)?, Inputs::read(config, &metric, observer)?);
+        Ok(Self { description, weights, metric, optimizer, mbr, inputs })
     }
 }
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Config;
 use super::study::{TABLE, TABLES};
+use super::{Config, Dataset};
 use crate::error::{Place, Result};
 use crate::model::Description;
 use crate::records::{Event, Observer, Summary};
@@ -15,6 +15,8 @@ use crate::text::yaml;
 pub(super) const CONFIG: &str = "resolved.yaml";
 /// Written last, so it marks the run as finished.
 pub(super) const SUMMARY: &str = "summary.json";
+/// The folder of sets that were held out or cut from a two-column file.
+const SETS: &str = "sets";
 const RESULTS: [&str; 6] =
     [SUMMARY, Description::FILE, Description::WEIGHTS_FILE, RunDirectory::DEV, RunDirectory::TEST, CONFIG];
 
@@ -27,10 +29,15 @@ pub(super) struct RunDirectory<'a>(&'a Path);
 impl<'a> RunDirectory<'a> {
     pub const DEV: &'static str = "dev.out";
     pub const TEST: &'static str = "test.out";
+    /// The folder of a model that the run trains. It stays in place, so that the next run can reuse it.
+    pub const MODEL: &'static str = "model";
 
     /// Refuses a folder in which we would write over somebody else's file.
     pub fn check(path: &Path) -> Result<()> {
-        match results_in(path).next() {
+        match results_in(path)
+            .chain([Self::MODEL, SETS].into_iter().filter(|name| path.join(name).exists()))
+            .next()
+        {
             Some(name) if !path.join(CONFIG).exists() => {
                 Err(Place::file(path).error(format!("has a {name} that no run wrote; choose another folder")))
             }
@@ -60,6 +67,27 @@ impl<'a> RunDirectory<'a> {
 
     pub fn write_lines(&self, name: &str, lines: &[String]) -> Result<()> {
         write_whole(&self.0.join(name), |out| lines.iter().try_for_each(|line| writeln!(out, "{line}")))
+    }
+
+    /// The references of the set on which a run is judged, and its translation of that set.
+    /// That is the test set, unless there is none or `use_dev` is set.
+    pub fn judged_files(dir: &Path, config: &Config, use_dev: bool) -> (Vec<PathBuf>, PathBuf) {
+        let (name, files, output) = match config.has_test() && !use_dev {
+            true => ("test", &config.test, Self::TEST),
+            false => ("dev", &config.dev, Self::DEV),
+        };
+        let given = files.as_ref().map(|files| files.references.clone()).filter(|paths| !paths.is_empty());
+        (given.unwrap_or_else(|| vec![dir.join(SETS).join(format!("{name}.reference"))]), dir.join(output))
+    }
+
+    /// Keeps a set that has no files of its own.
+    pub fn write_set(&self, name: &str, set: &Dataset) -> Result<()> {
+        if !set.has_files {
+            create_dir(&self.0.join(SETS))?;
+            self.write_lines(&format!("{SETS}/{name}.source"), &set.source)?;
+            self.write_lines(&format!("{SETS}/{name}.reference"), &set.references.concat())?;
+        }
+        Ok(())
     }
 
     pub fn write_summary(&self, summary: &Summary) -> Result<()> {

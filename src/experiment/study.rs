@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 
 use super::run_directory::RunDirectory;
-use super::{Config, Contender, Format, Judge, SetFiles, Shelf, run_sharing};
+use super::{Config, Contender, Format, Inputs, Judge, Plan, Shelf, run_sharing};
 use crate::error::Result;
 use crate::metrics::significance::Test;
 use crate::metrics::{self, Metric};
-use crate::records::{Comparison, Event, Observer};
+use crate::records::{Comparison, Event, Observer, SILENT};
 use crate::storage::write_text;
 
 /// Written last, so it marks the experiment as finished.
@@ -29,23 +29,28 @@ impl Config {
         if !self.metrics.is_empty() {
             return self.metrics.clone();
         }
-        let names = [self.tuning.metric.as_str()].into_iter().chain(USUAL_METRICS).map(str::to_lowercase);
+        let names = [self.metric_name()].into_iter().chain(USUAL_METRICS).map(str::to_lowercase);
         IndexSet::<String>::from_iter(names).into_iter().collect()
     }
 
-    /// The set on which variants are compared, and the file with a run's translation of it.
-    fn judged_set(&self) -> Result<(&SetFiles, &'static str)> {
-        Ok(match &self.test {
-            Some(test) => (test, RunDirectory::TEST),
-            None => (self.dev_files()?, RunDirectory::DEV),
-        })
+    /// One of a variant's runs. All hold out the same sets, so that their scores can be compared.
+    fn repeated(&self, repeat: u64) -> Result<Self> {
+        let mut run = self.resolved()?;
+        run.model.train.iter_mut().for_each(|settings| _ = settings.hold_out_seed.get_or_insert(self.seed));
+        run.seed = self.seed.wrapping_add(repeat);
+        Ok(run)
+    }
+
+    fn trains_like(&self, other: &Self) -> bool {
+        let key = |it: &Self| (it.model.train.clone(), it.text, it.seed, it.dev.is_some(), it.test.is_some());
+        key(self) == key(other)
     }
 }
 
 /// Runs each variant with each seed into `out/N-variant/seed-S`, and writes the table to `out`.
 pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result<Comparison> {
     let variants = config.each_variant()?;
-    let judge = check(config, &variants)?;
+    let mut judge = check(config, &variants)?;
     let mut resolved = config.clone();
     for (changes, (_, variant)) in resolved.variants.values_mut().zip(&variants) {
         *changes = config.changes_to(variant)?;
@@ -56,15 +61,19 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
     let (mut shelf, mut contenders) = (Shelf::default(), Vec::new());
     for (number, (name, variant)) in (1..).zip(&variants) {
         let mut outputs = Vec::new();
+        let first_alike = (1..).zip(&variants).find(|(_, (_, other))| other.trains_like(variant));
+        let owner = first_alike.map_or(folder(number, name), |(number, (name, _))| folder(number, name));
+        let model_dir = out.join(owner).join(RunDirectory::MODEL);
         for repeat in 0..config.repeats {
-            let mut run = variant.clone();
-            run.seed = variant.seed.wrapping_add(repeat);
+            let run = variant.repeated(repeat)?;
             let (done, all) =
                 ((number - 1) * config.repeats + repeat, variants.len() as u64 * config.repeats);
             observer.notify(&Event::Notice(&format!("run {} of {all}: {name}, seed {}", done + 1, run.seed)));
             let dir = out.join(folder(number, name)).join(format!("seed-{}", run.seed));
-            run_sharing(&run, &dir, &mut shelf, observer)?;
-            outputs.push(dir.join(run.judged_set()?.1));
+            run_sharing(&run, &dir, &model_dir, &mut shelf, observer)?;
+            let output;
+            (judge.references, output) = RunDirectory::judged_files(&dir, &run, false);
+            outputs.push(output);
         }
         contenders.push(Contender { name: name.clone(), outputs });
     }
@@ -74,7 +83,7 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
         *output =
             Path::new(output).strip_prefix(out).map_or(output.clone(), |path| path.display().to_string());
     }
-    if config.test.is_none() {
+    if !config.has_test() {
         table
             .warnings
             .push("there is no test set: these are scores on the dev set, which was tuned on".into());
@@ -83,16 +92,16 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
     Ok(table)
 }
 
-/// Finds the faults of the last variant before the first has run.
+/// Finds the faults of the last variant before the first has run. The judge gets its references from the runs.
 fn check(config: &Config, variants: &[(String, Config)]) -> Result<Judge> {
     if !(1..=MOST_REPEATS).contains(&config.repeats) {
         return Err(config.place_of("repeats").error(format!("`repeats` must be from 1 to {MOST_REPEATS}")));
     }
-    let baseline = &variants[0].1;
-    let references = &baseline.judged_set()?.0.references;
+    let (baseline, mut references) = (variants[0].1.resolved()?, None);
     for (name, variant) in variants {
-        super::Plan::new(variant)?;
-        if variant.judged_set()?.0.references != *references {
+        let Inputs { dev, test, .. } = Plan::new(&variant.repeated(0)?, SILENT)?.inputs;
+        let own = test.unwrap_or(dev).references;
+        if *references.get_or_insert_with(|| own.clone()) != own {
             let place = config.document.place_within(&["variants", name]);
             return Err(place.error("all variants must be scored against the same references"));
         }
@@ -103,13 +112,7 @@ fn check(config: &Config, variants: &[(String, Config)]) -> Result<Judge> {
     };
     let metrics: Vec<std::sync::Arc<dyn Metric>> =
         baseline.table_metrics().iter().map(build).collect::<Result<_>>()?;
-    Ok(Judge {
-        metrics,
-        references: references.clone(),
-        test: Test::default(),
-        samples: None,
-        seed: config.seed,
-    })
+    Ok(Judge { metrics, references: Vec::new(), test: Test::default(), samples: None, seed: config.seed })
 }
 
 /// A folder's name that is safe on any system, whatever the variant is called.

@@ -62,6 +62,11 @@ impl<'a> Decoded<'a> {
         self.lattice.paths().next().unwrap_or_default()
     }
 
+    /// A derivation's words as the user reads them, in the model's text mode.
+    pub fn text(&self, path: &Path) -> String {
+        self.decoder.restore(self.lattice.text(&path.arcs))
+    }
+
     /// The `k` best distinct translations.
     pub fn k_best(&self, k: usize) -> Vec<Translation> {
         let mut reader = self.reader();
@@ -83,7 +88,7 @@ impl<'a> Decoded<'a> {
                 });
                 values.iter_mut().zip(&cache[start..]).for_each(|(sum, value)| *sum += value);
             }
-            Translation { text: self.lattice.text(&path.arcs), values, score: path.score }
+            Translation { text: self.text(path), values, score: path.score }
         }
     }
 

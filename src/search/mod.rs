@@ -105,10 +105,20 @@ impl<'a> Decoder<'a> {
         Self { table_limit: usize::MAX, idle: Mutex::default(), ..self }
     }
 
+    /// A user's line as the model's tokens, which is what `translate` and `search` take.
+    pub fn prepare<'s>(&self, line: &'s str) -> std::borrow::Cow<'s, str> {
+        self.system.model.text.prepare(crate::text::Side::Source, line)
+    }
+
+    /// A line of target tokens as the user reads it.
+    pub fn restore(&self, tokens: String) -> String {
+        self.system.model.text.restore(tokens)
+    }
+
     /// The best translation of a line of tokens.
     pub fn translate(&self, line: &str) -> String {
         let decoded = self.run_freely(line, false, &mut ());
-        decoded.lattice().text(&decoded.best().arcs)
+        decoded.text(&decoded.best())
     }
 
     /// Searches, and keeps every way to each hypothesis, as k-best lists need.

@@ -25,6 +25,21 @@ pub fn apparent_mode(lines: &[impl AsRef<str>]) -> Option<Mode> {
     verdicts.into_iter().find(|&(signs, _)| dominates(signs, stops)).map(|(_, mode)| mode)
 }
 
+/// Says so if these lines evidently do not suit their mode. `what` names them.
+pub fn mode_mismatch(what: &str, lines: &[String], mode: Mode) -> Option<String> {
+    let apparent = apparent_mode(lines).filter(|&apparent| apparent != mode && mode != Mode::Characters)?;
+    let looks = match apparent {
+        Mode::Raw => "does not look tokenised",
+        Mode::Tokenized => "looks tokenised already",
+        Mode::Characters => "has hardly any spaces",
+    };
+    Some(format!(
+        "the {what} {looks}: its text mode is `{}`, but `{}` would suit it",
+        mode.name(),
+        apparent.name()
+    ))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -16,7 +16,7 @@ mod tokenizer;
 mod vocabulary;
 pub mod yaml;
 
-pub use appearance::apparent_mode;
+pub use appearance::{apparent_mode, mode_mismatch};
 pub use escape::Escape;
 pub use lines::{Block, Reader, check_same_length, read_lines, read_text};
 pub use mode::{Mode, Modes, Side};

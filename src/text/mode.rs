@@ -41,7 +41,8 @@ pub struct Modes {
 impl Mode {
     const ALL: [Self; 3] = [Self::Raw, Self::Tokenized, Self::Characters];
 
-    fn name(self) -> &'static str {
+    /// The name by which users choose it.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Raw => "raw",
             Self::Tokenized => "tokenized",
@@ -69,6 +70,11 @@ impl Modes {
     /// The mode of one language.
     pub fn of(self, side: Side) -> Mode {
         [self.source, self.target][side as usize]
+    }
+
+    /// Whether either language has this mode.
+    pub fn uses(self, mode: Mode) -> bool {
+        self.source == mode || self.target == mode
     }
 
     /// Whether characters are rewritten as characters, as in spelling and transliteration.

@@ -71,20 +71,21 @@ impl Pipeline {
         }
     }
 
-    /// The text that target tokens stand for. They may include source tokens that were copied.
-    pub fn restore<'a>(&self, tokens: impl IntoIterator<Item = &'a str>) -> String {
-        let Modes { source, target } = self.modes;
-        let [has_joiners, has_spaces] =
-            [Mode::Raw, Mode::Characters].map(|mode| source == mode || target == mode);
-        let mut out = String::with_capacity(128);
+    /// The text that a line of target tokens stands for. It may include source tokens that were copied.
+    pub fn restore(&self, line: String) -> String {
+        if self.modes == Modes::both(Mode::Tokenized) {
+            return line;
+        }
+        let [has_joiners, has_spaces] = [Mode::Raw, Mode::Characters].map(|mode| self.modes.uses(mode));
+        let mut out = String::with_capacity(line.len());
         let mut space_is_due = false;
-        for token in self.truecaser.0[Side::Target as usize].raise(tokens.into_iter()) {
+        for token in self.truecaser.0[Side::Target as usize].raise(tokens(&line)) {
             let mut text = &*token;
             if has_spaces && (text == SPACE || BOUNDARIES.contains(&text)) {
                 space_is_due |= text == SPACE;
                 continue;
             }
-            let mut space_follows = target != Mode::Characters;
+            let mut space_follows = self.modes.target != Mode::Characters;
             if has_joiners {
                 if let Some(rest) = text.strip_prefix(JOINER) {
                     (text, space_is_due) = (rest, false);

@@ -7,12 +7,14 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use rayon::prelude::*;
 
-use super::ScoredPairs;
+use super::{ScoredPairs, outline};
 use crate::error::{Place, Result};
-use crate::model::Grams;
-use crate::storage::{write_text, write_whole};
-use crate::text::{Escape, write_number};
+use crate::model::{Description, Grams, Weights};
+use crate::storage::{create_dir, write_text, write_whole};
+use crate::text::{Escape, read_text, write_number};
 
+const INI: &str = "moses.ini";
+const INI_HEADER: &str = "# Exported by beamtune; the next export replaces this file.";
 const PHRASE_TABLE: &str = "phrase-table.gz";
 const REORDERING_TABLE: &str = "reordering-table.gz";
 const LANGUAGE_MODEL: &str = "lm.arpa.gz";
@@ -80,35 +82,50 @@ pub fn write_language_model(dir: &Path, Grams { words, all }: &Grams) -> Result<
     })
 }
 
-/// Writes the `moses.ini` that names those files, with Moses' starting weights.
-pub fn write_ini(dir: &Path, lm_order: usize, distortion_limit: i64) -> Result<()> {
+/// Makes the directory of an export, and writes the `moses.ini` that names its tables.
+/// Refuses a model that Moses cannot load, and a directory with somebody else's model.
+pub fn export_ini(dir: &Path, model: &Description, weights: &Weights) -> Result<()> {
+    if let Some(extra) = model.features.get(outline(model.text).features.len()) {
+        return Err(extra
+            .place
+            .error(format!("the added {} feature cannot be exported to Moses", extra.kind)));
+    }
+    let is_ours = read_text(&dir.join(INI)).is_ok_and(|text| text.starts_with(INI_HEADER));
+    let taken = [INI, PHRASE_TABLE, REORDERING_TABLE, LANGUAGE_MODEL]
+        .into_iter()
+        .find(|name| dir.join(name).exists());
+    if let (Some(name), false) = (taken, is_ours) {
+        return Err(
+            Place::file(dir).error(format!("has a {name} that no export wrote; choose another folder"))
+        );
+    }
+    create_dir(dir)?;
+    let (distortion_limit, table_limit) = (model.distortion_limit, model.phrase_table()?.1.limit);
     // Moses looks for a relative path where it was started, and cannot read a path with a space or `#`.
     let home = dir.canonicalize().map_err(|e| Place::file(dir).io(e))?;
     let home = home.to_str().filter(|home| !home.contains(|c: char| c.is_whitespace() || "#=".contains(c)));
     let home = home.unwrap_or(".");
-    let text = format!(
-        "[input-factors]\n0\n\n[mapping]\n0 T 0\n\n[distortion-limit]\n{distortion_limit}\n
+    let mut text = format!(
+        "{INI_HEADER}\n[input-factors]\n0\n\n[mapping]\n0 T 0\n\n[distortion-limit]\n{distortion_limit}\n
 [feature]
 UnknownWordPenalty
 WordPenalty
 PhrasePenalty
-PhraseDictionaryMemory name=TranslationModel0 num-features=4 path={home}/{PHRASE_TABLE} input-factor=0 output-factor=0
+PhraseDictionaryMemory name=TranslationModel0 num-features=4 table-limit={table_limit} \
+path={home}/{PHRASE_TABLE} input-factor=0 output-factor=0
 LexicalReordering name=LexicalReordering0 num-features=6 type=wbe-msd-bidirectional-fe-allff \
 input-factor=0 output-factor=0 path={home}/{REORDERING_TABLE}
 Distortion
-KENLM name=LM0 factor=0 path={home}/{LANGUAGE_MODEL} order={lm_order}
+KENLM name=LM0 factor=0 path={home}/{LANGUAGE_MODEL}
 
 [weight]
-UnknownWordPenalty0= 1
-WordPenalty0= -1
-PhrasePenalty0= 0.2
-TranslationModel0= 0.2 0.2 0.2 0.2
-LexicalReordering0= 0.3 0.3 0.3 0.3 0.3 0.3
-Distortion0= 0.3
-LM0= 0.5
 "
     );
-    write_text(&dir.join("moses.ini"), &text)
+    for (name, range) in weights.features() {
+        let values: String = weights.values[range].iter().map(|weight| format!(" {weight}")).collect();
+        text += &format!("{name}={values}\n");
+    }
+    write_text(&dir.join(INI), &text)
 }
 
 /// Formats and compresses items in parallel. Each task's lines are one member of the gzip file.

@@ -6,6 +6,8 @@ use super::{Alignment, Point};
 use crate::error::{Error, Place, Result};
 use crate::text::{check_same_length, read_lines, read_text, tokens};
 
+pub(super) const TWO_FORMS: &str = "a corpus is either `source` and `target`, or one two-column `tsv`";
+
 /// The source and target lines of a corpus, which is either two files or one with two columns.
 pub fn read_parallel(
     source: Option<&Path>,
@@ -20,7 +22,7 @@ pub fn read_parallel(
             Ok([sources, targets])
         }
         (None, None, Some(tsv)) => read_tsv(tsv),
-        _ => Err(Error::Refused("a corpus is either `source` and `target`, or one two-column `tsv`".into())),
+        _ => Err(Error::Refused(TWO_FORMS.into())),
     }
 }
 

@@ -17,8 +17,9 @@ mod store;
 
 pub use align::{Alignment, Point, align};
 pub use corpus::Sentences;
+pub use export::export_ini;
 pub use files::{read_parallel, read_tsv};
 pub use phrases::{Pair, PairCounts, ScoredPairs};
-pub use recipe::train;
-pub use selection::{Fate, TrainingText};
+pub use recipe::{outline, train};
+pub use selection::TrainingText;
 pub use settings::Settings;

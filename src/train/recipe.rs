@@ -1,57 +1,27 @@
 //! The standard recipe: which stages run, on what, and which of them can be skipped.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use super::store::{Slot, Store};
 use super::{Alignment, ScoredPairs, Sentences, Settings, TrainingText, align, export, kneser_ney};
 use crate::error::Result;
 use crate::model::{Description, FeatureSpec, LanguageModel, PhraseTable};
-use crate::storage::{self, Stored, fingerprint};
-use crate::text::{Mode, Side, Truecaser};
+use crate::records::{Event, Observer, stage};
+use crate::storage::{Stored, create_dir, fingerprint};
+use crate::text::{Mode, Modes, Side, Truecaser};
 
 struct Recipe<'a> {
     settings: &'a Settings,
     store: Store<'a>,
-    observer: &'a dyn Fn(&str, f64),
+    observer: &'a dyn Observer,
 }
 
-/// Trains a model into the directory `dir`. Stages that an earlier run left there are reused, if their
-/// inputs and settings are the same.
-pub fn train(
-    text: TrainingText,
-    settings: &Settings,
-    dir: &Path,
-    observer: &dyn Fn(&str, f64),
-) -> Result<Description> {
-    let mut recipe = Recipe { settings, store: Store::open(dir)?, observer };
-    settings.export_moses.as_deref().map(storage::create_dir).transpose()?;
-    let mut model = Description::default();
-    model.text = text.modes;
-    if text.modes.is_spelling() {
-        model.distortion_limit = 0;
-    }
+/// The model that [`train`] will make, with empty paths. It is enough for checking weights.
+pub fn outline(modes: Modes) -> Description {
+    describe(modes, PathBuf::new(), PathBuf::new())
+}
 
-    let start = Instant::now();
-    let lines = Side::BOTH.map(|side| text.pairs(side));
-    let truecaser = Truecaser::learn(text.modes, [&lines[0], &lines[1]]);
-    if Side::BOTH.iter().any(|&side| text.modes.of(side) == Mode::Raw) {
-        let slot = recipe.store.slot("truecaser", &[fingerprint(&truecaser)]);
-        slot.save(&truecaser)?;
-        model.truecaser = Some(slot.0);
-    }
-    let pairs = Side::BOTH.map(|side| Sentences::new(&lines[side as usize], &truecaser, side));
-    let mut target_text = pairs[1].clone();
-    target_text.append(Sentences::new(&text.unpaired(), &truecaser, Side::Target));
-    let given = text.alignment();
-    drop(text);
-    observer("vocabulary", start.elapsed().as_secs_f64());
-
-    let order = settings.lm_order(model.text);
-    let language_model = recipe.language_model(target_text, order)?;
-    let alignment = given.map_or_else(|| recipe.alignment(&pairs), Ok)?;
-    let table = recipe.phrase_table(&pairs, &alignment)?;
-
+fn describe(modes: Modes, language_model: PathBuf, table: PathBuf) -> Description {
     let features = [
         (FeatureSpec::REORDERING, None),
         ("distortion", None),
@@ -61,13 +31,48 @@ pub fn train(
         (FeatureSpec::PHRASE_TABLE, Some(table)),
         ("unknown-words", None),
     ];
+    let mut model = Description::default();
+    model.text = modes;
     model.features = features.map(|(kind, path)| FeatureSpec::new(kind, path)).into();
-    model.write_without_weights(dir)?;
-    if let Some(dir) = &settings.export_moses {
-        export::write_ini(dir, order, model.distortion_limit)?;
+    model.set_limits(modes.is_spelling().then_some(0), None);
+    model
+}
+
+/// Trains a model into the directory `dir`. Stages that an earlier run left there are reused, if their
+/// inputs and settings are the same.
+pub fn train(
+    text: TrainingText,
+    settings: &Settings,
+    dir: &Path,
+    observer: &dyn Observer,
+) -> Result<Description> {
+    let mut recipe = Recipe { settings, store: Store::open(dir)?, observer };
+    settings.export_moses.as_deref().map(create_dir).transpose()?;
+    text.notices().for_each(|notice| observer.notify(&Event::Notice(&notice)));
+
+    let (modes, given) = (text.modes, text.alignment());
+    let (truecaser, pairs, target_text) = stage(observer, "number words", None, || number_words(text));
+    let language_model = recipe.language_model(target_text, settings.lm_order(modes))?;
+    let alignment = given.map_or_else(|| recipe.alignment(&pairs), Ok)?;
+    let mut model = describe(modes, language_model, recipe.phrase_table(&pairs, &alignment)?);
+    if modes.uses(Mode::Raw) {
+        let slot = recipe.store.slot("truecaser", &[fingerprint(&truecaser)]);
+        slot.save(&truecaser)?;
+        model.truecaser = Some(slot.0);
     }
+    model.write_without_weights(dir)?;
     recipe.store.sweep()?;
     Ok(model)
+}
+
+/// The truecaser, the two sides of the corpus, and all target text.
+fn number_words(text: TrainingText) -> (Truecaser, [Sentences; 2], Sentences) {
+    let lines = Side::BOTH.map(|side| text.pairs(side));
+    let truecaser = Truecaser::learn(text.modes, [&lines[0], &lines[1]]);
+    let pairs = Side::BOTH.map(|side| Sentences::new(&lines[side as usize], &truecaser, side));
+    let mut target_text = pairs[1].clone();
+    target_text.append(Sentences::new(&text.unpaired(), &truecaser, Side::Target));
+    (truecaser, pairs, target_text)
 }
 
 impl Recipe<'_> {
@@ -87,7 +92,7 @@ impl Recipe<'_> {
         let slot = self
             .store
             .slot("alignment", &[fingerprint(&pairs[0]), fingerprint(&pairs[1]), iterations as u64]);
-        self.stage("alignment", &slot, true, || Ok(align(pairs, iterations)))
+        self.stage("word alignment", &slot, true, || Ok(align(pairs, iterations)))
     }
 
     fn phrase_table(&mut self, pairs: &[Sentences; 2], alignment: &Alignment) -> Result<PathBuf> {
@@ -111,13 +116,10 @@ impl Recipe<'_> {
         may_reuse: bool,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let start = Instant::now();
         if let Some(earlier) = may_reuse.then(|| slot.load()).flatten() {
+            self.observer.notify(&Event::Notice(&format!("reused the {name}, whose inputs are unchanged")));
             return Ok(earlier);
         }
-        let result = make()?;
-        slot.save(&result)?;
-        (self.observer)(name, start.elapsed().as_secs_f64());
-        Ok(result)
+        stage(self.observer, name, None, || make().and_then(|result| slot.save(&result).map(|()| result)))
     }
 }

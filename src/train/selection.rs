@@ -10,15 +10,15 @@ use rayon::prelude::*;
 
 use super::files::{read_alignment, read_parallel};
 use super::{Alignment, Settings};
-use crate::error::{Error, Result};
-use crate::text::{Modes, Side, read_lines, tokens};
+use crate::error::{Error, Place, Result};
+use crate::text::{Modes, Side, mode_mismatch, read_lines, tokens};
 
 /// Keeps every position and count within 32 bits.
 const MAX_TOKENS: usize = 200_000_000;
 
 /// What becomes of a pair of the corpus.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fate {
+enum Fate {
     /// It is trained on.
     Used,
     /// A side has no tokens.
@@ -73,18 +73,18 @@ impl TrainingText {
         let text =
             Self { modes, lines, split, fates: fates(&lengths, settings, modes), monolingual, alignment };
         match text.count(Fate::Used) {
-            0 => Err(crate::Place::file(corpus).error(format!("nothing to train on: {}", text.tally()))),
+            0 => Err(Place::file(corpus).error(format!("nothing to train on: {}", text.tally()))),
             _ => Ok(text),
         }
     }
 
     /// The number of pairs with a fate.
-    pub fn count(&self, fate: Fate) -> usize {
+    fn count(&self, fate: Fate) -> usize {
         self.with_fate(fate).count()
     }
 
     /// Says how many pairs are used, and why the others are not.
-    pub fn tally(&self) -> String {
+    fn tally(&self) -> String {
         let reasons = [
             (Fate::Empty, "skipped as empty"),
             (Fate::Overlong, "skipped as overlong"),
@@ -144,9 +144,11 @@ impl TrainingText {
         sources.iter().filter(|line| known.contains(self.modes.split(Side::Source, line).as_str())).count()
     }
 
-    /// One side of the corpus as the user wrote it.
-    pub fn lines(&self, side: Side) -> &[String] {
-        &self.lines[side as usize]
+    /// What the user should know before training starts.
+    pub(super) fn notices(&self) -> impl Iterator<Item = String> {
+        let mismatch = |(side, what)| mode_mismatch(what, &self.lines[side as usize], self.modes.of(side));
+        let sides = Side::BOTH.into_iter().zip(["training source", "training target"]);
+        std::iter::once(self.tally()).chain(sides.filter_map(mismatch))
     }
 
     /// One side of the pairs that are used, as tokens.

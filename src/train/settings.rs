@@ -1,14 +1,14 @@
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Place, Result};
 use crate::model::Grams;
-use crate::text::{Mode, Modes, Side};
+use crate::text::{Mode, Modes, yaml};
 
 /// What to train on, and how: the `model.train` section of an experiment.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Source sentences, one per line.
@@ -18,6 +18,7 @@ pub struct Settings {
     /// In place of those two, one file with a tab between source and target.
     pub tsv: Option<PathBuf>,
     /// More target text for the language model.
+    #[serde(deserialize_with = "yaml::one_or_many")]
     pub monolingual: Vec<PathBuf>,
     /// A line of `source-target` positions for each pair, in place of our own word alignment.
     pub alignment: Option<PathBuf>,
@@ -33,6 +34,8 @@ pub struct Settings {
     pub max_length_ratio: f64,
     /// How many pairs to hold out for a missing dev or test set. The default depends on the corpus.
     pub hold_out: Option<usize>,
+    /// The seed that picks them. The default is the experiment's.
+    pub hold_out_seed: Option<u64>,
     /// A directory that also gets the model in Moses' text formats.
     pub export_moses: Option<PathBuf>,
 }
@@ -51,17 +54,18 @@ impl Default for Settings {
             max_sentence_length: None,
             max_length_ratio: 9.0,
             hold_out: None,
+            hold_out_seed: None,
             export_moses: None,
         }
     }
 }
 
 impl Settings {
-    /// Makes the paths relative to `folder`.
-    pub fn anchor(&mut self, folder: &Path) {
+    /// Every path, so that it can be made relative to a configuration's folder.
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let single =
             [&mut self.source, &mut self.target, &mut self.tsv, &mut self.alignment, &mut self.export_moses];
-        single.into_iter().flatten().chain(&mut self.monolingual).for_each(|path| *path = folder.join(&path));
+        single.into_iter().flatten().chain(&mut self.monolingual)
     }
 
     /// Refuses what cannot work. `place_of` says where the user set a key.
@@ -78,10 +82,16 @@ impl Settings {
                 return Err(place_of(key).error(format!("{key} must be from {least} to {most}, not {value}")));
             }
         }
+        if !matches!(
+            (&self.source, &self.target, &self.tsv),
+            (Some(_), Some(_), None) | (None, None, Some(_))
+        ) {
+            return Err(place_of("train").error(super::files::TWO_FORMS));
+        }
         if !(1.0..).contains(&self.max_length_ratio) {
             return Err(place_of("max_length_ratio").error("max_length_ratio must be at least 1"));
         }
-        if self.alignment.is_some() && Side::BOTH.iter().any(|&side| modes.of(side) == Mode::Raw) {
+        if self.alignment.is_some() && modes.uses(Mode::Raw) {
             let cause =
                 "an alignment counts tokens, so it cannot go with raw text; use the text mode `tokenized`";
             return Err(place_of("alignment").error(cause));

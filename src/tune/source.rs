@@ -22,7 +22,7 @@ pub trait Source: Sync {
 pub struct Decoding<'a> {
     /// The model.
     pub system: &'a System,
-    /// The source sentences, as tokens.
+    /// The source sentences, as the user wrote them.
     pub sentences: &'a [String],
     /// The hypotheses kept per stack.
     pub beam: usize,
@@ -34,7 +34,7 @@ impl Decoding<'_> {
         self.each(weights, observer, |decoder, sentence| decoder.translate(sentence))
     }
 
-    /// Does `work` on every sentence, in parallel, and reports a step for each.
+    /// Does `work` on the tokens of every sentence, in parallel, and reports a step for each.
     pub fn each<T: Send>(
         &self,
         weights: &Weights,
@@ -42,7 +42,11 @@ impl Decoding<'_> {
         work: impl Fn(&Decoder, &str) -> T + Sync,
     ) -> Result<Vec<T>> {
         let decoder = Decoder::new(self.system, weights, self.beam)?;
-        let results = self.sentences.par_iter().with_max_len(4).map(|sentence| work(&decoder, sentence));
+        let results = self
+            .sentences
+            .par_iter()
+            .with_max_len(4)
+            .map(|sentence| work(&decoder, &decoder.prepare(sentence)));
         Ok(results.inspect(|_| observer.notify(&Event::Stepped)).collect())
     }
 }

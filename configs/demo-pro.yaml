@@ -1,0 +1,21 @@
+# The demo, tuned by pairwise ranking (PRO) in place of MERT.
+model:
+  train:
+    source: ../corpora/demo/train.de
+    target: ../corpora/demo/train.en
+
+text: raw   # ordinary sentences in, ordinary sentences out
+
+dev:
+  source: ../corpora/demo/dev.de
+  references: [../corpora/demo/dev.en, ../corpora/demo/dev.2.en]
+test:
+  source: ../corpora/demo/test.de
+  references: [../corpora/demo/test.en, ../corpora/demo/test.2.en]
+
+tuning:
+  optimizer: pro
+  metric: bleu
+  start: noisy-channel   # the language model and p(f|e) at weight 1, all else at 0
+
+seed: 1

@@ -1,0 +1,90 @@
+use std::path::PathBuf;
+use std::time::Instant;
+
+use beamtune::model::Description;
+use beamtune::records::stage;
+use beamtune::text::Modes;
+use beamtune::train::{self, Settings, TrainingText};
+use beamtune::{Place, Result, features};
+
+use super::corpus_options::CorpusOptions;
+use super::display::Display;
+
+/// Train a model on parallel text, without tuning it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  beamtune train --source corpus.de --target corpus.en --out model")]
+#[command(mut_group("corpus", |group| group.required(true)))]
+pub struct Train {
+    #[command(flatten)]
+    corpus: CorpusOptions,
+    /// The model directory to make
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// raw, tokenized or characters; or one for each side, as in characters,raw
+    #[arg(long, value_name = "MODE", default_value = "raw")]
+    text: Modes,
+    /// More target text for the language model
+    #[arg(long, value_name = "F", num_args = 1..)]
+    monolingual: Vec<PathBuf>,
+    /// Your own word alignment: for each pair a line such as 0-0 2-1
+    #[arg(long, value_name = "F")]
+    alignment: Option<PathBuf>,
+    /// Rounds of EM in word alignment
+    #[arg(long, value_name = "N", default_value_t = Settings::default().alignment_iterations)]
+    alignment_iterations: usize,
+    /// The most tokens on either side of a phrase pair
+    #[arg(long, value_name = "N", default_value_t = Settings::default().max_phrase_length)]
+    max_phrase_length: usize,
+    /// The language model's order, up to 10 [default: 5, or 8 for characters]
+    #[arg(long, value_name = "N")]
+    lm_order: Option<usize>,
+    /// Skip pairs with more tokens on a side [default: 100, or 300 for characters]
+    #[arg(long, value_name = "N")]
+    max_sentence_length: Option<usize>,
+    /// Skip pairs in which one side is this many times longer than the other suggests
+    #[arg(long, value_name = "X", default_value_t = Settings::default().max_length_ratio)]
+    max_length_ratio: f64,
+    /// Also write Moses' text tables, an ARPA file and a moses.ini
+    #[arg(long, value_name = "DIR")]
+    export_moses: Option<PathBuf>,
+}
+
+impl Train {
+    pub fn execute(self) -> Result<()> {
+        let settings = Settings {
+            source: self.corpus.source,
+            target: self.corpus.target,
+            tsv: self.corpus.tsv,
+            monolingual: self.monolingual,
+            alignment: self.alignment,
+            alignment_iterations: self.alignment_iterations,
+            max_phrase_length: self.max_phrase_length,
+            lm_order: self.lm_order,
+            max_sentence_length: self.max_sentence_length,
+            max_length_ratio: self.max_length_ratio,
+            export_moses: self.export_moses,
+            ..Settings::default()
+        };
+        settings.check(self.text, |key| Place::named(&format!("--{}", key.replace('_', "-"))))?;
+        // Only an untuned model of ours can be made again, so only that is replaced.
+        let is_foreign = self.out.join(Description::FILE).exists()
+            && !Description::read(&self.out).is_ok_and(|old| old.is_compiled());
+        if is_foreign || self.out.join(Description::WEIGHTS_FILE).exists() {
+            return Err(Place::file(&self.out).error("holds weights or another model; choose another folder"));
+        }
+
+        let (clock, display) = (Instant::now(), Display::default());
+        let text = stage(&display, "read corpus", None, || TrainingText::read(&settings, self.text))?;
+        if let Some(dir) = &settings.export_moses {
+            let outline = train::outline(self.text);
+            train::export_ini(dir, &outline, &features::weights(&outline)?)?;
+        }
+        train::train(text, &settings, &self.out, &display)?;
+        display.say(&format!(
+            "the model is in {}, after {:.2} s",
+            self.out.display(),
+            clock.elapsed().as_secs_f64()
+        ));
+        Ok(())
+    }
+}
