@@ -86,7 +86,12 @@ fn mbr_has_the_best_expected_score_under_every_metric() {
         let (mut strings, mut list) = (BTreeMap::new(), Vec::new());
         for (path, probability) in enumerate(&lattice) {
             *strings.entry(lattice.text(&path.arcs)).or_insert(0.0) += probability;
-            list.push(Translation { text: lattice.text(&path.arcs), values: Vec::new(), score: path.score });
+            list.push(Translation {
+                text: lattice.text(&path.arcs),
+                values: Vec::new(),
+                score: path.score,
+                ..Default::default()
+            });
         }
         for name in NAMES {
             let metric = by_name(name, &Options::default()).unwrap();

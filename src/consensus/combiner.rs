@@ -77,7 +77,7 @@ impl<'a> Combiner<'a> {
                     ngram = features.of_ngram(ngram, &mut add);
                 }
             }
-            Translation { text: lattice.text(&path.arcs), values, score: path.score }
+            Translation { text: lattice.text(&path.arcs), values, score: path.score, ..Default::default() }
         };
         lattice.distinct_paths().take(k).map(read).collect()
     }

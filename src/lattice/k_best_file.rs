@@ -173,7 +173,12 @@ fn parse_line(line: &str, index: usize, features: &mut Weights) -> std::result::
     tokens(words).for_each(|word| text.extend([&*Escape::K_BEST.undo(word), " "]));
     text.pop();
     let total = fields.next().filter(|total| !total.is_empty()).map(parse_number).transpose()?;
-    let entry = Translation { text, values: parse_values(values, features)?, score: total.unwrap_or(0.0) };
+    let entry = Translation {
+        text,
+        values: parse_values(values, features)?,
+        score: total.unwrap_or(0.0),
+        ..Default::default()
+    };
     Ok(Line { id, entry, has_total: total.is_some(), index })
 }
 

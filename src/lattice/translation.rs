@@ -1,3 +1,4 @@
+use crate::model::SparseValues;
 use crate::text::Span;
 
 /// One entry of a k-best list.
@@ -7,6 +8,8 @@ pub struct Translation {
     pub text: String,
     /// The feature values, in the order of the weights.
     pub values: Vec<f64>,
+    /// The values of sparse features, if there are any.
+    pub sparse: SparseValues,
     /// The model score: weights times values.
     pub score: f64,
 }

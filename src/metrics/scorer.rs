@@ -9,6 +9,7 @@ use super::{Metric, References, signature};
 pub struct Scorer {
     metric: Arc<dyn Metric>,
     references: Vec<Box<dyn References>>,
+    texts: Vec<Vec<String>>,
     signature: String,
 }
 
@@ -25,6 +26,7 @@ impl Scorer {
         Self {
             signature: signature_for(&*metric, references),
             references: references.par_iter().map(|lines| prepare(&*metric, lines)).collect(),
+            texts: references.to_vec(),
             metric,
         }
     }
@@ -32,6 +34,11 @@ impl Scorer {
     /// The metric.
     pub fn metric(&self) -> &dyn Metric {
         &*self.metric
+    }
+
+    /// The references of a sentence that are not blank.
+    pub fn references(&self, sentence: usize) -> impl Iterator<Item = &str> {
+        self.texts[sentence].iter().map(String::as_str).filter(|line| !is_blank(line))
     }
 
     /// Overwrites `out` with the statistics of one translation of one sentence.

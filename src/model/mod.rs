@@ -9,6 +9,7 @@ mod language_model;
 mod moses_ini;
 pub mod moses_table;
 mod phrase_table;
+mod sparse;
 mod weights;
 
 use std::fs::File;
@@ -19,6 +20,7 @@ pub use description::{Description, FeatureSpec, TableSettings};
 pub use language_model::{Gram, Grams, LanguageModel, LmState};
 pub use phrase_table::{Entry, Link, PhraseTable, TableRows};
 use rayon::prelude::*;
+pub use sparse::{SparseValues, SparseWeights, Term};
 pub use weights::{Assignment, Weights};
 
 use crate::error::{Place, Result};

@@ -84,6 +84,7 @@ pub(super) fn read(path: &Path) -> Result<Description> {
             let count =
                 if spec.kind == FeatureSpec::REORDERING { 6 } else { table_scores.min(10_000) as usize };
             description.weights.push(Assignment {
+                is_sparse: false,
                 name,
                 values: vec![1.0; count],
                 place: spec.place.clone(),

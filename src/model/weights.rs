@@ -6,11 +6,14 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::SparseWeights;
 use crate::error::{Place, Result, unknown};
 use crate::text::yaml::{self, Document, Value};
 use crate::text::{parse_number, tokens};
 
 const VERSION: u64 = 1;
+/// The key of the sparse weights. They are lines of one string, so that a million are read in a moment.
+const SPARSE: &str = "sparse";
 /// Far above any useful weight, and low enough that no score overflows.
 const MAX_MAGNITUDE: f64 = 1e15;
 
@@ -22,6 +25,8 @@ pub struct Weights {
     pub values: Vec<f64>,
     /// Which of them tuning must leave alone.
     pub frozen: Vec<bool>,
+    /// The weights of sparse features.
+    pub sparse: SparseWeights,
 }
 
 /// Weights that a user gave for a feature (`LM0`) or for one of its values (`TranslationModel0[2]`).
@@ -33,6 +38,8 @@ pub struct Assignment {
     pub values: Vec<f64>,
     /// Where the user wrote them.
     pub place: Place,
+    /// Whether the name may be that of a sparse feature, which no model declares.
+    pub is_sparse: bool,
 }
 
 impl Weights {
@@ -83,11 +90,15 @@ impl Weights {
     /// Sets the weights that are given, and keeps the others.
     pub fn assign(&mut self, assignments: &[Assignment]) -> Result<()> {
         let mut seen = hashbrown::HashSet::new();
-        for Assignment { name, values, place } in assignments {
-            let range = self.require(name, place)?;
+        for Assignment { name, values, place, is_sparse } in assignments {
             if !seen.insert(name) {
                 return Err(place.error(format!("`{name}` is given twice")));
             }
+            if let (true, None, &[weight]) = (is_sparse, self.find(name), &values[..]) {
+                self.sparse.set(name, weight);
+                continue;
+            }
+            let range = self.require(name, place)?;
             if values.len() != range.len() {
                 return Err(place.error(format!(
                     "`{name}` takes {} weights, not {}",
@@ -107,12 +118,20 @@ impl Weights {
         Ok(())
     }
 
-    /// The same features with other weights.
+    /// The same features with other dense weights.
     pub fn with_values(&self, values: Vec<f64>) -> Self {
-        Self { features: self.features.clone(), values, frozen: self.frozen.clone() }
+        Self { values, ..self.clone() }
     }
 
-    /// The model score of these feature values.
+    /// The weights that lie this share of the way to `other`.
+    pub fn towards(&self, other: &Self, share: f64) -> Self {
+        let mix = |old: &[f64], new: &[f64]| old.iter().zip(new).map(|(a, b)| a + share * (b - a)).collect();
+        let [ours, theirs] = self.sparse.beside(&other.sparse);
+        let sparse = ours.with_values(mix(ours.values(), theirs.values()));
+        Self { sparse, ..self.with_values(mix(&self.values, &other.values)) }
+    }
+
+    /// The model score of these dense feature values.
     #[inline]
     pub fn dot<T: Copy + Into<f64>>(&self, values: &[T]) -> f64 {
         self.values.iter().zip(values).map(|(weight, &value)| weight * value.into()).sum()
@@ -120,19 +139,27 @@ impl Weights {
 
     /// How far `other` is: the sum of the differences' magnitudes, relative to the size of the free weights.
     pub fn distance(&self, other: &Self) -> f64 {
-        let free = || (0..self.values.len()).filter(|&i| !self.frozen[i]);
-        let size = |weights: &Self| free().map(|i| weights.values[i].abs()).sum::<f64>();
-        let change: f64 = free().map(|i| (self.values[i] - other.values[i]).abs()).sum();
-        change / size(self).max(size(other)).max(f64::MIN_POSITIVE)
+        let [ours, theirs] = self.sparse.beside(&other.sparse);
+        let dense =
+            (0..self.values.len()).filter(|&i| !self.frozen[i]).map(|i| (&self.values[i], &other.values[i]));
+        let pairs = dense.chain(ours.values().iter().zip(theirs.values()));
+        let sum = |of: fn(f64, f64) -> f64| pairs.clone().map(|(&a, &b)| of(a, b).abs()).sum::<f64>();
+        sum(|a, b| a - b) / sum(|a, _| a).max(sum(|_, b| b)).max(f64::MIN_POSITIVE)
     }
 
     /// Writes a weights file, with every digit.
     pub fn write(&self, path: &Path) -> Result<()> {
         let mut file = IndexMap::from([("version", Value::from(VERSION))]);
-        file.extend(self.features().map(|(name, range)| match &self.values[range] {
-            &[single] => (name, single.into()),
-            several => (name, several.into()),
+        file.extend(self.features().filter(|(_, range)| !range.is_empty()).map(|(name, range)| {
+            match &self.values[range] {
+                &[single] => (name, single.into()),
+                several => (name, several.into()),
+            }
         }));
+        let lines = self.sparse.strongest().into_iter().map(|(name, weight)| format!("{name} {weight:?}\n"));
+        file.extend(
+            Some(lines.collect::<String>()).filter(|it| !it.is_empty()).map(|it| (SPARSE, it.into())),
+        );
         yaml::write(path, &file)
     }
 }
@@ -147,13 +174,28 @@ impl Assignment {
             _ => Err(place.error(format!("`{name}` takes a number or a list of numbers"))),
         };
         let text = items.iter().map(as_text).collect::<Result<Vec<_>>>()?.join(" ");
+        Self::of_text(name, &text, place)
+    }
+
+    fn of_text(name: &str, text: &str, place: Place) -> Result<Self> {
         let weight = |token| match parse_number(token) {
             Ok(weight) if weight.abs() <= MAX_MAGNITUDE => Ok(weight),
             Ok(_) => Err(place.error(format!("{name}: a weight may not exceed {MAX_MAGNITUDE:e}"))),
             Err(cause) => Err(place.error(format!("{name}: {cause}"))),
         };
-        let values = tokens(&text).map(weight).collect::<Result<_>>()?;
-        Ok(Self { name: name.into(), values, place })
+        let values = tokens(text).map(weight).collect::<Result<_>>()?;
+        Ok(Self { name: name.into(), values, place, is_sparse: name.contains(':') })
+    }
+
+    /// Reads lines of a name and a weight, which follow the line `above`.
+    fn of_sparse_lines(lines: &str, above: &Place) -> Result<Vec<Self>> {
+        let parse = |(line, number): (&str, usize)| match tokens(line).collect::<Vec<_>>()[..] {
+            [name, weight] => {
+                Ok(Self { is_sparse: true, ..Self::of_text(name, weight, above.below(number))? })
+            }
+            _ => Err(above.below(number).error("expected a sparse feature's name and its weight")),
+        };
+        lines.lines().zip(1..).filter(|(line, _)| !line.trim_ascii().is_empty()).map(parse).collect()
     }
 
     /// Reads `NAME=WEIGHTS` from a command line.
@@ -177,6 +219,13 @@ impl Assignment {
 
     /// The entries of a mapping that stands in `document`.
     pub fn all(mapping: &IndexMap<String, Value>, document: &Document) -> Result<Vec<Self>> {
-        mapping.iter().map(|(name, value)| Self::new(name, value, document.place_of(name))).collect()
+        let mut all = Vec::new();
+        for (name, value) in mapping {
+            match value.as_str().filter(|_| name == SPARSE) {
+                Some(lines) => all.extend(Self::of_sparse_lines(lines, &document.place_of(name))?),
+                None => all.push(Self::new(name, value, document.place_of(name))?),
+            }
+        }
+        Ok(all)
     }
 }

@@ -88,7 +88,7 @@ impl<'a> Decoded<'a> {
                 });
                 values.iter_mut().zip(&cache[start..]).for_each(|(sum, value)| *sum += value);
             }
-            Translation { text: self.text(path), values, score: path.score }
+            Translation { text: self.text(path), values, score: path.score, ..Default::default() }
         }
     }
 

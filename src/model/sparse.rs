@@ -1,0 +1,146 @@
+//! Sparse features: there may be millions, a translation has a few, and each is known by its name.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::text::Vocabulary;
+
+/// The value of the feature that has this number in some vocabulary of names.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Term {
+    /// The feature.
+    pub id: u32,
+    /// Its value.
+    pub value: f32,
+}
+
+impl Term {
+    /// Sorts terms, adds up those of one feature, and drops zeros.
+    pub fn tidy(terms: &mut Vec<Self>) {
+        terms.sort_by_key(|term| term.id);
+        terms.dedup_by(|next, kept| {
+            kept.value += if next.id == kept.id { next.value } else { 0.0 };
+            next.id == kept.id
+        });
+        terms.retain(|term| term.value != 0.0);
+    }
+}
+
+/// The sparse values of one translation. Translations that were made together share their names.
+#[derive(Clone, Debug, Default)]
+pub struct SparseValues {
+    names: Option<Arc<Vocabulary>>,
+    terms: Box<[Term]>,
+}
+
+impl SparseValues {
+    /// The values of features that are numbered as in `names`.
+    pub fn new(names: &Arc<Vocabulary>, mut terms: Vec<Term>) -> Self {
+        Term::tidy(&mut terms);
+        Self { names: (!terms.is_empty()).then(|| names.clone()), terms: terms.as_slice().into() }
+    }
+
+    /// The names that the [`terms`](Self::terms) refer to, unless there are no terms.
+    pub fn names(&self) -> Option<&Arc<Vocabulary>> {
+        self.names.as_ref()
+    }
+
+    /// The values that are not 0.
+    pub fn terms(&self) -> &[Term] {
+        &self.terms
+    }
+
+    /// The same, by name.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.names.iter().flat_map(|names| self.terms.iter().map(|term| (names.word(term.id), term.value)))
+    }
+}
+
+impl PartialEq for SparseValues {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+/// The weights of sparse features. A feature that has none has the weight 0.
+#[derive(Clone, Debug, Default)]
+pub struct SparseWeights {
+    names: Arc<Vocabulary>,
+    values: Arc<Vec<f64>>,
+}
+
+impl SparseWeights {
+    /// A feature's weight.
+    #[inline]
+    pub fn get(&self, name: &str) -> f64 {
+        self.names.find(name).map_or(0.0, |id| self.values[id as usize])
+    }
+
+    /// Sets a feature's weight.
+    pub fn set(&mut self, name: &str, weight: f64) {
+        let (id, values) = (Arc::make_mut(&mut self.names).intern(name), Arc::make_mut(&mut self.values));
+        values.resize(self.names.len(), 0.0);
+        values[id as usize] = weight;
+    }
+
+    /// The weights that are not 0.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.names.words().zip(self.values.iter().copied()).filter(|&(_, weight)| weight != 0.0)
+    }
+
+    /// The same, from the greatest magnitude down.
+    pub fn strongest(&self) -> Vec<(&str, f64)> {
+        let mut all: Vec<_> = self.iter().collect();
+        all.sort_unstable_by(|a, b| b.1.abs().total_cmp(&a.1.abs()).then(a.0.cmp(b.0)));
+        all
+    }
+
+    /// What these values add to the model score.
+    pub fn dot(&self, values: &SparseValues) -> f64 {
+        values.iter().map(|(name, value)| self.get(name) * f64::from(value)).sum()
+    }
+
+    /// The names by number.
+    pub fn names(&self) -> &Arc<Vocabulary> {
+        &self.names
+    }
+
+    /// The weights by number.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// The same features with other weights.
+    pub fn with_values(&self, values: Vec<f64>) -> Self {
+        Self { names: self.names.clone(), values: values.into() }
+    }
+
+    /// The same weights, numbered as in `names`. Features that it lacks come after its own.
+    pub fn numbered_as(&self, names: &Arc<Vocabulary>) -> Self {
+        if Arc::ptr_eq(names, &self.names) {
+            return self.clone();
+        }
+        let (mut names, mut values) = (names.clone(), vec![0.0; names.len()]);
+        for (name, weight) in self.iter() {
+            let id = names.find(name).unwrap_or_else(|| Arc::make_mut(&mut names).intern(name));
+            values.resize(names.len(), 0.0);
+            values[id as usize] = weight;
+        }
+        Self { names, values: values.into() }
+    }
+
+    /// These weights and `other`, numbered alike.
+    pub(super) fn beside(&self, other: &Self) -> [Self; 2] {
+        let ours = self.numbered_as(&other.names);
+        let theirs = other.numbered_as(&ours.names);
+        [ours, theirs]
+    }
+}
+
+impl PartialEq for SparseWeights {
+    fn eq(&self, other: &Self) -> bool {
+        self.strongest() == other.strongest()
+    }
+}
