@@ -8,6 +8,7 @@ pub mod lattice;
 pub mod metrics;
 pub mod model;
 pub mod records;
+pub mod report;
 pub mod search;
 pub mod storage;
 pub mod text;

@@ -1,19 +1,23 @@
 //! One file per command. This is the only code that prints: results to standard output, all else to standard error.
 
+mod columns;
 mod combine;
 mod compare;
 mod compile;
 mod corpus_options;
 mod decode;
 mod display;
+mod explain;
 mod init;
 mod lattice_options;
 mod mbr_options;
 mod model_options;
 mod optimize;
+mod report;
 mod rerank;
 mod run;
 mod score;
+mod step;
 mod train;
 
 use std::io::{self, Write};
@@ -46,6 +50,8 @@ enum Command {
     Score(score::Score),
     Compare(compare::Compare),
     Combine(combine::Combine),
+    Explain(explain::Explain),
+    Report(report::Report),
 }
 
 pub fn main() -> ExitCode {
@@ -74,6 +80,8 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Score(command) => command.execute(),
         Command::Compare(command) => command.execute(),
         Command::Combine(command) => command.execute(),
+        Command::Explain(command) => command.execute(),
+        Command::Report(command) => command.execute(),
     }
 }
 

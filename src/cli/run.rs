@@ -2,9 +2,10 @@ use std::path::{Path, PathBuf};
 
 use beamtune::Result;
 use beamtune::experiment::{self, Config, Format};
-use beamtune::records::{SetScore, Summary};
+use beamtune::records::{Observer, SetScore, Summary};
 
 use super::display::Display;
+use super::step::Stepper;
 
 /// Run an experiment: train or load a model, tune it on the dev set and score the test set
 #[derive(clap::Args)]
@@ -21,6 +22,12 @@ pub struct Run {
     /// Change one setting, as in tuning.k_best=200 or weights.LM0=0.7
     #[arg(long, value_name = "KEY.PATH=VALUE")]
     set: Vec<String>,
+    /// Pause after each decode, merge and optimise, and show what it did to one sentence
+    #[arg(long)]
+    step: bool,
+    /// The line of the dev set to follow; it also comes first in the report
+    #[arg(long, value_name = "N")]
+    follow: Option<usize>,
 }
 
 impl Run {
@@ -28,13 +35,15 @@ impl Run {
         let mut config = Config::read(&self.config)?;
         self.set.iter().try_for_each(|assignment| config.set(assignment))?;
         config.seed = self.seed.unwrap_or(config.seed);
+        config.report.sentences.splice(..0, self.follow);
+        let observer: &dyn Observer = if self.step { &Stepper::default() } else { &Display::default() };
         let out =
             self.out.unwrap_or_else(|| Path::new("runs").join(self.config.file_stem().unwrap_or_default()));
         if config.is_study() {
-            let table = Format::Text.render(&experiment::run_study(&config, &out, &Display::default())?);
+            let table = Format::Text.render(&experiment::run_study(&config, &out, observer)?);
             return super::print([format!("{table}results: {}", out.display())]);
         }
-        let summary = experiment::run(&config, &out, &Display::default())?;
+        let summary = experiment::run(&config, &out, observer)?;
         super::print(outcome(&summary).chain([format!("results: {}", out.display())]))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{MbrConfig, SetFiles};
+use super::{MbrConfig, ReportConfig, SetFiles};
 use crate::error::{Place, Result};
 use crate::features;
 use crate::metrics::{self, Metric, Tokenizer};
@@ -51,6 +51,8 @@ pub struct Config {
     /// The metrics of the result table.
     #[serde(deserialize_with = "yaml::one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub metrics: Vec<String>,
+    /// Which sentences the report shows.
+    pub report: ReportConfig,
     /// The seed of all random choices.
     pub seed: u64,
     #[serde(skip)]
@@ -124,6 +126,7 @@ impl Default for Config {
             variants: IndexMap::new(),
             repeats: 1,
             metrics: Vec::new(),
+            report: ReportConfig::default(),
             seed: 1,
             document: Document::default(),
         }

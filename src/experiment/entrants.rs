@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::run_directory::{CONFIG, RunDirectory, SUMMARY};
+use super::run_directory::{CONFIG, RunDirectory, SUMMARY, read_json};
 use super::study::{TABLE, USUAL_METRICS};
 use super::{Config, Contender};
 use crate::error::{Place, Result};
 use crate::metrics::Tokenizer;
 use crate::records::Comparison;
-use crate::text::{read_lines, read_text};
+use crate::text::read_lines;
 
 /// The systems of a comparison, and what their run directories tell about scoring them.
 pub struct Entrants {
@@ -106,10 +106,5 @@ fn finished_runs(dir: &Path) -> Result<Vec<PathBuf>> {
 
 /// Reads the `table.json` of an experiment.
 pub fn read_table(path: &Path) -> Result<Comparison> {
-    let place = Place::file(path);
-    let json: serde_json::Value = serde_json::from_str(&read_text(path)?).map_err(|e| place.error(e))?;
-    if json["version"].as_u64() > Some(Comparison::VERSION) {
-        return Err(place.error("this format version needs a newer beamtune"));
-    }
-    serde_json::from_value(json).map_err(|e| place.error(e))
+    read_json(path, Comparison::VERSION)
 }

@@ -4,9 +4,11 @@ mod comparison;
 mod config;
 mod dataset;
 mod entrants;
+mod explain;
 mod inputs;
 mod mbr;
 mod plan;
+mod recording;
 mod run_directory;
 mod study;
 mod table;
@@ -20,9 +22,12 @@ pub use config::{Config, ModelSource, SearchConfig, TuningConfig};
 use dataset::Dataset;
 pub use dataset::SetFiles;
 pub use entrants::{Entrants, read_table};
+pub use explain::Explainer;
 use inputs::Inputs;
 pub use mbr::MbrConfig;
 use plan::{Plan, Shelf};
+use recording::Recorder;
+pub use recording::{ReportConfig, rebuild_report};
 use run_directory::RunDirectory;
 pub use study::run_study;
 pub use table::Format;
@@ -49,6 +54,7 @@ fn run_sharing(
     let (clock, observer) = (Instant::now(), &Stopwatch::new(observer));
     let Plan { description, weights, metric, optimizer, mbr, inputs } = Plan::new(config, observer)?;
     let Inputs { corpus, dev, test } = inputs;
+    let recorder = Recorder::new(config, &dev, observer)?;
     RunDirectory::check(out)?;
     let export = config.model.train.as_ref().and_then(|settings| settings.export_moses.as_deref());
     export.map(|dir| export_ini(dir, &description, &weights)).transpose()?;
@@ -71,9 +77,9 @@ fn run_sharing(
         k_best: config.tuning.k_best,
         max_iterations: config.tuning.max_iterations,
         seed: config.seed,
-        observer,
+        observer: &recorder,
     };
-    let tuned = tuner.tune(weights)?;
+    let tuned = tuner.tune_watched(weights, &|moment| recorder.watch(moment))?;
     let best = &tuned.best;
     if let Some(mismatch) = mismatch(&best.translations, &dev.references) {
         observer.notify(&Event::Notice(&mismatch));
@@ -97,6 +103,7 @@ fn run_sharing(
         let translations = stage(observer, "decode test", Some(test.source.len()), translate)?;
         directory.write_lines(RunDirectory::TEST, &translations).map(|()| test.score(&translations))
     };
+    let recording = recorder.finish(system)?;
     let mut summary = Summary {
         version: Summary::VERSION,
         metric: metric.name(),
@@ -113,6 +120,7 @@ fn run_sharing(
         seconds: observer.seconds(),
     };
     summary.seconds.insert("total".into(), clock.elapsed().as_secs_f64());
+    recording::write_report(out, &summary, recording)?;
     directory.write_summary(&summary)?;
     Ok(summary)
 }

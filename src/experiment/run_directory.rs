@@ -3,13 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::recording::{PAGE, RECORDING};
 use super::study::{TABLE, TABLES};
 use super::{Config, Dataset};
 use crate::error::{Place, Result};
 use crate::model::Description;
 use crate::records::{Event, Observer, Summary};
 use crate::storage::{create_dir, write_whole};
-use crate::text::yaml;
+use crate::text::{read_text, yaml};
 
 /// The configuration with every default and override. It is written first, and marks the folder as ours.
 pub(super) const CONFIG: &str = "resolved.yaml";
@@ -21,7 +22,22 @@ const RESULTS: [&str; 6] =
     [SUMMARY, Description::FILE, Description::WEIGHTS_FILE, RunDirectory::DEV, RunDirectory::TEST, CONFIG];
 
 fn results_in(path: &Path) -> impl Iterator<Item = &str> {
-    TABLES.map(|(name, _)| name).into_iter().chain(RESULTS).filter(|name| path.join(name).exists())
+    TABLES
+        .map(|(name, _)| name)
+        .into_iter()
+        .chain([PAGE, RECORDING])
+        .chain(RESULTS)
+        .filter(|name| path.join(name).exists())
+}
+
+/// Reads one of our JSON files, unless its format is newer than `version`.
+pub(super) fn read_json<T: serde::de::DeserializeOwned>(path: &Path, version: u64) -> Result<T> {
+    let place = Place::file(path);
+    let json: serde_json::Value = serde_json::from_str(&read_text(path)?).map_err(|e| place.error(e))?;
+    if json["version"].as_u64() > Some(version) {
+        return Err(place.error("this format version needs a newer beamtune"));
+    }
+    serde_json::from_value(json).map_err(|e| place.error(e))
 }
 
 pub(super) struct RunDirectory<'a>(&'a Path);

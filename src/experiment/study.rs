@@ -88,6 +88,7 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
             .warnings
             .push("there is no test set: these are scores on the dev set, which was tuned on".into());
     }
+    write_text(&out.join(super::recording::PAGE), &crate::report::comparison_page(&table))?;
     TABLES.iter().try_for_each(|(name, format)| write_text(&out.join(name), &format.render(&table)))?;
     Ok(table)
 }

@@ -47,6 +47,12 @@ impl Scorer {
         self.references[sentence].statistics(hypothesis, out);
     }
 
+    /// The score of one translation of one sentence.
+    pub fn sentence_score(&self, sentence: usize, hypothesis: &str) -> f64 {
+        let row = Statistics::gather(self.metric(), 1, |_, out| self.statistics(sentence, hypothesis, out));
+        self.metric.sentence_score(&row.sum())
+    }
+
     /// The statistics of a translation of each sentence.
     pub fn corpus_statistics(&self, hypotheses: &[String]) -> Statistics {
         Statistics::gather(self.metric(), hypotheses.len(), |i, out| self.statistics(i, &hypotheses[i], out))

@@ -1,13 +1,22 @@
 //! What a run reports, as plain data. The library prints nothing: it tells an [`Observer`].
 
 mod comparison;
+mod explanation;
+mod followed;
+mod recording;
 
 use std::fmt;
 use std::sync::Mutex;
 use std::time::Instant;
 
 pub use comparison::{Comparison, Estimate, MetricHeading, Row};
+pub use explanation::{Derivation, Explanation, Forced, Verdict};
+pub use followed::{Followed, Ranked};
 use indexmap::IndexMap;
+pub use recording::{
+    Attempt, Candidate, Fate, Frame, Hypothesis, LineSearch, Pair, Pairs, PhrasePair, Recording, Sentence,
+    Stack,
+};
 use serde::{Deserialize, Serialize};
 
 /// Something that has just happened.
@@ -33,6 +42,12 @@ pub enum Event<'a> {
     Notice(&'a str),
     /// The tuning loop has gone round once.
     Iterated(&'a Iteration),
+    /// The optimizer shows one of its line searches.
+    LineSearched(&'a LineSearch),
+    /// The optimizer shows some of its pairs.
+    PairsFitted(&'a Pairs),
+    /// A stage of the loop is over, and did this to the sentence that a run follows.
+    Followed(&'a Followed<'a>),
 }
 
 /// Listens to events, from any thread. Every closure that takes an event is one.

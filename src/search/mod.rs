@@ -100,6 +100,11 @@ impl<'a> Decoder<'a> {
         })
     }
 
+    /// The same decoder, with jumps as long as any search allows.
+    pub fn without_distortion_limit(self) -> Self {
+        Self { distortion_limit: Coverage::WINDOW, ..self }
+    }
+
     /// The same decoder, which sees every translation of a phrase that the table has.
     pub fn without_table_limit(self) -> Self {
         Self { table_limit: usize::MAX, idle: Mutex::default(), ..self }

@@ -4,10 +4,12 @@
 
 mod line_search;
 pub mod optimizers;
+mod oracle;
 mod pool;
 mod progress;
 mod source;
 mod totals;
+mod watch;
 
 use std::time::Instant;
 
@@ -17,6 +19,7 @@ pub use pool::{List, Pool, first_best};
 use progress::Progress;
 pub use source::{Decoding, Source};
 pub use totals::weights_from_totals;
+pub use watch::Moment;
 
 use crate::error::Result;
 use crate::metrics::Scorer;
@@ -67,8 +70,8 @@ pub struct Tuned<'a> {
 }
 
 impl<'a> Tuner<'a> {
-    /// Runs the loop from the given weights.
-    pub fn tune(&self, mut weights: Weights) -> Result<Tuned<'a>> {
+    /// Runs the loop from the given weights, and shows `watch` the outcome of each stage.
+    pub fn tune_watched(&self, mut weights: Weights, watch: &dyn Fn(Moment)) -> Result<Tuned<'a>> {
         let mut pool = Pool::new(self.scorer, self.source.len(), weights.values.len());
         let mut progress = Progress::new(self.scorer.metric().sign(), self.optimizer.step_size());
         let mut iterations: Vec<Iteration> = Vec::new();
@@ -82,6 +85,7 @@ impl<'a> Tuner<'a> {
             })?;
             let translations: Vec<_> = lists.iter().map(|list| list[0].text.clone()).collect();
             let score = self.scorer.corpus_score(&translations);
+            watch(Moment::Decoded { weights: &weights, lists: &lists, score });
             let trial = Trial { after: done, weights: weights.clone(), translations, score };
             let start = progress.review(trial);
             if is_closing {
@@ -89,12 +93,14 @@ impl<'a> Tuner<'a> {
             }
 
             let new_entries = stage(self.observer, "merge", None, || pool.merge(lists));
+            watch(Moment::Merged(&pool));
             let mut stop_reason = progress.reason_to_stop(&pool, new_entries);
             let mut next = start.clone();
             if stop_reason.is_none() {
                 let task = Task::new(&pool, &start, self.seed, done, self.observer);
                 let proposal = stage(self.observer, "optimise", None, || task.solve(self.optimizer))?;
                 next = progress.step(&start, &proposal, new_entries);
+                watch(Moment::Optimised { pool: &pool, start: &start, next: &next });
                 stop_reason = progress.has_converged(&start, &proposal).then_some(StopReason::Converged);
             }
 

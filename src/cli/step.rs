@@ -1,0 +1,88 @@
+//! `run --step`: shows what each stage of the loop does to one sentence, and waits.
+
+use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use beamtune::records::{Event, Followed, Observer, Ranked};
+use console::{Key, Term};
+
+use super::columns::columns;
+use super::display::Display;
+
+/// The weights that moved most are shown.
+const CHANGES_SHOWN: usize = 6;
+
+/// The usual display, with a pause after each stage.
+#[derive(Default)]
+pub struct Stepper {
+    display: Display,
+    is_running_on: AtomicBool,
+}
+
+impl Observer for Stepper {
+    fn notify(&self, event: &Event) {
+        match event {
+            Event::Followed(followed) if !self.is_running_on.load(Ordering::Relaxed) => {
+                self.display.say(&format!("\n{}", describe(followed).join("\n")));
+                self.display.say("Press Enter for the next step, or r to run to the end.");
+                self.is_running_on.store(wants_the_end(), Ordering::Relaxed);
+            }
+            _ => self.display.notify(event),
+        }
+    }
+}
+
+/// Waits for a key. Away from a terminal a line stands for one, and after the last line nothing waits.
+fn wants_the_end() -> bool {
+    if io::stdin().is_terminal() && Term::stderr().is_term() {
+        return matches!(Term::stderr().read_key(), Ok(Key::Char('r')) | Err(_));
+    }
+    io::stdin().lines().next().is_some_and(|line| line.is_ok_and(|line| line.trim() == "r"))
+}
+
+fn describe(followed: &Followed) -> Vec<String> {
+    match followed {
+        Followed::Decoded { iteration, score, line, source, references, best } => {
+            let mut lines = vec![format!("Iteration {iteration}, decode: the dev set scores {score:.2}.")];
+            let references = references.iter().map(|text| vec!["reference".into(), text.clone()]);
+            let source = vec![format!("sentence {line}"), source.to_string()];
+            lines.extend(columns("<<", [source].into_iter().chain(references)));
+            lines.extend(candidates("rank", best.iter().map(|it| ("", it))));
+            lines
+        }
+        Followed::Merged { entries: [before, after], pool_size, oracle } => {
+            let heading = format!(
+                "Merge: {} of the sentence's candidates are new. It now has {after}, in a pool of {pool_size}.",
+                after - before
+            );
+            [vec![heading], candidates("rank", [("oracle", oracle)])].concat()
+        }
+        Followed::Optimised { changes, scores: [before, after], winners: [old, new] } => {
+            let mut lines =
+                vec![format!("Optimise: the score on the pool goes from {before:.2} to {after:.2}.")];
+            let mut changes = changes.clone();
+            changes.sort_by(|(_, a), (_, b)| (b[1] - b[0]).abs().total_cmp(&(a[1] - a[0]).abs()));
+            let row = |(name, [old, new]): &(&str, [f64; 2])| {
+                vec![name.to_string(), format!("{old:.3}"), "->".into(), format!("{new:.3}")]
+            };
+            lines.extend(columns("<>>>", changes.iter().take(CHANGES_SHOWN).map(row)));
+            if changes.len() > CHANGES_SHOWN {
+                lines.push(format!("  and {} that moved less", changes.len() - CHANGES_SHOWN));
+            }
+            lines.extend(match old.text == new.text {
+                true => candidates("old rank", [("same winner", new)]),
+                false => candidates("old rank", [("old winner", old), ("new winner", new)]),
+            });
+            lines
+        }
+    }
+}
+
+fn candidates<'a>(rank: &str, rows: impl IntoIterator<Item = (&'a str, &'a Ranked<'a>)>) -> Vec<String> {
+    let row = |(role, it): (&str, &Ranked)| {
+        let (model, metric) = (format!("{:.2}", it.model_score), format!("{:.1}", it.metric_score));
+        vec![role.into(), it.rank.to_string(), model, metric, it.text.into()]
+    };
+    let headings = ["", rank, "model", "metric", "translation"].map(String::from).to_vec();
+    columns("<>>><", [headings].into_iter().chain(rows.into_iter().map(row)))
+}

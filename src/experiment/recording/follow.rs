@@ -1,0 +1,91 @@
+//! Tells the observer what each stage of the loop does to one sentence.
+
+use std::sync::Mutex;
+
+use crate::experiment::Dataset;
+use crate::lattice::Translation;
+use crate::model::Weights;
+use crate::records::{Event, Followed, Observer, Ranked};
+use crate::tune::{List, Moment, first_best};
+
+const RANKS_SHOWN: usize = 5;
+
+pub(super) struct Follower<'a> {
+    dev: &'a Dataset,
+    sentence: usize,
+    observer: &'a dyn Observer,
+    memory: Mutex<Memory>,
+}
+
+#[derive(Default)]
+struct Memory {
+    decodings: usize,
+    weights: Weights,
+    entries: usize,
+}
+
+impl<'a> Follower<'a> {
+    pub fn new(dev: &'a Dataset, sentence: usize, observer: &'a dyn Observer) -> Self {
+        Self { dev, sentence, observer, memory: Mutex::default() }
+    }
+
+    pub fn watch(&self, moment: &Moment) {
+        let Ok(mut memory) = self.memory.lock() else { return };
+        let labels;
+        let followed = match *moment {
+            Moment::Decoded { weights, lists, score } => {
+                memory.decodings += 1;
+                memory.weights = weights.clone();
+                Followed::Decoded {
+                    iteration: memory.decodings,
+                    score,
+                    line: self.sentence + 1,
+                    source: &self.dev.source[self.sentence],
+                    references: &self.dev.references[self.sentence],
+                    best: self.top(&lists[self.sentence]),
+                }
+            }
+            Moment::Merged(pool) => {
+                let list = &pool.lists()[self.sentence];
+                Followed::Merged {
+                    entries: [std::mem::replace(&mut memory.entries, list.len()), list.len()],
+                    pool_size: pool.size(),
+                    oracle: self.ranked(list, list.oracle(pool.metric()), &memory.weights),
+                }
+            }
+            Moment::Optimised { pool, start, next } => {
+                let list = &pool.lists()[self.sentence];
+                labels = start.labels();
+                let moves = start.values.iter().zip(&next.values).map(|(&old, &new)| [old, new]);
+                let changes = labels.iter().map(String::as_str).zip(moves);
+                Followed::Optimised {
+                    changes: changes.filter(|(_, [old, new])| old != new).collect(),
+                    scores: [start, next].map(|weights| pool.score(weights)),
+                    // Both are ranked by the old weights, which shows how far the new winner has risen.
+                    winners: [start, next]
+                        .map(|weights| self.ranked(list, first_best(totals(list, weights)), start)),
+                }
+            }
+        };
+        self.observer.notify(&Event::Followed(&followed));
+    }
+
+    fn top<'l>(&self, list: &'l [Translation]) -> Vec<Ranked<'l>> {
+        let ranked = |(rank, it): (usize, &'l Translation)| self.judged(rank, &it.text, it.score);
+        (1..=RANKS_SHOWN).zip(list).map(ranked).collect()
+    }
+
+    fn ranked<'l>(&self, list: &'l List, entry: usize, weights: &Weights) -> Ranked<'l> {
+        let totals = totals(list, weights);
+        let ahead = totals.iter().filter(|&&other| other > totals[entry]).count();
+        self.judged(ahead + 1, list.text(entry), totals[entry])
+    }
+
+    fn judged<'l>(&self, rank: usize, text: &'l str, model_score: f64) -> Ranked<'l> {
+        Ranked { rank, text, model_score, metric_score: self.dev.scorer.sentence_score(self.sentence, text) }
+    }
+}
+
+fn totals(list: &List, weights: &Weights) -> Vec<f64> {
+    (0..list.len()).map(|entry| weights.dot(list.values(entry))).collect()
+}

@@ -1,0 +1,140 @@
+// The shapes of the page's data. Each is a struct of `src/records`, where its fields are explained.
+
+type Point = [number, number];
+
+interface Iteration {
+  number: number;
+  decoded_score: number;
+  taken_back: boolean;
+  new_entries: number;
+  pool_size: number;
+  pool_score: number;
+  weight_change: number;
+  seconds: number;
+}
+
+interface SetScore {
+  score: number;
+  signature: string;
+  sentences: number;
+}
+
+interface Summary {
+  metric: string;
+  optimizer: string;
+  seed: number;
+  iterations: Iteration[];
+  stop_reason: string;
+  best_after: number;
+  dev: SetScore;
+  test: SetScore | null;
+  mbr?: { scale: number };
+  seconds: Record<string, number>;
+}
+
+interface LineSearch {
+  origin: number[];
+  direction: number[];
+  steps: Point[];
+  end: number;
+  step_count: number;
+  distance: number;
+  before: number;
+  after: number;
+}
+
+interface Pair {
+  line: number;
+  texts: [string, string];
+  scores: Point;
+  difference: number[];
+}
+
+interface Pairs {
+  count: number;
+  fitted: number[];
+  sample: Pair[];
+}
+
+interface Frame {
+  weights: number[];
+  score: number;
+  oracle: number | null;
+  next: number[] | null;
+  line_search: LineSearch | null;
+  pairs: Pairs | null;
+}
+
+interface Candidate {
+  text: string;
+  values: number[];
+  score: number;
+  since: number;
+}
+
+interface Hypothesis {
+  parent: number | null;
+  span: Point;
+  words: string;
+  score: number;
+  outlook: number;
+  fate: "best" | "kept" | "recombined" | "pruned";
+  rank: number | null;
+}
+
+interface Stack {
+  kept: number;
+  recombined: number;
+  pruned: number;
+  shown: Hypothesis[];
+}
+
+interface Attempt {
+  text: string;
+  score: number;
+  phrases: { span: Point; words: string }[];
+  pool_size: number;
+  stacks: Stack[];
+}
+
+interface Sentence {
+  line: number;
+  source: string;
+  tokens: string[];
+  references: string[];
+  candidates: Candidate[];
+  attempts: Attempt[];
+}
+
+interface Recording {
+  sign: number;
+  beam: number;
+  labels: string[];
+  frozen: boolean[];
+  frames: Frame[];
+  sentences: Sentence[];
+}
+
+interface RunData {
+  summary: Summary;
+  stopped: string;
+  recording: Recording;
+  left_out: number[];
+}
+
+interface MetricHeading {
+  name: string;
+  higher_is_better: boolean;
+}
+
+interface Row {
+  name: string;
+  outputs: string[];
+  scores: { mean: number; interval: Point; p: number | null; runs: number[] }[];
+}
+
+interface ComparisonData {
+  comparison: { sentences: number; metrics: MetricHeading[]; rows: Row[] };
+  cells: string[][];
+  notes: string[];
+}

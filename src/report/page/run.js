@@ -1,0 +1,96 @@
+// The run that the page shows, and what the reader has chosen of it.
+
+const {
+  summary,
+  stopped,
+  recording,
+  left_out: leftOut,
+} = /** @type {RunData} */ (JSON.parse(byId("data").textContent ?? ""));
+const { labels, sign, sentences, frames: rounds } = recording;
+const metric = summary.metric;
+const optimizer = /^(mert|pro|mira|crf)$/i.test(summary.optimizer)
+  ? summary.optimizer.toUpperCase()
+  : summary.optimizer;
+
+// The values are single-precision numbers. Read as such, they rank exactly as they did in the run.
+for (const candidate of sentences.flatMap((it) => it.candidates)) candidate.values = candidate.values.map(Math.fround);
+
+/** Indices into `rounds` and `sentences`. */
+const chosen = { round: 0, sentence: 0 };
+
+/** @type {{id: string, draw: () => void}[]} */
+const views = [];
+
+/** Registers what draws a section, or removes the section. @param {string} id @param {boolean} hasData @param {() => void} draw */
+function view(id, hasData, draw) {
+  if (hasData) views.push({ id, draw });
+  else byId(id).hidden = true;
+}
+
+/** Changes the choice, and draws every view again. @param {Partial<typeof chosen>} change */
+function choose(change) {
+  Object.assign(chosen, change);
+  const name = `Iteration ${chosen.round + 1} of ${rounds.length}`;
+  const caption = chosen.round < summary.iterations.length ? name : "Last decoding";
+  fill("iteration-label", caption);
+  dress(control("iteration"), { "aria-valuetext": caption }).value = String(chosen.round);
+  control("sentence").value = String(chosen.sentence);
+  for (const { draw } of views) draw();
+}
+
+const round = () => rounds[chosen.round];
+const sentence = () => sentences[chosen.sentence];
+const attempt = () => sentence().attempts[chosen.round];
+/** The chosen sentence's candidates that the pool held in the chosen iteration. */
+const candidates = () => sentence().candidates.filter((it) => it.since <= chosen.round);
+
+/** @param {number[]} weights @param {number[]} values */
+const dot = (weights, values) => weights.reduce((sum, weight, i) => sum + weight * values[i], 0);
+
+/** @param {Sentence} it */
+const referenceLines = (it) => it.references.filter(Boolean).map((text) => labelled("Reference", [text]));
+/** Shows the chosen sentence in an element. @param {string} id */
+const showSentence = (id) => fill(id, labelled("Source", [sentence().source]), ...referenceLines(sentence()));
+
+/** What the values of the standard features are. @type {Record<string, string[]>} */
+const MEANINGS = {
+  LM: ["language model"],
+  TranslationModel: ["phrase p(f|e)", "lexical p(f|e)", "phrase p(e|f)", "lexical p(e|f)"],
+  LexicalReordering: ["before", "after"].flatMap((side) =>
+    ["in order", "swap", "gap"].map((kind) => `${kind} ${side}`),
+  ),
+  WordPenalty: ["minus the words"],
+  PhrasePenalty: ["phrases"],
+  Distortion: ["minus the jumps"],
+  UnknownWordPenalty: ["unknown words"],
+};
+
+/** A weight's meaning in a few words, if it is known. @param {number} column */
+function meaning(column) {
+  const [, feature = "", kind = "", index = 0] = labels[column].match(/^(([A-Za-z]+)\d+)(?:\[(\d+)\])?$/) ?? [];
+  const width = labels.filter((name) => name.split("[")[0] === feature).length;
+  return MEANINGS[kind]?.length === width ? MEANINGS[kind][Number(index)] : "";
+}
+
+/** @param {number} column */
+const fullName = (column) => [labels[column], meaning(column)].filter(Boolean).join(": ");
+
+/** The columns of the weights that tuning may change. */
+const tunable = labels.map((_, i) => i).filter((i) => !recording.frozen[i]);
+
+/** Fills two menus with the features, and starts them on the noisy channel's. @param {string[]} ids @param {() => void} draw */
+function featureMenus(ids, draw) {
+  const channel = ["TranslationModel0[0]", "TranslationModel0", "LM0"].map((name) => labels.indexOf(name));
+  const preferred = [...new Set([...channel.filter((i) => i >= 0), ...tunable, ...labels.keys()])];
+  ids.forEach((id, axis) => {
+    fill(id, ...labels.map((_, i) => html("option", { value: i }, fullName(i))));
+    control(id).value = String(preferred[axis] ?? 0);
+    control(id).onchange = draw;
+  });
+}
+
+/** Shows a view's drawing or hides it, under a line that says what there is to see. @param {string} id @param {boolean} isShown @param {string} words */
+function introduce(id, isShown, words) {
+  fill(`${id}-now`, words);
+  byId(`${id}-body`).hidden = !isShown;
+}

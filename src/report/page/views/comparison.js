@@ -1,0 +1,76 @@
+// The result table of a study, as intervals and as figures.
+{
+  const { comparison, cells, notes } = /** @type {ComparisonData} */ (JSON.parse(byId("data").textContent ?? ""));
+  const { rows, metrics } = comparison;
+
+  const describe = () => {
+    const [{ name, higher_is_better: isHigher }] = metrics;
+    const gain = (/** @type {Row} */ row) => (isHigher ? 1 : -1) * row.scores[0].mean;
+    const best = rows.reduce((best, row) => (gain(row) > gain(best) ? row : best));
+    const { mean, p } = best.scores[0];
+    fill("headline", html("bdi", {}, best.name), ` scores ${rows.length > 1 ? "best, at " : ""}${fixed(mean)} ${name}`);
+    const scope = `${counted(rows.length, "system")} translated ${counted(comparison.sentences, "sentence")}.`;
+    const verdict =
+      p === null
+        ? rows.length > 1 && "None did better than the first, which is the baseline."
+        : `The best differs from the baseline by ${signed(mean - rows[0].scores[0].mean)}, which chance ` +
+          `${p < 0.05 ? "would rarely" : "could well"} explain (p ${p < 0.001 ? "< 0.001" : `= ${fixed(p, 3)}`}).`;
+    fill("story", [scope, verdict].filter(Boolean).join(" "));
+  };
+
+  /** @param {MetricHeading} heading @param {number} column */
+  const drawIntervals = ({ name, higher_is_better: isHigher }, column) => {
+    const estimates = rows.map((row) => row.scores[column]);
+    const caption = html("figcaption", {}, `${name} `, html("span", {}, `${isHigher ? "higher" : "lower"} is better`));
+    const figure = byId("intervals").appendChild(html("figure", { class: "narrow" }, caption));
+    const x = extent(estimates.flatMap((it) => [...it.interval, ...it.runs]));
+    const plot = new Plot(figure, { title: name, height: 2.6 * rows.length + 2, x, y: [rows.length, 0], bare: true });
+    plot.rule(estimates[0].mean, "thin dotted grey");
+    estimates.forEach(({ mean, interval, runs }, i) => {
+      const y = i + 0.65;
+      plot.add(label(plot.at([x[0], i + 0.2]), `${rows[i].name}: ${fixed(mean)}`, "halo name", "start"));
+      plot.add(
+        polyline(
+          interval.map((end) => plot.at([end, y])),
+          "thick faint",
+        ),
+      );
+      plot.add(...runs.map((run) => polyline([plot.at([run, y - 0.2]), plot.at([run, y + 0.2])], "thin")));
+      plot.add(marker("circle", plot.at([mean, y]), 5, "solid blue"));
+    });
+  };
+
+  /** A link to the page beside an output file. @param {string} output */
+  const link = (output) => {
+    const folders = output.split(/[\\/]/).slice(0, -1);
+    return html(
+      "a",
+      { href: [".", ...folders.map(encodeURIComponent), "report.html"].join("/") },
+      folders.at(-1) ?? "run",
+    );
+  };
+
+  const draw = () => {
+    fill("intervals");
+    metrics.forEach(drawIntervals);
+  };
+
+  describe();
+  const run = svg("path", { d: "M0,-8V8", class: "stroke thin" });
+  const keys = [
+    key("mean", marker("circle", [0, 0], 5, "solid blue")),
+    key("95% interval", swatch("thick faint")),
+    key("one run", run),
+  ];
+  fill("intervals-legend", ...keys, key("baseline", swatch("thin dotted grey")));
+  fill("results", table(cells[0], cells.slice(1), { words: [0] }));
+  fill("notes", ...notes.map((note) => html("li", {}, note)));
+  fill(
+    "runs",
+    ...rows.map((row) =>
+      html("p", {}, html("bdi", {}, row.name), ": ", ...row.outputs.flatMap((it) => [link(it), " "])),
+    ),
+  );
+  addEventListener("resize", draw);
+  draw();
+}

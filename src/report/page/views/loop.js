@@ -1,0 +1,147 @@
+// The loop: scores, the pool, the weights and the time, over the iterations.
+{
+  const { iterations } = summary;
+
+  /** A plot over the iterations, with the chosen one marked. @param {string} id @param {string} title @param {number} height @param {Point} y */
+  const overIterations = (id, title, height, y) => {
+    fill(id);
+    const plot = new Plot(byId(id), {
+      title,
+      height,
+      x: [0.5, rounds.length + 0.5],
+      y,
+      across: "iteration",
+      whole: true,
+    });
+    const band = { x: plot.x(chosen.round + 0.5), width: plot.x(1) - plot.x(0) };
+    plot.add(svg("rect", { ...band, y: plot.top, height: plot.bottom - plot.top, class: "wash faint" }));
+    plot.root.classList.add("clickable");
+    plot.root.onclick = (event) => {
+      const x = event.clientX - plot.root.getBoundingClientRect().left;
+      const index = Math.floor(scale([plot.left, plot.right], [0, rounds.length])(x));
+      if (index in rounds) choose({ round: index });
+    };
+    return plot;
+  };
+
+  /** @type {{name: string, colour: string, dash: string, shape: Shape, values: (number | null)[]}[]} */
+  const series = [
+    {
+      name: "oracle of the pool",
+      colour: "grey",
+      dash: "dotted",
+      shape: "square",
+      values: rounds.map((it) => it.oracle),
+    },
+    {
+      name: "promised for these weights",
+      colour: "orange",
+      dash: "dashed",
+      shape: "diamond",
+      values: rounds.map((_, i) => iterations[i - 1]?.pool_score ?? null),
+    },
+    { name: "decoded", colour: "blue", dash: "", shape: "circle", values: rounds.map((it) => it.score) },
+  ];
+  /** @param {(typeof series)[0]} it @param {Point} at */
+  const markOf = (it, at) =>
+    marker(it.shape, at, it.shape === "diamond" ? 5.5 : 4, `${it.dash ? "hollow" : "solid"} ${it.colour}`);
+
+  const drawScores = () => {
+    const all = series.flatMap((it) => it.values).filter((value) => value !== null);
+    const plot = overIterations("scores", `${metric} by iteration`, innerWidth < 768 ? 17 : 22, extent(all, 0.1));
+    for (const it of series) {
+      const points = it.values.flatMap((value, i) => (value === null ? [] : [plot.at([i + 1, value])]));
+      plot.add(polyline(points, `${it.colour} ${it.dash}`), ...points.map((at) => markOf(it, at)));
+    }
+    const [x, y] = plot.at([summary.best_after + 1, rounds[summary.best_after].score]);
+    plot.add(marker("circle", [x, y], 9, "stroke thin blue"), label([x, y + sign * 1.3 * rem()], "kept", "blue halo"));
+  };
+
+  const drawPool = () => {
+    const largest = iterations.at(-1)?.pool_size ?? 1;
+    const plot = overIterations("pool", "The size of the pool by iteration", 11, [0, largest * 1.08]);
+    for (const { number, pool_size: size, new_entries: fresh } of iterations) {
+      const column = { x: plot.x(number - 0.3), width: plot.x(0.6) - plot.x(0) };
+      /** @param {number} top @param {number} count @param {string} colour */
+      const bar = (top, count, colour) =>
+        svg("rect", { ...column, y: plot.y(top), height: plot.y(0) - plot.y(count), class: `solid ${colour}` });
+      plot.add(bar(size - fresh, size - fresh, "faint"), bar(size, fresh, "blue"));
+    }
+  };
+
+  const drawPaths = () => {
+    fill("paths");
+    const cells = tunable.map((column) => {
+      const value = html("b", {}, fixed(round().weights[column], 3));
+      const gloss = html("div", { class: "beside" }, html("span", { class: "name quiet" }, meaning(column)), value);
+      return byId("paths").appendChild(html("div", {}, html("div", { class: "name" }, labels[column]), gloss));
+    });
+    const [width, height] = [cells[0]?.clientWidth, 2.6 * rem()];
+    tunable.forEach((column, i) => {
+      const path = rounds.map((it) => it.weights[column]);
+      const x = scale([0, Math.max(rounds.length - 1, 1)], [4, width - 4]);
+      const y = scale(extent([0, ...path]), [height - 3, 3]);
+      const points = path.map((weight, at) => /** @type {Point} */ ([x(at), y(weight)]));
+      const zero = svg("path", { d: `M0,${y(0)}H${width}`, class: "stroke thin dotted grey" });
+      const marks = [zero, polyline(points, "blue"), marker("circle", points[chosen.round], 3.5, "solid")];
+      cells[i].append(
+        svg("svg", { width, height, role: "img", "aria-label": `The path of ${labels[column]}` }, ...marks),
+      );
+    });
+  };
+
+  const describe = () => {
+    const [it, earlier] = [iterations[chosen.round], iterations[chosen.round - 1]];
+    const promise = earlier ? `, where ${fixed(earlier.pool_score)} was promised` : " with the starting weights";
+    const words = [`${it ? `Iteration ${it.number}` : "The last decoding"} scored ${fixed(round().score)}${promise}.`];
+    if (it?.taken_back) words.push("That was far below the best, so the step was taken back.");
+    if (it) words.push(`It added ${counted(it.new_entries, "candidate")} to the pool.`);
+    const isLast = chosen.round === rounds.length - 1;
+    words.push(
+      isLast ? `Here the loop stopped, because ${stopped}.` : `The next weights score ${fixed(it.pool_score)} on it.`,
+    );
+    fill("loop-now", words.join(" "));
+  };
+
+  const drawTable = () => {
+    const headings = [
+      "iteration",
+      "decoded",
+      "next weights on the pool",
+      "oracle",
+      "new",
+      "pool",
+      "weight change",
+      "seconds",
+    ];
+    const rows = iterations.map((it, i) => [
+      `${it.number}${it.taken_back ? " (taken back)" : ""}`,
+      ...[it.decoded_score, it.pool_score, rounds[i]?.oracle ?? NaN].map((score) => fixed(score)),
+      ...[it.new_entries, it.pool_size].map((count) => count.toLocaleString("en")),
+      fixed(it.weight_change, 4),
+      fixed(it.seconds),
+    ]);
+    fill("iterations", table(headings, rows, { chosen: chosen.round }));
+  };
+
+  const stages = Object.entries(summary.seconds).filter(([stage]) => stage !== "total");
+  const longest = Math.max(...stages.map(([, seconds]) => seconds));
+  const timeBar = (/** @type {[string, number]} */ [stage, seconds]) => [
+    html("span", {}, stage),
+    html("div", { class: "bar", style: `width: ${(100 * seconds) / longest}%` }),
+    html("span", {}, `${fixed(seconds)} s`),
+  ];
+  fill("times", ...stages.flatMap(timeBar));
+  fill("scores-caption", `${metric} on the dev set`);
+  fill(
+    "scores-legend",
+    ...series.toReversed().map((it) => key(it.name, swatch(`${it.colour} ${it.dash}`), markOf(it, [0, 0]))),
+  );
+  fill(
+    "pool-legend",
+    key("new", marker("square", [0, 0], 6, "solid blue")),
+    key("seen before", marker("square", [0, 0], 6, "solid faint")),
+  );
+
+  view("loop", true, () => [describe, drawScores, drawPool, drawPaths, drawTable].forEach((draw) => draw()));
+}

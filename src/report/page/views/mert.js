@@ -1,0 +1,143 @@
+// MERT: a line search that the run made, for one sentence and for the whole dev set.
+{
+  /** @typedef {{it: Candidate, height: number, slope: number}} Line */
+
+  /** @param {Line} line @param {number} x */
+  const heightAt = (line, x) => line.height + line.slope * x;
+
+  /** The stretches of the upper envelope. From each line it goes to the steeper one that crosses it first. @param {Line[]} lines @param {Point} range */
+  const upperEnvelope = (lines, [from, end]) => {
+    const stretches = [];
+    let line = lines.reduce((top, other) => (heightAt(other, from) > heightAt(top, from) ? other : top));
+    while (from < end) {
+      let [to, next] = [end, line];
+      for (const other of lines.filter((it) => it.slope > line.slope)) {
+        const crossing = (line.height - other.height) / (other.slope - line.slope);
+        if (crossing < to) [to, next] = [crossing, other];
+      }
+      if (to > from) stretches.push({ line, from, to });
+      [from, line] = [Math.max(from, to), next];
+    }
+    return stretches;
+  };
+
+  /** @param {Plot} plot @param {Point[]} steps Where each begins, and its height. @param {number} end */
+  const staircase = (plot, steps, end) =>
+    polyline(
+      steps.flatMap(([from, y], i) => [plot.at([from, y]), plot.at([steps[i + 1]?.[0] ?? end, y])]),
+      "blue",
+    );
+
+  /** One of the three plots, which share the axis across. @param {LineSearch} search @param {string} up @param {number} height @param {Point} y */
+  const panel = (search, up, height, y, across = "") => {
+    const plot = new Plot(byId("mert-plots"), {
+      title: up,
+      up,
+      across,
+      height,
+      x: [search.steps[0][0], search.end],
+      y,
+    });
+    plot.rule(0, "thin grey dotted");
+    plot.rule(search.distance, "thin orange dashed");
+    return plot;
+  };
+
+  /** @param {LineSearch} search */
+  const drawSentence = (search) => {
+    showSentence("mert-sentence");
+    const lines = candidates().map((it) => ({
+      it,
+      height: dot(search.origin, it.values),
+      slope: dot(search.direction, it.values),
+    }));
+    // Tilting all lines alike changes no winner. Measured from the chord of the envelope, its corners show best.
+    const [from, to] = [search.steps[0][0], search.end];
+    const [left, right] = [from, to].map((x) => Math.max(...lines.map((line) => heightAt(line, x))));
+    const tilt = (right - left) / (to - from);
+    for (const line of lines) [line.height, line.slope] = [line.height - left + tilt * from, line.slope - tilt];
+
+    const stretches = upperEnvelope(lines, [from, to]);
+    const depth = -Math.min(...stretches.map((it) => heightAt(it.line, it.from)));
+    const peaks = lines.map((line) => -Math.max(heightAt(line, from), heightAt(line, to))).sort((a, b) => a - b);
+    const floor = Math.max(2.2 * depth, peaks[Math.min(25, peaks.length - 1)]) || 1;
+    const plot = panel(search, "Model score of each candidate, tilted to lie level", 16, [-floor, 0.14 * floor]);
+    /** @param {Line} line @param {number[]} xs @param {string} style */
+    const segment = (line, xs, style) =>
+      polyline(
+        xs.map((x) => plot.at([x, heightAt(line, x)])),
+        style,
+      );
+    plot.clipped.append(...lines.map((line) => segment(line, [from, to], "thin faint crowd")));
+    stretches.forEach((it, i) => {
+      plot.clipped.append(
+        segment(it.line, [from, to], "thin blue crowd"),
+        segment(it.line, [it.from, it.to], "thick blue"),
+      );
+      const middle = (it.from + it.to) / 2;
+      const [x, y] = plot.at([middle, heightAt(it.line, middle)]);
+      if (plot.x(it.to) - plot.x(it.from) > 0.7 * rem())
+        plot.add(label([x, y - 0.9 * rem()], String(i + 1), "blue halo"));
+      if (i > 0) plot.add(marker("circle", plot.at([it.from, heightAt(it.line, it.from)]), 3.5, "hollow blue"));
+    });
+
+    const scores = stretches.map((it) => it.line.it.score);
+    const steps = panel(search, `${metric} of this sentence's winner`, 8.5, extent(scores, 0.2));
+    steps.add(
+      staircase(
+        steps,
+        stretches.map((it, i) => [it.from, scores[i]]),
+        to,
+      ),
+    );
+
+    const rows = stretches.map((it, i) => [String(i + 1), corpusText(it.line.it.text), fixed(scores[i], 1)]);
+    const landed = stretches.findIndex((it) => search.distance < it.to);
+    const remark = html("p", { class: "legend" }, `The step lands on number ${landed + 1}.`);
+    fill("mert-winners", table(["", "translation", metric], rows, { words: [1], chosen: landed }), remark);
+  };
+
+  /** @param {LineSearch} search @param {string} direction */
+  const drawCorpus = (search, direction) => {
+    const range = extent(
+      search.steps.map(([, score]) => score),
+      0.22,
+    );
+    const plot = panel(search, `${metric} of the whole dev set`, 13, range, `distance along ${direction}`);
+    const [start, goal] = [plot.at([0, search.before]), plot.at([search.distance, search.after])];
+    const [toGoal, away] = search.distance > 0 ? ["start", "end"] : ["end", "start"];
+    const [side, lift] = [Math.sign(search.distance) * 8, sign * 0.8 * rem()];
+    plot.add(
+      staircase(plot, search.steps, search.end),
+      marker("circle", start, 4.5, "hollow"),
+      marker("circle", goal, 5, "solid orange"),
+    );
+    plot.add(
+      label([start[0] - side, start[1] - lift], "start", "halo", away),
+      label([goal[0] + side, goal[1] - lift], "step", "orange halo", toGoal),
+    );
+  };
+
+  const draw = () => {
+    const search = round().line_search;
+    if (!search) return introduce("mert", false, "This iteration has no line search to show. Choose an earlier one.");
+    const moved = labels.filter((_, i) => search.direction[i] !== 0);
+    const direction = moved.length === 1 ? moved[0] : `a mix of ${moved.length} weights`;
+    introduce(
+      "mert",
+      true,
+      `This line search gained most in the climb from iteration ${chosen.round + 1}'s weights. It went along ${direction}, ` +
+        `compared ${counted(search.step_count, "step")}, and moved by ${signed(search.distance, 3)}. ` +
+        `That took ${metric} on the pool from ${fixed(search.before)} to ${fixed(search.after)}.`,
+    );
+    fill("mert-plots");
+    if (sentences.length) drawSentence(search);
+    drawCorpus(search, direction);
+  };
+
+  view(
+    "mert",
+    rounds.some((it) => it.line_search),
+    draw,
+  );
+}

@@ -1,0 +1,187 @@
+// The search: a row for each stack, and a line from each hypothesis to the one that it extends.
+{
+  /** The first column of each fate; the best path stands among the kept. */
+  const FIRST_COLUMN = { best: 0, kept: 0, recombined: 4, pruned: 6 };
+  const COLUMNS = 8;
+  const FATES = {
+    best: "On the best path",
+    kept: "Kept",
+    recombined: "Recombined: a better hypothesis has the same future",
+    pruned: "Pruned: its outlook fell outside the beam",
+  };
+
+  /** @typedef {Hypothesis & {row: number, column: number}} Placed */
+
+  /** All hypotheses in the order to which `parent` refers. @param {Stack[]} stacks @returns {Placed[]} */
+  const layOut = (stacks) =>
+    stacks.flatMap(({ shown }, row) =>
+      shown.map((it, i) => {
+        const first = FIRST_COLUMN[it.fate];
+        return {
+          ...it,
+          row,
+          column: first + shown.slice(0, i).filter((other) => FIRST_COLUMN[other.fate] === first).length,
+        };
+      }),
+    );
+
+  /** A hypothesis after those that it extends. @param {Placed[]} all @param {Placed} it @returns {Placed[]} */
+  const history = (all, it) => (it.parent === null ? [it] : [...history(all, all[it.parent]), it]);
+
+  /** @param {Placed[]} path */
+  const describe = (path) => {
+    const last = path[path.length - 1];
+    /** @param {string} token @param {number} at */
+    const marked = (token, at) => {
+      const step = path.find(({ span }) => span[0] <= at && at < span[1]);
+      return [step === last ? html("ins", {}, token) : html("span", step ? {} : { class: "quiet open" }, token), " "];
+    };
+    const earlier = path.slice(0, -1).map((it) => `${it.words} `);
+    const place = last.fate === "recombined" ? "" : `, number ${last.rank} of its stack`;
+    fill(
+      "search-detail",
+      labelled("Source", sentence().tokens.flatMap(marked)),
+      labelled("Hypothesis", [...earlier, html("ins", {}, last.words)]),
+      html(
+        "div",
+        { class: "legend" },
+        `${FATES[last.fate]}${place}. Score so far ${fixed(last.score)}; outlook, with a guess at the rest, ${fixed(last.outlook)}.`,
+      ),
+    );
+  };
+
+  /** @param {Placed[]} path @param {number} width @param {number} height */
+  const box = (path, width, height) => {
+    const [it, unit] = [path[path.length - 1], rem()];
+    const [letters, room] = [[...it.words], Math.floor(width / (0.47 * unit)) - 1];
+    const cell = (width - 12) / sentence().tokens.length;
+    /** @param {number[]} span @param {string} style */
+    const strip = ([start, end], style) =>
+      svg("rect", { x: 6 + start * cell, y: height - 8, width: (end - start) * cell, height: 3, class: style });
+    return svg(
+      "g",
+      { class: `hypothesis ${it.fate}`, role: "button", "aria-label": `${it.words}. ${FATES[it.fate]}` },
+      svg("rect", { width, height, rx: 4, class: "box" }),
+      label(
+        [width / 2, 0.75 * unit],
+        letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : it.words,
+        "phrase",
+      ),
+      label([6, 1.65 * unit], it.fate === "recombined" ? "" : `#${it.rank}`, "small grey", "start"),
+      label([width - 6, 1.65 * unit], fixed(it.outlook), "small grey", "end"),
+      strip([0, sentence().tokens.length], "wash"),
+      ...path.map((step) => strip(step.span, step === it ? "solid blue" : "solid grey")),
+    );
+  };
+
+  /** @param {Stack[]} stacks */
+  const drawGraph = (stacks) => {
+    const [unit, all] = [rem(), layOut(stacks)];
+    const [margin, top, pitch, height] = [2.6 * unit, 2.2 * unit, 4.5 * unit, 2.7 * unit];
+    const stride = Math.max(6.6 * unit, (byId("search-graph").clientWidth - margin) / COLUMNS);
+    const width = stride - 0.6 * unit;
+    /** @param {{row: number, column: number}} it @returns {Point} */
+    const corner = ({ row, column }) => [margin + column * stride, top + row * pitch];
+    /** @param {Placed} it @param {string} style */
+    const edge = (it, style) => {
+      const [x, y] = corner(it);
+      const [fromX, fromY] = it.parent === null ? [margin, 0.3 * unit - height + unit] : corner(all[it.parent]);
+      const [start, bend] = [fromY + height, 1.2 * unit];
+      const d = `M${fromX + width / 2},${start}C${fromX + width / 2},${start + bend} ${x + width / 2},${y - bend} ${x + width / 2},${y}`;
+      return svg("path", { d, class: `stroke ${style}` });
+    };
+
+    const captions = stacks.flatMap((stack, row) => {
+      const y = top + row * pitch;
+      const counts = /** @type {const} */ (["kept", "recombined", "pruned"])
+        .filter((fate) => stack[fate])
+        .map((fate) => {
+          const next = { kept: FIRST_COLUMN.recombined, recombined: FIRST_COLUMN.pruned, pruned: COLUMNS }[fate];
+          return label(
+            [margin + next * stride - 0.6 * unit, y + height + 0.55 * unit],
+            `${stack[fate]} ${fate}`,
+            "small grey",
+            "end",
+          );
+        });
+      const covered = [
+        label([0, y + 0.9 * unit], String(row + 1), "token", "start"),
+        label([0, y + 1.8 * unit], row ? "words" : "word", "small grey", "start"),
+      ];
+      return [...covered, ...counts];
+    });
+
+    const trail = svg("g");
+    const boxes = all.map((it) =>
+      dress(box(history(all, it), width, height), { transform: `translate(${corner(it)})` }),
+    );
+    /** @param {number} index */
+    const pick = (index) => {
+      const path = history(all, all[index]);
+      boxes.forEach((it, i) => dress(it, { tabindex: i === index ? 0 : -1 }).classList.toggle("chosen", i === index));
+      trail.replaceChildren(...path.filter((it) => it.fate !== "best").map((it) => edge(it, "")));
+      describe(path);
+    };
+    boxes.forEach((element, i) => {
+      element.addEventListener("focus", () => pick(i));
+      element.onkeydown = (event) => {
+        const move = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[event.key];
+        if (!move) return;
+        event.preventDefault();
+        const [from, [down, right]] = [all[i], move];
+        const ahead = all.filter((it) =>
+          down ? (it.row - from.row) * down > 0 : it.row === from.row && (it.column - from.column) * right > 0,
+        );
+        const distance = (/** @type {Placed} */ it) =>
+          COLUMNS * Math.abs(it.row - from.row) + Math.abs(it.column - from.column);
+        boxes[all.indexOf(ahead.sort((a, b) => distance(a) - distance(b))[0])]?.focus();
+      };
+    });
+
+    const size = { width: Math.floor(margin + COLUMNS * stride), height: top + stacks.length * pitch - 0.5 * unit };
+    const edges = [
+      ...all.map((it) => edge(it, "thin faint crowd")),
+      ...all.filter((it) => it.fate === "best").map((it) => edge(it, "thick blue")),
+    ];
+    const start = label([margin + width / 2, 0.6 * unit], "start", "grey");
+    const title = "The stacks. The arrow keys move between hypotheses.";
+    fill(
+      "search-graph",
+      svg("svg", { ...size, role: "group", "aria-label": title }, start, ...edges, trail, ...captions, ...boxes),
+    );
+    pick(all.findLastIndex((it) => it.fate === "best"));
+  };
+
+  const draw = () => {
+    const { stacks } = attempt();
+    if (!stacks.length)
+      return introduce(
+        "search",
+        false,
+        "This search is not drawn: the sentence is empty or too long, or the page had no room for it.",
+      );
+    const [kept, recombined, pruned] = /** @type {const} */ (["kept", "recombined", "pruned"]).map((fate) =>
+      stacks.reduce((sum, it) => sum + it[fate], 0),
+    );
+    const lowest = Math.max(...stacks.flatMap((it) => it.shown).map((it) => (it.fate === "best" ? (it.rank ?? 1) : 1)));
+    introduce(
+      "search",
+      true,
+      `With a beam of ${recording.beam}, this search made ${counted(kept + recombined + pruned, "hypothesis", "hypotheses")}: it kept ` +
+        `${kept.toLocaleString("en")}, recombined ${recombined.toLocaleString("en")} and pruned ${pruned.toLocaleString("en")}. ` +
+        `The best path ${lowest > 1 ? `fell as low as number ${lowest} of a stack` : "led every stack that it passed"}. A few of each kind are drawn; choose one to read it.`,
+    );
+    drawGraph(stacks);
+  };
+
+  /** @param {string} fate */
+  const sample = (fate) => svg("rect", { x: -11, y: -7, width: 22, height: 14, rx: 3, class: `box ${fate}` });
+  const fates = ["kept", "recombined", "pruned"].map((fate) => key(fate, sample(fate)));
+  fill(
+    "search-legend",
+    key("best path", sample("best")),
+    ...fates,
+    html("span", {}, "Each box: last phrase, rank, outlook, source words covered"),
+  );
+  view("search", sentences.length > 0, draw);
+}

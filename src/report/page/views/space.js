@@ -1,0 +1,182 @@
+// The hypothesis space: one sentence's candidates over two features, under weights that the reader can move.
+{
+  const RANKS_SHOWN = 5;
+  /** The reader's weights. They start as those of the chosen iteration. @type {number[]} */
+  let weights = [];
+  let weightsOfRound = -1;
+  /** Draws again what depends on the weights alone. */
+  let refresh = () => {};
+
+  const axes = () => ["space-x", "space-y"].map((id) => Number(control(id).value));
+  /** Best first; of equal candidates the earlier, as in the run. @param {number[]} under */
+  const ranking = (under) =>
+    candidates()
+      .map((it) => ({ it, total: dot(under, it.values) }))
+      .sort((a, b) => b.total - a.total);
+  const oracle = () => candidates().reduce((best, it) => (sign * it.score > sign * best.score ? it : best));
+
+  /** A candidate's mark: the better its score, the larger and the stronger. @param {Point} at @param {number} merit From 0 to 1. */
+  const point = (at, merit) =>
+    dress(marker("circle", at, (0.17 + 0.24 * merit) * rem(), "candidate"), {
+      style: `fill: color-mix(in oklab, var(--best) ${100 * merit}%, var(--worst))`,
+    });
+
+  const drawRanking = () => {
+    const [ranks, decoded, best] = [ranking(weights), ranking(round().weights).map(({ it }) => it), oracle()];
+    const shown = ranks
+      .map((entry, rank) => ({ ...entry, rank }))
+      .filter(({ it, rank }) => rank < RANKS_SHOWN || it === best);
+    const rows = shown.map(({ it, total, rank }) => {
+      const rise = decoded.indexOf(it) - rank;
+      const move = html("span", { class: "quiet" }, rise ? ` ${rise > 0 ? "↑" : "↓"}${Math.abs(rise)}` : "");
+      return [
+        html("span", {}, `${it === best ? "◇ " : ""}${rank + 1}`, move),
+        corpusText(it.text),
+        fixed(total),
+        fixed(it.score, 1),
+      ];
+    });
+    fill("ranking", table(["rank", "translation", "model", metric], rows, { words: [1], chosen: 0 }));
+    const [count, all] = [ranks.length, attempt().pool_size];
+    const among = count < all ? `among ${count} of the pool's ${all} candidates` : `of ${counted(count, "candidate")}`;
+    fill("ranking-caption", "The ranking ", html("span", {}, among));
+  };
+
+  /** Makes a slider for each weight, and returns what keeps them in step with the weights. */
+  const drawSliders = () => {
+    const reach = 2 * Math.max(...tunable.map((i) => Math.abs(round().weights[i])), 0) || 1;
+    const rows = labels.map((name, i) => {
+      const id = `weight-${i}`;
+      const most = Math.max(reach, Math.abs(round().weights[i]));
+      const slider = /** @type {HTMLInputElement} */ (
+        html("input", { id, type: "range", min: -most, max: most, step: "any" })
+      );
+      slider.oninput = () => {
+        weights[i] = slider.valueAsNumber;
+        refresh();
+      };
+      const caption = html(
+        "label",
+        { for: id, title: fullName(i), class: axes().includes(i) ? "name drawn" : "name" },
+        name,
+      );
+      return { caption, slider, output: html("output", { for: id, "aria-live": "off" }) };
+    });
+    fill("space-weights", ...rows.flatMap((row) => Object.values(row)));
+    return () =>
+      rows.forEach(({ slider, output }, i) => {
+        slider.value = output.dataset.weight = String(weights[i]);
+        output.textContent = fixed(weights[i], 3);
+      });
+  };
+
+  /** Draws the weights as an arrow that can be dragged, and returns what keeps it in step with them. @param {Plot} plot */
+  const drawVector = (plot) => {
+    const [a, b] = axes();
+    /** @type {Point} */
+    const tail = [(plot.left + plot.right) / 2, (plot.top + plot.bottom) / 2];
+    const room = Math.min(plot.right - plot.left, plot.bottom - plot.top) / 2 - 10;
+    // The iteration's own weights get an arrow of a handy length.
+    const length = Math.hypot(...plot.normal([round().weights[a], round().weights[b]]));
+    const zoom = (0.6 * room) / (length || Math.hypot(...plot.normal([1, 1])));
+    const perWeight = plot.normal([zoom, zoom]);
+    const offset = () => [weights[a] * perWeight[0], weights[b] * perWeight[1]];
+    /** @param {number[]} vector */
+    const limited = (vector) => vector.map((part) => part * Math.min(1, room / Math.hypot(...vector)));
+    /** @param {number[]} vector */
+    const moveTo = (vector) => {
+      [weights[a], weights[b]] = limited(vector).map((part, axis) => part / perWeight[axis]);
+      refresh();
+    };
+
+    const name = "The tip of the weight vector. Drag it, or use the arrow keys.";
+    const handle = svg("circle", {
+      id: "space-handle",
+      r: rem(),
+      class: "handle orange",
+      tabindex: 0,
+      role: "application",
+      "aria-label": name,
+    });
+    handle.onpointerdown = (event) => handle.setPointerCapture(event.pointerId);
+    handle.onpointermove = (event) => {
+      const box = plot.root.getBoundingClientRect();
+      if (handle.hasPointerCapture(event.pointerId))
+        moveTo([event.clientX - box.left - tail[0], event.clientY - box.top - tail[1]]);
+    };
+    handle.onkeydown = (event) => {
+      const nudge = { ArrowLeft: [-8, 0], ArrowRight: [8, 0], ArrowUp: [0, -8], ArrowDown: [0, 8] }[event.key];
+      if (!nudge) return;
+      event.preventDefault();
+      moveTo(offset().map((part, axis) => part + nudge[axis]));
+    };
+    const shaft = svg("g");
+    plot.add(shaft, handle);
+    plot.root.addEventListener("touchstart", (event) => event.target === handle && event.preventDefault());
+    return () => {
+      const [x, y] = limited(offset()).map((part, axis) => tail[axis] + part);
+      shaft.replaceChildren(marker("circle", tail, 3, "solid orange"), arrow(tail, [x, y], "orange"));
+      dress(handle, { cx: x, cy: y });
+    };
+  };
+
+  const draw = () => {
+    if (weightsOfRound !== chosen.round) [weights, weightsOfRound] = [[...round().weights], chosen.round];
+    showSentence("space-sentence");
+    fill("space-plot");
+    const [a, b] = axes();
+    // The axes hold every iteration's candidates, so that points stay in place as the pool grows.
+    const all = sentence().candidates;
+    const [x, y] = [a, b].map((column) => extent(all.map((it) => it.values[column])));
+    const title = "The candidates over two features";
+    const plot = new Plot(byId("space-plot"), {
+      title,
+      height: innerWidth < 768 ? 21 : 25,
+      x,
+      y,
+      across: fullName(a),
+      up: fullName(b),
+    });
+    /** @param {Candidate} it */
+    const place = (it) => plot.at([it.values[a], it.values[b]]);
+
+    const gains = all.map((it) => sign * it.score);
+    const [least, most] = [Math.min(...gains), Math.max(...gains)];
+    for (const it of candidates().sort((p, q) => sign * (p.score - q.score))) {
+      const merit = (sign * it.score - least) / (most - least || 1);
+      plot.add(dress(point(place(it), merit), {}, svg("title", {}, `${it.text}\n${metric} ${fixed(it.score, 1)}`)));
+    }
+    const winnerMarks = svg("g", { class: "untouchable" });
+    plot.add(marker("diamond", place(oracle()), 0.85 * rem(), "stroke thin untouchable"), winnerMarks);
+    fill(
+      "space-legend",
+      key(`${metric} ${fixed(sign * least, 1)}`, point([0, 0], 0)),
+      key(`${metric} ${fixed(sign * most, 1)}`, point([0, 0], 1)),
+      key("oracle", marker("diamond", [0, 0], 8, "stroke thin")),
+      key("winner", marker("circle", [0, 0], 7, "stroke orange")),
+      key("ties with it on these two features", swatch("thin dashed orange")),
+    );
+
+    const followers = [drawVector(plot), drawSliders(), drawRanking];
+    refresh = () => {
+      const at = place(ranking(weights)[0].it);
+      winnerMarks.replaceChildren(marker("circle", at, 0.65 * rem(), "stroke orange"));
+      plot.clipped.replaceChildren(
+        polyline(perpendicular(at, plot.normal([weights[a], weights[b]])), "thin dashed orange"),
+      );
+      followers.forEach((follow) => follow());
+    };
+    refresh();
+  };
+
+  byId("space-reset").onclick = () => {
+    weights = [...round().weights];
+    refresh();
+  };
+  byId("space-two").onclick = () => {
+    weights = weights.map((weight, i) => (axes().includes(i) ? weight : 0));
+    refresh();
+  };
+  featureMenus(["space-x", "space-y"], draw);
+  view("space", sentences.length > 0 && summary.iterations.length > 0, draw);
+}
