@@ -96,8 +96,8 @@ pub struct TuningConfig {
     pub settings: IndexMap<String, Value>,
     /// The metric's name. The default is `bleu`, or `cer` for a target in `characters` mode.
     pub metric: Option<String>,
-    /// The length of each sentence's list.
-    pub k_best: usize,
+    /// The length of each sentence's list. The default is 100, or 20 for spelling.
+    pub k_best: Option<usize>,
     /// The most times that the optimizer runs.
     pub max_iterations: usize,
     /// `model`, `noisy-channel` or a weights file.
@@ -145,7 +145,7 @@ impl Default for TuningConfig {
             optimizer: "mert".into(),
             settings: IndexMap::new(),
             metric: None,
-            k_best: 100,
+            k_best: None,
             max_iterations: 25,
             start: MODEL_START.into(),
             freeze: Vec::new(),
@@ -204,7 +204,7 @@ impl Config {
     /// The model, with this experiment's features and limits. One that is to be trained has no files yet.
     pub fn description(&self) -> Result<Description> {
         for (key, value, most) in
-            [("beam", self.search.beam, MAX_BEAM), ("k_best", self.tuning.k_best, MAX_K_BEST)]
+            [("beam", self.search.beam, MAX_BEAM), ("k_best", self.k_best(), MAX_K_BEST)]
         {
             if !(1..=most).contains(&value) {
                 return Err(self.place_of(key).error(format!("`{key}` must be from 1 to {most}")));
@@ -275,6 +275,10 @@ impl Config {
             _ => None,
         };
         metrics::Options { tokenize, ..Default::default() }
+    }
+
+    pub(super) fn k_best(&self) -> usize {
+        self.tuning.k_best.unwrap_or(if self.text.is_some_and(Modes::is_spelling) { 20 } else { 100 })
     }
 
     pub(super) fn metric_name(&self) -> &str {

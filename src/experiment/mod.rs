@@ -74,7 +74,7 @@ fn run_sharing(
         source: &decoding(&dev.source),
         scorer: &dev.scorer,
         optimizer: &*optimizer,
-        k_best: config.tuning.k_best,
+        k_best: config.k_best(),
         max_iterations: config.tuning.max_iterations,
         seed: config.seed,
         observer: &recorder,

@@ -31,7 +31,27 @@ pub struct Decoding<'a> {
 impl Decoding<'_> {
     /// The best translation of each sentence.
     pub fn translate(&self, weights: &Weights, observer: &dyn Observer) -> Result<Vec<String>> {
-        self.each(weights, observer, |decoder, sentence| decoder.translate(sentence))
+        self.each_once(weights, observer, |decoder, sentence| decoder.translate(sentence))
+    }
+
+    /// Like [`each`](Self::each), but a sentence that recurs gets a copy. In spelling, most words do.
+    fn each_once<T: Send + Clone>(
+        &self,
+        weights: &Weights,
+        observer: &dyn Observer,
+        work: impl Fn(&Decoder, &str) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let mut firsts = indexmap::IndexMap::new();
+        self.sentences.iter().enumerate().for_each(|(id, sentence)| _ = firsts.entry(sentence).or_insert(id));
+        (firsts.len()..self.sentences.len()).for_each(|_| observer.notify(&Event::Stepped));
+        let distinct: Vec<String> = firsts.keys().map(|&sentence| sentence.clone()).collect();
+        let mut fresh = Decoding { sentences: &distinct, ..*self }.each(weights, observer, work)?.into_iter();
+        let mut results: Vec<T> = Vec::with_capacity(self.sentences.len());
+        for sentence in self.sentences {
+            let result = results.get(firsts[sentence]).cloned().or_else(|| fresh.next());
+            results.extend(result);
+        }
+        Ok(results)
     }
 
     /// Does `work` on the tokens of every sentence, in parallel, and reports a step for each.
@@ -57,6 +77,6 @@ impl Source for Decoding<'_> {
     }
 
     fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Translation>>> {
-        self.each(weights, observer, |decoder, sentence| decoder.search(sentence).k_best(k))
+        self.each_once(weights, observer, |decoder, sentence| decoder.search(sentence).k_best(k))
     }
 }
