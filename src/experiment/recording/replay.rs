@@ -87,7 +87,7 @@ impl Replay<'_> {
             pool_size: 0,
             stacks: stacks(&traced),
         };
-        (attempt, decoded.k_best(self.config.tuning.k_best))
+        (attempt, decoded.k_best(self.config.k_best()))
     }
 
     fn candidates(&self, list: &List, attempts: &[Attempt]) -> Vec<Candidate> {
