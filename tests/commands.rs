@@ -12,7 +12,8 @@ const MONOTONE: &str = "decode --model . --distortion-limit 0";
 fn a_piped_line_is_answered_before_the_input_ends() {
     let folder = Folder::tiny();
     let mut child = folder.command(MONOTONE).spawn().unwrap();
-    let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let (mut input, mut output) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
     for (line, answer) in [("Hund", "a dog"), ("", ""), ("Mann", "a man")] {
         writeln!(input, "{line}").unwrap();
         assert_eq!(output.next().unwrap().unwrap(), answer);
@@ -25,15 +26,20 @@ fn a_piped_line_is_answered_before_the_input_ends() {
 fn lines_of_any_length_keep_their_order_on_any_number_of_threads() {
     let folder = Folder::tiny();
     let lengths = [5000, 0, 1, 63, 64, 65, 128, 129];
-    let line = |length: usize| ["Hund", "beißt", "x"].into_iter().cycle().take(length).collect::<Vec<_>>().join(" ");
+    let line =
+        |length: usize| ["Hund", "beißt", "x"].into_iter().cycle().take(length).collect::<Vec<_>>().join(" ");
     let input = lengths.map(line).join("\n");
     for limit in [3, 63, -1] {
         let decode = |threads| {
-            let options = format!("--beam 5 --distortion-limit {limit} --threads {threads} --k-best 5 --k-best-out k");
+            let options =
+                format!("--beam 5 --distortion-limit {limit} --threads {threads} --k-best 5 --k-best-out k");
             (folder.pipe(&format!("decode --model . {options}"), &input), folder.read("k"))
         };
         let one = decode(1);
-        assert_eq!(one.0.lines().map(|line| line.matches('x').count()).collect::<Vec<_>>(), lengths.map(|n| n / 3));
+        assert_eq!(
+            one.0.lines().map(|line| line.matches('x').count()).collect::<Vec<_>>(),
+            lengths.map(|n| n / 3)
+        );
         assert!(one == decode(3));
     }
 }
@@ -76,7 +82,9 @@ fn a_run_tunes_and_its_directory_is_a_model() {
 fn iteration_limits_are_exact() {
     let folder = Folder::tiny();
     for limit in 0..=2 {
-        folder.run(&format!("run tiny.yaml --set tuning.max_iterations={limit} --set tuning.optimizer=pro --out {limit}"));
+        folder.run(&format!(
+            "run tiny.yaml --set tuning.max_iterations={limit} --set tuning.optimizer=pro --out {limit}"
+        ));
         let summary = folder.json(&format!("{limit}/summary.json"));
         assert_eq!(summary["iterations"].as_array().unwrap().len(), limit);
         assert_eq!(summary["stop_reason"], "iteration_limit");
@@ -143,9 +151,12 @@ fn optimize_starts_from_the_totals_and_rerank_reproduces_it() {
     let folder = Folder::tiny();
     let best = folder.run("decode --model . --noisy-channel --input dev.de --k-best 100 --k-best-out k");
     folder.write("best", best);
-    folder.run("optimize --k-best k --ref best --out same.yaml");
-    let lm = folder.read("same.yaml").lines().find_map(|line| line.strip_prefix("LM0: ")?.parse::<f64>().ok());
-    assert!((lm.unwrap() - 1.0).abs() < 1e-3 && folder.read("same.yaml").contains("UnknownWordPenalty0: 1.0"));
+    folder.run("optimize --k-best k --ref best --metric chrf --out same.yaml");
+    let lm =
+        folder.read("same.yaml").lines().find_map(|line| line.strip_prefix("LM0: ")?.parse::<f64>().ok());
+    assert!(
+        (lm.unwrap() - 1.0).abs() < 1e-3 && folder.read("same.yaml").contains("UnknownWordPenalty0: 1.0")
+    );
 
     let once = folder.run("optimize --k-best k --ref dev.en --out w.yaml");
     assert_eq!(folder.run("optimize --k-best k k --ref dev.en --out twice.yaml"), once);

@@ -112,7 +112,10 @@ fn language_models_of_order_one_and_ten_score_correctly() {
     let counts: String = (2..=10).map(|n| format!("ngram {n}={}\n", n / 10)).collect();
     let nine = ["w"; 9].join(" ");
     let unigrams = unigrams.replace("+0.00001", "-1");
-    folder.write("lm.arpa", format!("\\data\\\nngram 1=3\n{counts}{unigrams}\\10-grams:\n0 <s> {nine}\n\\end\\\n"));
+    folder.write(
+        "lm.arpa",
+        format!("\\data\\\nngram 1=3\n{counts}{unigrams}\\10-grams:\n0 <s> {nine}\n\\end\\\n"),
+    );
     assert_eq!(values(&lists(&folder, "--model .", &nine), &nine, "LM0"), "-20.7233");
 }
 

@@ -33,13 +33,16 @@ fn agrees_with_moses(model: &str, source: &str, wide: usize, at_pop_limit_400: f
         }
         (is_same, (best.score, fields[3].parse::<f64>().unwrap()))
     };
-    let (same, (ours, theirs)): (Vec<bool>, (Vec<f64>, Vec<f64>)) = lines.par_iter().zip(&moses).map(compare).unzip();
+    let (same, (ours, theirs)): (Vec<bool>, (Vec<f64>, Vec<f64>)) =
+        lines.par_iter().zip(&moses).map(compare).unzip();
     let (same, ours, theirs) = (same.iter().filter(|&&same| same).count(), mean(ours), mean(theirs));
     println!("{model}: {ours:.5} against {theirs:.5}; {same} of {} derivations are the same", lines.len());
     assert!(ours >= theirs && same > lines.len() * 9 / 10);
 
     let decoder = Decoder::new(&system, &weights, DEFAULT_BEAM).unwrap();
-    assert!(mean(lines.par_iter().map(|line| decoder.search(line).best().score).collect()) >= at_pop_limit_400);
+    assert!(
+        mean(lines.par_iter().map(|line| decoder.search(line).best().score).collect()) >= at_pop_limit_400
+    );
 }
 
 #[test]
@@ -59,7 +62,10 @@ fn the_bible_agrees_with_moses() {
 fn tuning_multi30k_gains_and_stops_by_itself_on_any_number_of_threads() {
     let folder = Folder::new();
     let (model, dev) = (data("moses/multi30k-de-en/moses.ini"), data("data/multi30k/dev"));
-    folder.write("run.yaml", format!("model: {{moses: {model}}}\ndev: {{source: {dev}.de, references: [{dev}.en]}}"));
+    folder.write(
+        "run.yaml",
+        format!("model: {{moses: {model}}}\ndev: {{source: {dev}.de, references: [{dev}.en]}}"),
+    );
     for threads in [1, 2] {
         folder.run(&format!("run run.yaml --threads {threads} --out {threads}"));
     }
