@@ -108,7 +108,7 @@ impl Score {
             signature: signature_for(metric, references),
             details: metric.details(&sum),
             sentences: if self.sentence_level { statistics.rows().map(of_row).collect() } else { Vec::new() },
-            interval: self.confidence.then(|| interval(resampler.bootstrap(&[statistics]))),
+            interval: self.confidence.then(|| interval(resampler.bootstrap(&[vec![statistics]]).concat())),
         }
     }
 }

@@ -61,9 +61,13 @@ impl Judge {
                 |runs: &Vec<Vec<String>>| runs.iter().map(|run| scorer.corpus_statistics(run)).collect();
             let systems: Vec<Vec<Statistics>> = outputs.iter().map(measure).collect();
             let resampler = Resampler { metric: &**metric, samples, seed: self.seed };
-            for (i, (row, runs)) in rows.iter_mut().zip(&systems).enumerate() {
-                let p = (i > 0).then(|| resampler.p_value(self.test, &systems[0], runs));
-                row.scores.push(estimate(Resampler { samples: BOOTSTRAP_SAMPLES, ..resampler }, runs, p));
+            let resampled = Resampler { samples: BOOTSTRAP_SAMPLES, ..resampler }.bootstrap(&systems);
+            for (i, (runs, resampled)) in systems.iter().zip(resampled).enumerate() {
+                let p = (i > 0).then(|| resampler.p_value(self.test, &[systems[0].clone(), runs.clone()]));
+                let runs: Vec<f64> = runs.iter().map(|run| metric.score(&run.sum())).collect();
+                let (mean, variance) = mean_and_variance(&runs);
+                let (spread, interval) = (variance.map(f64::sqrt), interval(resampled));
+                rows[i].scores.push(Estimate { mean, spread, interval, p, runs });
             }
         }
         let heading = |metric: &Arc<dyn Metric>| MetricHeading {
@@ -83,17 +87,5 @@ impl Judge {
             warnings: objections.chain(mismatches).collect(),
             rows,
         })
-    }
-}
-
-fn estimate(resampler: Resampler, runs: &[Statistics], p: Option<f64>) -> Estimate {
-    let scores: Vec<f64> = runs.iter().map(|run| resampler.metric.score(&run.sum())).collect();
-    let (mean, variance) = mean_and_variance(&scores);
-    Estimate {
-        mean,
-        spread: variance.map(f64::sqrt),
-        interval: interval(resampler.bootstrap(runs)),
-        p,
-        runs: scores,
     }
 }

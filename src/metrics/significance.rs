@@ -20,7 +20,7 @@ pub enum Test {
     /// Deal each sentence's translations out anew among all runs of both systems (Clark et al. 2011)
     #[default]
     Randomization,
-    /// Draw sentences with replacement, the same for both systems (Koehn 2004); blind to optimizer noise
+    /// Draw sentences with replacement, the same for both systems (Koehn 2004)
     Bootstrap,
 }
 
@@ -36,32 +36,48 @@ pub struct Resampler<'a> {
 }
 
 impl Resampler<'_> {
-    /// The system's score on each of a series of test sets drawn with replacement. The seed fixes the
-    /// series, so two systems' results are paired.
-    pub fn bootstrap(self, runs: &[Statistics]) -> Vec<f64> {
-        let sentences = runs.first().map_or(0, |run| run.rows().len());
-        self.repeat(|random| {
-            let mut sums = vec![0.0; runs.len() * self.metric.width()];
-            for _ in 0..sentences {
-                let sentence = random.random_range(0..sentences);
-                self.add(&mut sums, runs.iter().map(|run| run.row(sentence)));
-            }
-            self.mean_score(&sums)
-        })
+    /// Each system's scores on one series of test sets, drawn with replacement.
+    pub fn bootstrap(self, systems: &[Vec<Statistics>]) -> Vec<Vec<f64>> {
+        let sentences = systems.iter().flatten().next().map_or(0, |run| run.rows().len());
+        let of_run = |run: &Statistics| {
+            (0..self.metric.width())
+                .map(|i| run.rows().map(|row| row[i].into()).collect())
+                .collect::<Vec<Vec<f64>>>()
+        };
+        let columns: Vec<Vec<_>> =
+            systems.iter().map(|runs| runs.iter().flat_map(of_run).collect()).collect();
+        let trials = self.repeat(|random| {
+            let mut draws = vec![0.0; sentences];
+            (0..sentences).for_each(|_| draws[random.random_range(0..sentences)] += 1.0);
+            let sums = |columns: &Vec<Vec<f64>>| {
+                columns.iter().map(|column| dot(column, &draws)).collect::<Vec<_>>()
+            };
+            columns.iter().map(|system| self.mean_score(&sums(system))).collect::<Vec<_>>()
+        });
+        (0..systems.len()).map(|system| trials.iter().map(|scores| scores[system]).collect()).collect()
     }
 
     /// How often chance alone would put two systems at least this far apart.
-    pub fn p_value(self, test: Test, a: &[Statistics], b: &[Statistics]) -> f64 {
-        let score =
-            |runs: &[Statistics]| self.mean_score(&runs.iter().flat_map(Statistics::sum).collect::<Vec<_>>());
-        let observed = score(a) - score(b);
+    pub fn p_value(self, test: Test, pair: &[Vec<Statistics>; 2]) -> f64 {
+        let [(a, a_variance), (b, b_variance)] = pair.each_ref().map(|runs| {
+            let scores: Vec<f64> = runs.iter().map(|run| self.metric.score(&run.sum())).collect();
+            let (mean, variance) = mean_and_variance(&scores);
+            (mean, variance.unwrap_or(0.0) / runs.len() as f64)
+        });
+        let observed = a - b;
         let by_chance = match test {
-            Test::Randomization => self.shuffled_differences(a, b),
+            Test::Randomization => self.shuffled_differences(&pair[0], &pair[1]),
             Test::Bootstrap => {
-                self.bootstrap(a).iter().zip(self.bootstrap(b)).map(|(a, b)| a - b - observed).collect()
+                let scores = self.bootstrap(pair);
+                scores[0].iter().zip(&scores[1]).map(|(a, b)| a - b - observed).collect()
             }
         };
-        let as_large = by_chance.iter().filter(|difference| difference.abs() >= observed.abs() - ROUNDING);
+        // Resampling takes sentences as independent, but one run's weights move all its sentences together.
+        // So chance is given at least the variance that the runs themselves show.
+        let resampled = mean_and_variance(&by_chance).1.filter(|&variance| variance > 0.0);
+        let stretch =
+            resampled.map_or(1.0, |variance| ((a_variance + b_variance) / variance).max(1.0).sqrt());
+        let as_large = by_chance.iter().filter(|chance| stretch * chance.abs() >= observed.abs() - ROUNDING);
         (as_large.count() + 1) as f64 / (self.samples + 1) as f64
     }
 
@@ -88,7 +104,7 @@ impl Resampler<'_> {
     }
 
     /// Each trial has its own random stream, so the number of threads does not matter.
-    fn repeat(self, trial: impl Fn(&mut Pcg64Mcg) -> f64 + Sync) -> Vec<f64> {
+    fn repeat<T: Send>(self, trial: impl Fn(&mut Pcg64Mcg) -> T + Sync) -> Vec<T> {
         let mut seeds = Pcg64Mcg::seed_from_u64(self.seed);
         let streams: Vec<_> = (0..self.samples).map(|_| Pcg64Mcg::from_rng(&mut seeds)).collect();
         streams.into_par_iter().map(|mut random| trial(&mut random)).collect()
@@ -108,6 +124,13 @@ impl Resampler<'_> {
         let runs = sums.chunks_exact(self.metric.width());
         runs.clone().map(|sum| self.metric.score(sum)).sum::<f64>() / runs.len() as f64
     }
+}
+
+/// Several running sums let the compiler use vector instructions.
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
+    a.iter().zip(b).for_each(|(a, b)| sums = std::array::from_fn(|i| sums[i] + a[i] * b[i]));
+    a_rest.iter().zip(b_rest).map(|(a, b)| a * b).chain(sums).sum()
 }
 
 /// The range of the middle 95% of some [`bootstrap`](Resampler::bootstrap) scores.

@@ -67,7 +67,7 @@ impl Comparison {
         columns.push(self.column("runs", |row| repeated.then(|| row.outputs.len().to_string())));
         for (i, metric) in self.metrics.iter().enumerate() {
             let p = |p: f64| if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") };
-            let range = |[low, high]: [f64; 2]| format!("[{low:.2}, {high:.2}]");
+            let range = |[low, high]: [f64; 2]| format!("{low:.2} to {high:.2}");
             columns.extend([
                 self.column(&metric.name, |row| Some(format!("{:.2}", row.scores.get(i)?.mean))),
                 self.column("sd", |row| Some(format!("{:.2}", row.scores.get(i)?.spread?))),
