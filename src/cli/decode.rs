@@ -104,7 +104,7 @@ impl Decode {
         if self.k_best.is_none() && mbr.is_none() && self.lattices.lattice_out.is_none() {
             return Ok((decoder.translate(line), Vec::new()));
         }
-        let (decoded, scale) = (decoder.search(line), self.mbr.mbr_scale);
+        let (decoded, scale) = (decoder.search(line), self.mbr.scale(weights));
         self.lattices.write(id, decoded.lattice(), scale)?;
         let (best, list) = self.list(&decoded, weights, id);
         Ok((mbr.map_or(best, |mbr| decoder.restore(mbr.decode(decoded.lattice(), &[scale]).concat())), list))

@@ -1,4 +1,5 @@
-use beamtune::consensus::{Mbr, Space, check_scale};
+use beamtune::consensus::{Mbr, Space, check_scale, usual_scale};
+use beamtune::model::Weights;
 use beamtune::text::parse_number;
 use beamtune::{Place, Result};
 
@@ -15,13 +16,17 @@ pub struct MbrOptions {
     /// The number of candidates
     #[arg(long, value_name = "N", default_value_t = Mbr::DEFAULT_SIZE, requires = "mbr")]
     mbr_size: usize,
-    /// What scores are multiplied by to give probabilities; `run` tunes it on dev
-    #[arg(long, value_name = "X", default_value_t = 1.0)]
+    /// What scores are multiplied by to give probabilities; `run` tunes it on dev [default: about 16 over the sum of the weights' magnitudes]
+    #[arg(long, value_name = "X")]
     #[arg(value_parser = |text: &str| parse_number(text).and_then(check_scale))]
-    pub mbr_scale: f64,
+    mbr_scale: Option<f64>,
 }
 
 impl MbrOptions {
+    pub fn scale(&self, weights: &Weights) -> f64 {
+        self.mbr_scale.unwrap_or_else(|| usual_scale(weights))
+    }
+
     pub fn read(&self) -> Result<Option<Mbr>> {
         let mbr = self.mbr.map(|space| Mbr::new(space, &self.mbr_metric, self.mbr_size));
         mbr.transpose().map_err(|cause| Place::named("--mbr").error(cause))

@@ -39,7 +39,7 @@ impl Rerank {
             weights.dot(&entry.values.iter().map(|&value| value as f32).collect::<Vec<_>>())
         };
         if let Some(mbr) = mbr {
-            let pick = |list| mbr.rerank(list, score, self.mbr.mbr_scale);
+            let pick = |list| mbr.rerank(list, score, self.mbr.scale(&weights));
             return super::print(lists.sentences.par_iter().map(Vec::as_slice).map(pick).collect::<Vec<_>>());
         }
         super::print(lists.sentences.iter().map(|list| &list[first_best(list.iter().map(score))].text))

@@ -48,7 +48,7 @@ fn read_system(path: &Path, k: usize) -> Result<Vec<Vec<(String, f64)>>> {
         list.sort_by(|a, b| b.score.total_cmp(&a.score));
         let mut shares: Vec<f64> = list.iter().take(k).map(|entry| entry.score).collect();
         normalize(&mut shares);
-        list.into_iter().map(|entry| entry.text).zip(shares).collect()
+        list.into_iter().map(|entry| entry.text).zip(shares).filter(|&(_, share)| share > 0.0).collect()
     };
     Ok(lists.sentences.into_iter().map(weigh).collect())
 }

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use ordered_float::OrderedFloat;
 
 use crate::lattice::{Arc, Lattice, NodeId, Path};
-use crate::metrics::smoothed_bleu;
+use crate::metrics::bleu_plus_one;
 use crate::storage::Ragged;
 use crate::text::WordId;
 
@@ -128,9 +128,9 @@ impl<'a> Expectations<'a> {
         let mut candidates: Vec<Path> = self.split.distinct_paths().take(1).collect();
         // The gradient of log BLEU at the model's best path. What a word costs depends on whether the
         // brevity penalty applies, so we search once with it and once without.
-        let (matches, length) = self.matches(&candidates[0]);
+        let (matches, wanted) = self.matches(&candidates[0]);
         let worth = matches.map(|matches| 1.0 / (ORDER as f64 * (matches + 1.0)));
-        for cost in [0.0, 1.0 / (length + 1) as f64] {
+        for cost in [0.0, 1.0 / (wanted + 1) as f64] {
             let of_word = |ending: &Ending| {
                 ending
                     .iter()
@@ -142,9 +142,11 @@ impl<'a> Expectations<'a> {
             self.split.rescore(|arc| self.endings[arc as usize].iter().map(of_word).sum());
             candidates.extend(self.split.distinct_paths().take(size / 2));
         }
+        // The length to aim for is that of the best path, which tuning got right. The expected length is
+        // too high, because longer strings have more derivations.
         let bleu = |path: &&Path| {
             let (matches, length) = self.matches(path);
-            OrderedFloat(-smoothed_bleu(matches, length, self.length))
+            OrderedFloat(-bleu_plus_one(matches, length, wanted as f64))
         };
         candidates.iter().min_by_key(bleu).map(|best| self.split.text(&best.arcs)).unwrap_or_default()
     }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Expectations;
 use crate::lattice::{Lattice, Path, Translation, log_sum, normalize};
 use crate::metrics::{self, Metric, Options, Pairs, Tokenizer};
+use crate::model::Weights;
 
 /// Lattice MBR ignores arcs less likely than this.
 const LEAST_POSTERIOR: f64 = 1e-3;
@@ -119,4 +120,11 @@ pub fn check_scale(scale: f64) -> Result<f64, String> {
     } else {
         Err("the scale must be above 0 and at most 1e12".into())
     }
+}
+
+/// A scale that suits weights of this size: the power of two nearest to 16 over the sum of their magnitudes.
+pub fn usual_scale(weights: &Weights) -> f64 {
+    let free = weights.values.iter().zip(&weights.frozen).filter(|(_, frozen)| !**frozen);
+    let size: f64 = free.map(|(weight, _)| weight.abs()).sum();
+    16.0 / if size > 0.0 { size.log2().round().exp2().max(1e-9) } else { 1.0 }
 }

@@ -24,5 +24,5 @@ mod network;
 pub use combination::{Combination, read_opinions};
 pub use combiner::Combiner;
 pub use expectations::Expectations;
-pub use mbr::{Mbr, Space, check_scale};
+pub use mbr::{Mbr, Space, check_scale, usual_scale};
 pub use network::{Choice, Network, Opinion, Panel};

@@ -3,16 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::Config;
-use crate::consensus::{Mbr, Space, check_scale};
+use crate::consensus::{Mbr, Space, check_scale, usual_scale};
 use crate::error::Result;
 use crate::metrics::Scorer;
 use crate::model::Weights;
 use crate::records::{MbrScale, Observer, stage};
 use crate::tune::{Decoding, first_best};
 
-/// The scales to try, as powers of two, for weights whose magnitudes add up to about 1. At the first,
-/// MBR all but follows the model, and it wins a tie.
-const POWERS: [i32; 8] = [7, 5, 4, 3, 2, 1, 0, -1];
+/// The scales to try, as multiples of the usual one. The first, which is nearest to the model, wins a tie.
+const FACTORS: [f64; 6] = [2.0, 1.0, 0.5, 0.25, 0.125, 0.0625];
 
 /// The `mbr` section.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,12 +65,9 @@ impl MbrStage {
         weights: &Weights,
         observer: &dyn Observer,
     ) -> Result<(MbrScale, Vec<String>)> {
-        let free = weights.values.iter().zip(&weights.frozen).filter(|(_, frozen)| !**frozen);
-        let size = Some(free.map(|(weight, _)| weight.abs()).sum::<f64>())
-            .filter(|norm| norm.is_normal())
-            .map_or(0, |norm| norm.log2().round() as i32);
-        let scales =
-            self.scale.map_or(POWERS.map(|power| 2f64.powi(power - size)).into(), |scale| vec![scale]);
+        let scales = self
+            .scale
+            .map_or(FACTORS.map(|factor| factor * usual_scale(weights)).into(), |scale| vec![scale]);
         let work = || self.translate(dev, weights, &scales, observer);
         let mut outputs = stage(observer, "tune MBR", Some(dev.sentences.len()), work)?;
         let tried: Vec<_> =

@@ -54,23 +54,17 @@ impl Counts {
         100.0 * (product(self.matches) / product(self.totals)).sqrt().sqrt() * self.brevity_penalty()
     }
 
-    /// BLEU+1 (Lin and Och 2004). The reference grows by a word too, or short candidates would be
-    /// favoured (Nakov et al. 2012).
-    fn plus_one(mut self) -> f64 {
-        self.add_above_unigrams(1.0);
-        self.reference_length += 1.0;
-        if self.matches[0] > 0.0 { self.unsmoothed() } else { 0.0 }
-    }
-
     fn add_above_unigrams(&mut self, constant: f64) {
         self.matches[1..].iter_mut().chain(&mut self.totals[1..]).for_each(|count| *count += constant);
     }
 }
 
-/// Sentence BLEU as tuning smooths it, from counts that need not be whole.
-pub(crate) fn smoothed_bleu(matches: [f64; ORDER], length: usize, reference_length: f64) -> f64 {
-    Counts { matches, totals: std::array::from_fn(|n| length.saturating_sub(n) as f64), reference_length }
-        .plus_one()
+/// BLEU+1 (Lin and Och 2004), from counts that need not be whole.
+pub(crate) fn bleu_plus_one(matches: [f64; ORDER], length: usize, reference_length: f64) -> f64 {
+    let totals = std::array::from_fn(|n| length.saturating_sub(n) as f64);
+    let mut counts = Counts { matches, totals, reference_length };
+    counts.add_above_unigrams(1.0);
+    if matches[0] > 0.0 { counts.unsmoothed() } else { 0.0 }
 }
 
 impl Bleu {
@@ -179,8 +173,10 @@ impl Metric for Bleu {
         self.compute(statistics, true)
     }
 
+    /// The reference grows by a word too, or short candidates would be favoured (Nakov et al. 2012).
     fn tuning_score(&self, statistics: &[f64]) -> f64 {
-        Counts::of(statistics).plus_one()
+        let Counts { matches, totals, reference_length } = Counts::of(statistics);
+        bleu_plus_one(matches, totals[0] as usize, reference_length + 1.0)
     }
 
     fn details(&self, sum: &[f64]) -> Option<String> {

@@ -29,7 +29,7 @@ mod tokenizer;
 use std::fmt::Display;
 use std::sync::Arc;
 
-pub(crate) use bleu::smoothed_bleu;
+pub(crate) use bleu::bleu_plus_one;
 pub use options::{Options, Smoothing};
 pub use references::{mismatch, read_references};
 pub use scorer::{Scorer, Statistics, signature_for};
