@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print seeded random cases with sacreBLEU's scores, as tests/sacrebleu.rs reads them.
+"""Print seeded random cases with sacreBLEU's scores, as tests/evaluation/sacrebleu.rs reads them.
 
 Usage: sacrebleu_cases.py [CASES] > tests/data/sacrebleu.jsonl
 """
