@@ -93,6 +93,19 @@ fn every_form_of_a_corpus_gives_the_same_model_on_any_threads() {
 }
 
 #[test]
+fn the_quotes_of_a_spreadsheet_are_told_from_those_of_speech() {
+    let folder = Folder::new();
+    for (file, target) in [
+        ("\"a\"\t\"b\"\n", "b"),
+        ("a\t\"\"\"b\"\", c\"\n", "\"b\", c"),
+        ("a\t\"b\"\n", "\"b\""),
+        ("\"\t\"\"\n", "\"\""),
+    ] {
+        assert_eq!(beamtune::train::read_tsv(&folder.write("pairs", file)).unwrap()[1], [target]);
+    }
+}
+
+#[test]
 fn only_stages_whose_inputs_changed_run_again() {
     let folder = corpus();
     folder.write("more", "A zebra sleeps.\n");

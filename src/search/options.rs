@@ -10,6 +10,8 @@ use crate::text::{Span, WordId};
 
 /// Options stay for later sentences until there are this many.
 const CACHE_LIMIT: usize = 1 << 16;
+/// A source phrase with more translations than this is ranked only once.
+const MANY_ROWS: usize = 256;
 
 /// An index into [`Options`].
 pub(super) type ChoiceId = u32;
@@ -33,6 +35,8 @@ pub(super) struct Options {
     note_width: usize,
     /// The choices of a source phrase, by its first row in the table.
     cache: HashMap<u32, Range<ChoiceId>>,
+    /// The rows within the table limit, for source phrases with very many. This outlasts the cache.
+    shortlists: HashMap<u32, Vec<u32>>,
     /// The choices of each span of this sentence, by start and then length.
     by_span: Vec<Range<ChoiceId>>,
     longest: usize,
@@ -55,7 +59,7 @@ impl Options {
             for end in start + 1..=start + self.longest {
                 let choices = match ids.get(start..end).and_then(|source| table.rows_of(source)) {
                     Some(rows) => self.cache.get(&rows.start).cloned().unwrap_or_else(|| {
-                        let choices = self.prepare(decoder, &sentence[start..end], rows.clone().map(Some));
+                        let choices = self.prepare_rows(decoder, &sentence[start..end], rows.clone());
                         self.cache.entry(rows.start).or_insert(choices).clone()
                     }),
                     // A word that has no translation of its own is copied, even if longer phrases hold it.
@@ -67,6 +71,19 @@ impl Options {
                 self.by_span.push(choices);
             }
         }
+    }
+
+    fn prepare_rows(&mut self, decoder: &Decoder, source: &[&str], rows: Range<u32>) -> Range<ChoiceId> {
+        if let Some(shortlist) = self.shortlists.get(&rows.start).cloned() {
+            return self.prepare(decoder, source, shortlist.into_iter().map(Some));
+        }
+        let choices = self.prepare(decoder, source, rows.clone().map(Some));
+        if rows.len() > MANY_ROWS.max(choices.len()) {
+            let mut shortlist: Vec<u32> = choices.clone().filter_map(|id| self.choice(id).row).collect();
+            shortlist.sort_unstable();
+            self.shortlists.insert(rows.start, shortlist);
+        }
+        choices
     }
 
     /// Scores the rows of one source phrase, and keeps those within the table limit, best first.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Alignment, Point};
 use crate::error::{Error, Place, Result};
-use crate::text::{check_same_length, read_lines, read_text, tokens};
+use crate::text::{check_same_length, read_lines, read_text, regex, tokens};
 
 pub(super) const TWO_FORMS: &str = "a corpus is either `source` and `target`, or one two-column `tsv`";
 
@@ -40,7 +40,21 @@ pub fn read_tsv(path: &Path) -> Result<[Vec<String>; 2]> {
         columns[0].push(source.to_owned());
         columns[1].push(target.to_owned());
     }
+    if is_quoted_by_spreadsheet(columns.iter().flatten()) {
+        let quoted = columns.iter_mut().flatten().filter(|cell| cell.starts_with('"'));
+        quoted.for_each(|cell| *cell = cell[1..cell.len() - 1].replace("\"\"", "\""));
+    }
     Ok(columns)
+}
+
+/// A spreadsheet wraps every cell that has a quotation mark, and doubles the mark. Quoted speech looks
+/// like a wrapped cell too, so it takes a doubled mark, or every cell being wrapped, to be sure.
+fn is_quoted_by_spreadsheet<'a>(mut cells: impl Iterator<Item = &'a String> + Clone) -> bool {
+    let wrapped = regex(r#"^"([^"]|"")*"$"#);
+    let mut marked = cells.clone().filter(|cell| cell.contains('"'));
+    marked.clone().all(|cell| wrapped.is_match(cell))
+        && (marked.any(|cell| cell.contains("\"\""))
+            || cells.all(|cell| cell.is_empty() || cell.contains('"')))
 }
 
 /// Reads lines such as `0-0 2-1`, for the sentence pairs of the file `corpus`, which have these lengths.
