@@ -143,7 +143,7 @@ impl Combine {
         let tuner = Tuner {
             source: &source,
             scorer: &scorer,
-            optimizer: &*optimizer,
+            optimizer: &optimizer,
             k_best: 100,
             max_iterations: self.max_iterations,
             seed: self.seed,

@@ -113,9 +113,8 @@ impl Decode {
     fn list(&self, decoded: &Decoded, weights: &Weights, id: usize) -> (String, Vec<u8>) {
         let paths =
             if self.all_derivations { decoded.lattice().paths() } else { decoded.lattice().distinct_paths() };
-        let (mut read, mut best, mut list) = (decoded.reader(), None, Vec::new());
-        for path in paths.take(self.k_best.unwrap_or(1)) {
-            let translation = read(&path);
+        let (mut best, mut list) = (None, Vec::new());
+        for (path, translation) in decoded.list(paths, self.k_best.unwrap_or(1)) {
             write_entry(&mut list, id, &translation, weights);
             if self.segmentation {
                 write_segmentation(&mut list, &decoded.segments(&path));

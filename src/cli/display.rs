@@ -60,9 +60,12 @@ impl Display {
         if it.number == 1 {
             self.say(HEADER);
         }
+        let parts = it.tuning_score.zip(it.held_out_score);
+        let parts = parts
+            .map_or(String::new(), |(tuning, held)| format!("  (tuning {tuning:.2}, held out {held:.2})"));
         let remark = if it.taken_back { "  (step taken back)" } else { "" };
         self.say(&format!(
-            "{:9}  {:7.2}  {:7.2}  {:11}  {:13.4}  {:7.2}{remark}",
+            "{:9}  {:7.2}  {:7.2}  {:11}  {:13.4}  {:7.2}{parts}{remark}",
             it.number, it.decoded_score, it.pool_score, it.new_entries, it.weight_change, it.seconds
         ));
     }

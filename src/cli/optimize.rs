@@ -1,14 +1,15 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use beamtune::lattice::k_best_file;
-use beamtune::metrics::{self, Scorer, Tokenizer, read_references};
-use beamtune::model::Assignment;
-use beamtune::records::{StopReason, stage};
+use beamtune::lattice::k_best_file::{self, Lists};
+use beamtune::metrics::{self, Metric, Scorer, Tokenizer, read_references};
+use beamtune::model::{Assignment, Weights};
+use beamtune::records::{SparseSummary, StopReason, stage};
 use beamtune::text::yaml;
-use beamtune::tune::{Pool, Task, optimizers, weights_from_totals};
+use beamtune::tune::{Additions, Answers, Learner, Pool, Task, optimizers, weights_from_totals};
 use beamtune::{Error, Place, Result};
 
-use super::display::Display;
+use super::display::{Display, say};
 
 /// Learn weights from k-best files
 #[derive(clap::Args)]
@@ -26,68 +27,107 @@ pub struct Optimize {
     /// A feature or single weight to leave as it is
     #[arg(long, value_name = "NAME")]
     freeze: Vec<String>,
-    /// The optimizer
-    #[arg(long, value_name = "NAME", default_value = "mert")]
+    #[arg(long, value_name = "NAME", default_value = "mert", help = optimizers::names().join(", "))]
     optimizer: String,
-    /// One of its settings, as in restarts=20
+    /// One of its settings, as in restarts=20, l2=0.5 or held_out=0.1
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// The metric
-    #[arg(long, value_name = "NAME", default_value = "bleu")]
-    metric: String,
-    /// How the metric splits text
-    #[arg(long, value_name = "NAME", default_value = "none")]
-    tokenize: Tokenizer,
+    #[command(flatten)]
+    judge: Judge,
     /// The seed of all random choices
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// The weights file to write
     #[arg(long, value_name = "W")]
     out: PathBuf,
+    #[command(flatten)]
+    additions: Additions,
+}
+
+/// How the entries of lists are scored.
+#[derive(clap::Args)]
+pub struct Judge {
+    /// The metric
+    #[arg(long, value_name = "NAME", default_value = "bleu")]
+    metric: String,
+    /// How the metric splits text
+    #[arg(long, value_name = "NAME", default_value = "none")]
+    tokenize: Tokenizer,
+}
+
+impl Judge {
+    pub fn metric(&self) -> Result<Arc<dyn Metric>> {
+        let options = metrics::Options { tokenize: Some(self.tokenize), ..Default::default() };
+        metrics::by_name(&self.metric, &options).map_err(|cause| Place::named("--metric").error(cause))
+    }
+
+    /// Reads the references of the lists that were read from `path`.
+    pub fn references(files: &[PathBuf], path: &Path, lists: &Lists) -> Result<Vec<Vec<String>>> {
+        let references = read_references(files, (path, lists.sentences.len()))?;
+        let firsts: Vec<String> = lists.sentences.iter().map(|list| list[0].text.clone()).collect();
+        metrics::mismatch(&firsts, &references).inspect(|mismatch| say(&format!("note: {mismatch}")));
+        Ok(references)
+    }
 }
 
 impl Optimize {
     pub fn execute(self) -> Result<()> {
-        super::check_output(&self.out, self.k_best.iter().chain(&self.references).chain(&self.weights))?;
-        let options = metrics::Options { tokenize: Some(self.tokenize), ..Default::default() };
-        let metric = metrics::by_name(&self.metric, &options)
-            .map_err(|cause| Place::named("--metric").error(cause))?;
-        let setting = |text: &String| {
-            yaml::parse_assignment(text, &Place::named("--set")).map(|(key, value)| (key.to_owned(), value))
-        };
-        let settings = self.set.iter().map(setting).collect::<Result<_>>()?;
-        let optimizer =
-            optimizers::by_name(&self.optimizer, yaml::mapping(&settings), &Place::named("--optimizer"))?;
+        let inputs = self.k_best.iter().chain(&self.references).chain(&self.weights);
+        super::check_output(&self.out, inputs.chain(self.additions.files()))?;
+        let (metric, learner) = (self.judge.metric()?, self.learner()?);
         let given = self.weights.as_deref().map(Assignment::read).transpose()?;
 
         let display = Display::default();
-        let lists = stage(&display, "read lists", None, || k_best_file::read(&self.k_best))?;
-        let references = read_references(&self.references, (&self.k_best[0], lists.sentences.len()))?;
+        let mut lists = stage(&display, "read lists", None, || k_best_file::read(&self.k_best))?;
+        let references = Judge::references(&self.references, &self.k_best[0], &lists)?;
         if let Some(objection) = metric.objection(&references) {
             return Err(Place::file(&self.references[0]).error(objection));
         }
+        self.additions.apply(&mut lists, &self.k_best[0], given.as_deref().unwrap_or_default())?;
         let mut start = lists.weights(given.as_deref().unwrap_or_default())?;
         if given.is_none() {
             start = weights_from_totals(&lists, &start);
         }
         self.freeze.iter().try_for_each(|name| start.freeze(name, &Place::named("--freeze")))?;
-        let firsts: Vec<String> = lists.sentences.iter().map(|list| list[0].text.clone()).collect();
-        metrics::mismatch(&firsts, &references).inspect(|mismatch| display.say(&format!("note: {mismatch}")));
 
-        let scorer = Scorer::new(metric.clone(), &references);
-        let mut pool = Pool::new(&scorer, references.len(), start.values.len());
+        let scorer = Scorer::new(metric, &references);
+        let mut pool =
+            Pool::new(&scorer, references.len(), start.values.len()).holding_out(learner.learning.held_out);
         pool.merge(lists.sentences);
         if pool.is_flat() {
             return Err(Error::Refused(StopReason::FlatMetric.to_string()));
         }
         let task = Task::new(&pool, &start, self.seed, 0, &display);
-        let weights = stage(&display, "optimise", None, || task.solve(&*optimizer))?;
+        let weights = stage(&display, "optimise", None, || task.solve(&learner))?;
         weights.write(&self.out)?;
-        let (name, before, after) = (metric.name(), pool.score(&start), pool.score(&weights));
-        super::print([format!(
-            "{name} {after:.2} on {} entries, from {before:.2}  {}",
-            pool.size(),
-            scorer.signature()
-        )])
+        report(&pool, &learner, [&start, &weights])
     }
+
+    fn learner(&self) -> Result<Learner> {
+        let setting = |text: &String| {
+            yaml::parse_assignment(text, &Place::named("--set")).map(|(key, value)| (key.to_owned(), value))
+        };
+        let (settings, place) =
+            (self.set.iter().map(setting).collect::<Result<_>>()?, Place::named("--optimizer"));
+        let learner = optimizers::by_name(&self.optimizer, yaml::mapping(&settings), &place)?;
+        learner.objection_to_lists().map_or(Ok(learner), |cause| Err(place.error(cause)))
+    }
+}
+
+fn report(pool: &Pool, learner: &Learner, [start, weights]: [&Weights; 2]) -> Result<()> {
+    let (name, answers) = (pool.metric().name(), Answers::new(pool, learner.learning.unreachable));
+    let (unreachable, sentences) = (answers.unreachable, pool.lists().len());
+    say(&format!("no candidate matches a reference in {unreachable} of {sentences} sentences"));
+    answers.losses(pool, weights).inspect(|losses| say(&losses.to_string()));
+    SparseSummary::new(&weights.sparse.strongest()).inspect(|sparse| say(&sparse.to_string()));
+
+    let line = |lists: &[beamtune::tune::List], what: &str| {
+        let [before, after] = [start, weights].map(|weights| pool.score_of(lists, &pool.point(weights)));
+        let (size, signature) =
+            (lists.iter().map(|list| list.len()).sum::<usize>(), pool.scorer().signature());
+        (size > 0).then(|| format!("{name} {after:.2} on {size} {what}, from {before:.2}  {signature}"))
+    };
+    super::print(
+        [line(pool.lists(), "entries"), line(pool.held_out(), "held-out entries")].into_iter().flatten(),
+    )
 }

@@ -2,16 +2,20 @@ use std::path::PathBuf;
 
 use beamtune::consensus::Space;
 use beamtune::lattice::{Translation, k_best_file};
+use beamtune::metrics::Scorer;
 use beamtune::model::Assignment;
-use beamtune::tune::first_best;
+use beamtune::tune::{Additions, Pool, first_best};
 use beamtune::{Place, Result};
 use rayon::prelude::*;
 
 use super::mbr_options::MbrOptions;
+use super::optimize::Judge;
 
 /// Print the entry of each k-best list that some weights prefer
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  beamtune rerank --k-best test.kbest --weights weights.yaml")]
+#[command(
+    after_help = "Example:\n  beamtune rerank --k-best test.kbest --weights weights.yaml --ref test.en"
+)]
 pub struct Rerank {
     /// The k-best file
     #[arg(long, value_name = "F")]
@@ -19,8 +23,15 @@ pub struct Rerank {
     /// The weights file
     #[arg(long, value_name = "W")]
     weights: PathBuf,
+    /// Reference files, with which to score the first entries, the chosen ones and the oracle
+    #[arg(long = "ref", value_name = "F", num_args = 1..)]
+    references: Vec<PathBuf>,
+    #[command(flatten)]
+    judge: Judge,
     #[command(flatten)]
     mbr: MbrOptions,
+    #[command(flatten)]
+    additions: Additions,
 }
 
 impl Rerank {
@@ -30,18 +41,39 @@ impl Rerank {
                 Place::named("--mbr").error("a k-best file is no lattice; use `decode --mbr lattice`")
             );
         }
-        let mbr = self.mbr.read()?;
+        let (mbr, metric) = (self.mbr.read()?, self.judge.metric()?);
         let given = Assignment::read(&self.weights)?;
-        let lists = k_best_file::read(&[self.k_best])?;
+        let mut lists = k_best_file::read(&[&self.k_best])?;
+        let read_references = || Judge::references(&self.references, &self.k_best, &lists);
+        let scorer = (!self.references.is_empty())
+            .then(read_references)
+            .transpose()?
+            .map(|it| Scorer::new(metric, &it));
+        self.additions.apply(&mut lists, &self.k_best, &given)?;
         let weights = lists.weights(&given)?;
         // In the pool's precision, so that `optimize` and `rerank` agree on near ties.
         let score = |entry: &Translation| {
-            weights.dot(&entry.values.iter().map(|&value| value as f32).collect::<Vec<_>>())
+            let values: Vec<_> = entry.values.iter().map(|&value| value as f32).collect();
+            weights.dot(&values) + weights.sparse.dot(entry.sparse.iter())
         };
-        if let Some(mbr) = mbr {
-            let pick = |list| mbr.rerank(list, score, self.mbr.scale(&weights));
-            return super::print(lists.sentences.par_iter().map(Vec::as_slice).map(pick).collect::<Vec<_>>());
-        }
-        super::print(lists.sentences.iter().map(|list| &list[first_best(list.iter().map(score))].text))
+        let choose = |list: &Vec<Translation>| match &mbr {
+            Some(mbr) => mbr.rerank(list, score, self.mbr.scale(&weights)).to_owned(),
+            None => list[first_best(list.iter().map(score))].text.clone(),
+        };
+        let chosen: Vec<String> = lists.sentences.par_iter().map(choose).collect();
+        super::print(&chosen)?;
+        scorer.inspect(|scorer| report(scorer, lists.sentences, &chosen));
+        Ok(())
     }
+}
+
+fn report(scorer: &Scorer, lists: Vec<Vec<Translation>>, chosen: &[String]) {
+    let mut pool = Pool::new(scorer, lists.len(), 0);
+    pool.merge(lists);
+    let [first, oracle] =
+        [vec![0; chosen.len()], pool.oracle()].map(|it| pool.metric().score(&pool.sum(&it)));
+    let (name, score, signature) = (pool.metric().name(), scorer.corpus_score(chosen), scorer.signature());
+    super::display::say(&format!(
+        "{name} {score:.2}, first entries {first:.2}, oracle {oracle:.2}  {signature}"
+    ));
 }

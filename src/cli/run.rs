@@ -44,8 +44,18 @@ impl Run {
             return super::print([format!("{table}results: {}", out.display())]);
         }
         let summary = experiment::run(&config, &out, observer)?;
+        learning(&summary).for_each(|line| super::display::say(&line));
         super::print(outcome(&summary).chain([format!("results: {}", out.display())]))
     }
+}
+
+/// How the last pool stood, and what sparse weights were learned.
+fn learning(summary: &Summary) -> impl Iterator<Item = String> {
+    let last = summary.iterations.last();
+    let unreachable =
+        last.map(|it| format!("no candidate matches a reference in {} sentences", it.unreachable));
+    let losses = last.and_then(|it| it.losses).map(|losses| format!("on the pool: {losses}"));
+    unreachable.into_iter().chain(losses).chain(summary.sparse.as_ref().map(ToString::to_string))
 }
 
 fn outcome(summary: &Summary) -> impl Iterator<Item = String> {

@@ -15,7 +15,7 @@ use crate::search::{DEFAULT_BEAM, MAX_BEAM, MAX_K_BEST};
 use crate::text::yaml::{self, Document, Value};
 use crate::text::{Mode, Modes};
 use crate::train;
-use crate::tune::{Optimizer, optimizers};
+use crate::tune::{Learner, optimizers};
 
 const VERSION: u64 = 1;
 
@@ -105,6 +105,9 @@ pub struct TuningConfig {
     /// Weights that tuning leaves alone.
     #[serde(deserialize_with = "yaml::one_or_many")]
     pub freeze: Vec<String>,
+    /// Into how many parts the dev set is cut, each translated by a model trained without it.
+    /// The default is 4 if most of the dev set stands in the training text, and else 0.
+    pub folds: Option<usize>,
 }
 
 const MODEL_START: &str = "model";
@@ -149,6 +152,7 @@ impl Default for TuningConfig {
             max_iterations: 25,
             start: MODEL_START.into(),
             freeze: Vec::new(),
+            folds: None,
         }
     }
 }
@@ -292,7 +296,7 @@ impl Config {
     }
 
     /// The optimizer.
-    pub fn optimizer(&self) -> Result<Box<dyn Optimizer>> {
+    pub fn optimizer(&self) -> Result<Learner> {
         let place = self.place_of(if self.tuning.settings.is_empty() { "optimizer" } else { "settings" });
         optimizers::by_name(&self.tuning.optimizer, yaml::mapping(&self.tuning.settings), &place)
     }

@@ -5,6 +5,7 @@ mod config;
 mod dataset;
 mod entrants;
 mod explain;
+mod folds;
 mod inputs;
 mod mbr;
 mod plan;
@@ -23,6 +24,7 @@ use dataset::Dataset;
 pub use dataset::SetFiles;
 pub use entrants::{Entrants, read_table};
 pub use explain::Explainer;
+use folds::Folds;
 use inputs::Inputs;
 pub use mbr::MbrConfig;
 use plan::{Plan, Shelf};
@@ -34,7 +36,7 @@ pub use table::Format;
 
 use crate::error::Result;
 use crate::metrics::mismatch;
-use crate::records::{Event, Observer, Stopwatch, Summary, stage};
+use crate::records::{Event, Observer, SparseSummary, Stopwatch, Summary, stage};
 use crate::train::{export_ini, train};
 use crate::tune::{Decoding, Tuner};
 
@@ -52,7 +54,7 @@ fn run_sharing(
     observer: &dyn Observer,
 ) -> Result<Summary> {
     let (clock, observer) = (Instant::now(), &Stopwatch::new(observer));
-    let Plan { description, weights, metric, optimizer, mbr, inputs } = Plan::new(config, observer)?;
+    let Plan { description, weights, metric, optimizer, mbr, inputs, folds } = Plan::new(config, observer)?;
     let Inputs { corpus, dev, test } = inputs;
     let recorder = Recorder::new(config, &dev, observer)?;
     RunDirectory::check(out)?;
@@ -60,20 +62,28 @@ fn run_sharing(
     export.map(|dir| export_ini(dir, &description, &weights)).transpose()?;
 
     // A model that fails to load leaves the directory alone, but training needs it first.
-    let (system, directory) = match corpus.zip(config.model.train.as_ref()) {
-        None => (shelf.load(description, observer)?, RunDirectory::open(out, config, observer)?),
+    let (system, folds, directory) = match corpus.zip(config.model.train.as_ref()) {
+        None => {
+            (shelf.load(description, observer)?, Folds::default(), RunDirectory::open(out, config, observer)?)
+        }
         Some((corpus, settings)) => {
             let directory = RunDirectory::open(out, config, observer)?;
-            (shelf.load(config.adapt(train(corpus, settings, model_dir, observer)?), observer)?, directory)
+            let folds = Folds::train(config, (&corpus, &dev), folds, model_dir, observer)?;
+            (
+                shelf.load(config.adapt(train(corpus, settings, model_dir, observer)?), observer)?,
+                folds,
+                directory,
+            )
         }
     };
     directory.write_set("dev", &dev)?;
     test.iter().try_for_each(|test| directory.write_set("test", test))?;
     let decoding = |sentences| Decoding { system, sentences, beam: config.search.beam };
+    let searches = folds.searches(decoding(&dev.source));
     let tuner = Tuner {
-        source: &decoding(&dev.source),
+        source: &searches,
         scorer: &dev.scorer,
-        optimizer: &*optimizer,
+        optimizer: &optimizer,
         k_best: config.k_best(),
         max_iterations: config.tuning.max_iterations,
         seed: config.seed,
@@ -111,6 +121,7 @@ fn run_sharing(
         seed: config.seed,
         labels: best.weights.labels(),
         weights: best.weights.values.clone(),
+        sparse: SparseSummary::new(&best.weights.sparse.strongest()),
         best_after: best.after,
         dev: dev.score(dev_translations),
         test: test.as_ref().map(score_test).transpose()?,

@@ -9,16 +9,17 @@ use crate::metrics::Metric;
 use crate::model::{Description, FeatureSpec, Model, Weights};
 use crate::records::{Observer, stage};
 use crate::search::System;
-use crate::tune::Optimizer;
+use crate::tune::Learner;
 
 /// All that the user can get wrong, checked before the first long step.
 pub(super) struct Plan {
     pub description: Description,
     pub weights: Weights,
     pub metric: Arc<dyn Metric>,
-    pub optimizer: Box<dyn Optimizer>,
+    pub optimizer: Learner,
     pub mbr: Option<MbrStage>,
     pub inputs: Inputs,
+    pub folds: Vec<std::ops::Range<usize>>,
 }
 
 impl Plan {
@@ -28,7 +29,15 @@ impl Plan {
         let (weights, metric, optimizer) =
             (config.weights(&description)?, config.metric()?, config.optimizer()?);
         let (mbr, inputs) = (MbrStage::new(config)?, Inputs::read(config, &metric, observer)?);
-        Ok(Self { description, weights, metric, optimizer, mbr, inputs })
+        Ok(Self {
+            description,
+            weights,
+            metric,
+            optimizer,
+            mbr,
+            folds: super::folds::plan(config, &inputs)?,
+            inputs,
+        })
     }
 }
 

@@ -11,14 +11,17 @@ mod counts;
 mod distortion;
 mod foreign_characters;
 mod language_model;
+mod lexical;
 mod phrase_table;
 mod registry;
 mod reordering;
 mod set;
+mod surface;
 
 use bytemuck::{Pod, Zeroable};
 pub use registry::{Kind, noisy_channel, weights};
 pub use set::{AnyFeature, Features, Scores};
+pub use surface::{Surface, Surfaces};
 
 use crate::model::Entry;
 use crate::text::{Coverage, Span};

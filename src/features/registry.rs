@@ -33,6 +33,25 @@ impl Kind {
             .ok_or_else(|| spec.place.error(unknown("feature", &spec.kind, all.iter().map(|kind| kind.name))))
     }
 
+    /// A kind whose features are sparse. It has no weights of its own, and names its values as it scores them.
+    pub const fn sparse(name: &'static str, build: fn(&FeatureSpec, &Model) -> Result<AnyFeature>) -> Self {
+        Self {
+            name,
+            label: name,
+            weights: Self::without_weights,
+            tuned: true,
+            in_noisy_channel: false,
+            build,
+        }
+    }
+
+    pub(super) fn without_weights(spec: &FeatureSpec) -> Result<Vec<f64>> {
+        match spec.tuned {
+            Some(false) => Err(spec.place.error("sparse features cannot be frozen")),
+            _ => Self::without_settings(spec, &[]),
+        }
+    }
+
     /// The default weights of a kind that has no settings of its own, and so refuses any.
     pub fn without_settings(spec: &FeatureSpec, weights: &[f64]) -> Result<Vec<f64>> {
         #[derive(Deserialize)]
@@ -49,7 +68,10 @@ pub fn weights(description: &Description) -> Result<Weights> {
         let kind = Kind::of(spec)?;
         let count = description.features[..i].iter().filter(|other| other.kind == spec.kind).count();
         let name = spec.name.clone().unwrap_or_else(|| format!("{}{count}", kind.label));
-        if name.is_empty() || name == "version" || name.contains(|c: char| c.is_whitespace() || c == '=') {
+        if name.is_empty()
+            || ["version", "sparse"].contains(&&*name)
+            || name.contains(|c: char| c.is_whitespace() || c == '=')
+        {
             return Err(spec.place.error(format!("a feature cannot be named `{name}`")));
         }
         if !weights.push(&name, &(kind.weights)(spec)?, !spec.tuned.unwrap_or(kind.tuned)) {
@@ -69,5 +91,7 @@ pub fn noisy_channel(description: &Description, weights: &Weights) -> Result<Wei
             values[i] = f64::from(is_factor && i == range.start);
         }
     }
-    Ok(weights.with_values(values))
+    let mut weights = weights.with_values(values);
+    weights.sparse = Default::default();
+    Ok(weights)
 }

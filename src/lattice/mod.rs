@@ -68,6 +68,17 @@ impl<'a> Lattice<'a> {
         }
     }
 
+    /// The same lattice, tied to another borrow of the same words.
+    pub fn with_words(self, known: &Vocabulary) -> Lattice<'_> {
+        Lattice {
+            arcs: self.arcs,
+            words: self.words,
+            first_arcs: self.first_arcs,
+            known,
+            copied: self.copied,
+        }
+    }
+
     /// Adds an arc into the node that the next [`close_node`](Self::close_node) makes.
     #[inline]
     pub fn push_arc(&mut self, arc: Arc, words: &[WordId]) {

@@ -12,6 +12,8 @@ pub struct Posteriors {
     pub nodes: Vec<f64>,
     /// By arc.
     pub arcs: Vec<f64>,
+    /// The [`log_sum`] of all paths' scores.
+    pub log_total: f64,
 }
 
 /// The logarithm of the sum of the exponentials.
@@ -33,11 +35,17 @@ impl<'a> Lattice<'a> {
     /// The forward-backward algorithm. The forward pass leaves each arc's share of all that reaches its
     /// node, so the backward pass only has to multiply.
     pub fn posteriors(&self, scale: f64) -> Posteriors {
+        self.posteriors_by(|arc| scale * self.arcs[arc as usize].score)
+    }
+
+    /// The same under other scores of the arcs.
+    pub fn posteriors_by(&self, score: impl Fn(ArcId) -> f64) -> Posteriors {
         let (mut forward, mut arcs) = (vec![0.0], Vec::with_capacity(self.arcs.len()));
         for node in 1..=self.goal() {
             let start = arcs.len();
-            let into = self.arcs_into(node).map(|arc| &self.arcs[arc as usize]);
-            arcs.extend(into.map(|arc| forward[arc.from as usize] + scale * arc.score));
+            arcs.extend(
+                self.arcs_into(node).map(|arc| forward[self.arcs[arc as usize].from as usize] + score(arc)),
+            );
             forward.push(normalize(&mut arcs[start..]));
         }
         let mut nodes = vec![0.0; forward.len()];
@@ -46,7 +54,7 @@ impl<'a> Lattice<'a> {
             arcs[arc as usize] *= nodes[to as usize];
             nodes[self.arcs[arc as usize].from as usize] += arcs[arc as usize];
         }
-        Posteriors { nodes, arcs }
+        Posteriors { nodes, arcs, log_total: forward[self.goal() as usize] }
     }
 
     /// The best path, and all paths whose arcs each have a posterior of at least `threshold`.

@@ -98,8 +98,8 @@ impl SparseWeights {
     }
 
     /// What these values add to the model score.
-    pub fn dot(&self, values: &SparseValues) -> f64 {
-        values.iter().map(|(name, value)| self.get(name) * f64::from(value)).sum()
+    pub fn dot<'a>(&self, values: impl Iterator<Item = (&'a str, f32)>) -> f64 {
+        values.map(|(name, value)| self.get(name) * f64::from(value)).sum()
     }
 
     /// The names by number.
@@ -142,5 +142,54 @@ impl SparseWeights {
 impl PartialEq for SparseWeights {
     fn eq(&self, other: &Self) -> bool {
         self.strongest() == other.strongest()
+    }
+}
+
+/// Counts features by name, for one translation after another.
+#[derive(Default)]
+pub struct Tally {
+    names: Vocabulary,
+    terms: Vec<Term>,
+}
+
+impl Tally {
+    /// Adds to a feature's value.
+    pub fn add(&mut self, name: &str, value: f32) {
+        self.terms.push(Term { id: self.names.intern(name), value });
+    }
+
+    /// Adds 1 to each feature that is named, however often it is. A name comes in pieces.
+    pub fn add_once_each<'a>(&mut self, names: impl Iterator<Item = [&'a str; 4]>) {
+        let mut name = String::new();
+        let intern = |pieces| {
+            name.clear();
+            name.extend(pieces);
+            self.names.intern(&name)
+        };
+        let mut ids: Vec<u32> = names.map(intern).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        self.terms.extend(ids.into_iter().map(|id| Term { id, value: 1.0 }));
+    }
+
+    /// What was added since the last [`take`](Self::take).
+    pub fn iter(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.terms.iter().map(|term| (self.names.word(term.id), term.value))
+    }
+
+    /// Ends one translation, and returns its terms.
+    pub fn take(&mut self) -> Vec<Term> {
+        std::mem::take(&mut self.terms)
+    }
+
+    /// Every name so far.
+    pub fn names(&self) -> &Vocabulary {
+        &self.names
+    }
+
+    /// Gives their names to rows of terms that were taken.
+    pub fn finish(self, rows: impl IntoIterator<Item = Vec<Term>>) -> impl Iterator<Item = SparseValues> {
+        let names = Arc::new(self.names);
+        rows.into_iter().map(move |terms| SparseValues::new(&names, terms))
     }
 }

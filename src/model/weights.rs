@@ -60,6 +60,11 @@ impl Weights {
         self.features.iter().map(|(name, range)| (name.as_str(), range.clone()))
     }
 
+    /// Whether any feature is sparse, and so has no positions.
+    pub fn has_sparse_features(&self) -> bool {
+        self.features.values().any(Range::is_empty)
+    }
+
     /// A name for each single weight.
     pub fn labels(&self) -> Vec<String> {
         let labels = self.features().flat_map(|(name, range)| {

@@ -3,6 +3,7 @@
 mod comparison;
 mod explanation;
 mod followed;
+mod learning;
 mod recording;
 
 use std::fmt;
@@ -13,6 +14,7 @@ pub use comparison::{Comparison, Estimate, MetricHeading, Row};
 pub use explanation::{Derivation, Explanation, Forced, Verdict};
 pub use followed::{Followed, Ranked};
 use indexmap::IndexMap;
+pub use learning::{Losses, SparseSummary};
 pub use recording::{
     Attempt, Candidate, Fate, Frame, Hypothesis, LineSearch, Pair, Pairs, PhrasePair, Recording, Sentence,
     Stack,
@@ -112,6 +114,12 @@ pub struct Iteration {
     pub weights: Vec<f64>,
     /// The score of that translation.
     pub decoded_score: f64,
+    /// If sentences are held out, the score of the others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuning_score: Option<f64>,
+    /// The score of the held-out ones, by which the loop then judges.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held_out_score: Option<f64>,
     /// Whether that was so much worse than the best so far that the loop went back to the best.
     pub taken_back: bool,
     /// The entries that the pool did not have yet.
@@ -120,6 +128,12 @@ pub struct Iteration {
     pub pool_size: usize,
     /// What the next weights score on the pool.
     pub pool_score: f64,
+    /// Their other losses there, unless every sentence was discarded.
+    #[serde(default)]
+    pub losses: Option<Losses>,
+    /// The sentences in which no entry matches a reference.
+    #[serde(default)]
+    pub unreachable: usize,
     /// How far they moved: the sum of the changes' magnitudes, over that of the weights'.
     pub weight_change: f64,
     /// How long all this took.
@@ -193,6 +207,9 @@ pub struct Summary {
     pub labels: Vec<String>,
     /// The tuned weights.
     pub weights: Vec<f64>,
+    /// The tuned sparse weights, if there are any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sparse: Option<SparseSummary>,
     /// The rounds of the loop.
     pub iterations: Vec<Iteration>,
     /// Why there were no more.

@@ -5,17 +5,18 @@ use super::beam::Search;
 use super::stack::Extension;
 use crate::features::{Phrase, Scores};
 use crate::lattice::{Arc, ArcId, Lattice, NodeId, Path, Segment, Translation};
+use crate::model::Tally;
 use crate::text::Span;
 
 /// A searched sentence.
 pub struct Decoded<'a> {
-    decoder: &'a Decoder<'a>,
-    sentence: Vec<&'a str>,
+    pub(super) decoder: &'a Decoder<'a>,
+    pub(super) sentence: Vec<&'a str>,
     /// Goes back to the decoder when we are dropped.
-    search: Search,
+    pub(super) search: Search,
     lattice: Lattice<'a>,
     /// The step of the search behind each arc.
-    extensions: Vec<Extension>,
+    pub(super) extensions: Vec<Extension>,
 }
 
 impl<'a> Decoded<'a> {
@@ -67,15 +68,9 @@ impl<'a> Decoded<'a> {
         self.decoder.restore(self.lattice.text(&path.arcs))
     }
 
-    /// The `k` best distinct translations.
-    pub fn k_best(&self, k: usize) -> Vec<Translation> {
-        let mut reader = self.reader();
-        self.lattice.distinct_paths().take(k).map(|path| reader(&path)).collect()
-    }
-
-    /// A function from a path to its text and feature values. It works out each arc's values only once.
+    /// A function from a path to its text and dense feature values. It works out each arc's values only once.
     pub fn reader(&self) -> impl FnMut(&Path) -> Translation {
-        let width = self.decoder.weights.len();
+        let width = self.decoder.weights.values.len();
         let (mut starts, mut cache) = (vec![None; self.extensions.len()], Vec::new());
         move |path| {
             let mut values = vec![0.0; width];
@@ -94,12 +89,22 @@ impl<'a> Decoded<'a> {
 
     /// Adds the feature values of an arc to `values`, by taking its step again.
     pub fn add_values(&self, arc: ArcId, values: &mut [f64]) {
-        let (it, features) = (self.extensions[arc as usize], &self.decoder.system.features);
+        self.add_all_values(arc, values, None);
+    }
+
+    /// The same, with the sparse values added to `tally`.
+    pub fn add_all_values(&self, arc: ArcId, values: &mut [f64], tally: Option<&mut Tally>) {
+        self.retake(self.extensions[arc as usize], values, tally);
+    }
+
+    pub(super) fn retake(&self, it: Extension, values: &mut [f64], tally: Option<&mut Tally>) {
+        let features = &self.decoder.system.features;
         let step = self.search.survivors.hypotheses[it.from as usize].step(&self.sentence, it.span);
         let mut row = vec![0; features.state_width() + features.note_width()];
         let (next, notes) = row.split_at_mut(features.state_width());
         let state = self.search.survivors.state(it.from);
-        let (phrase, mut scores) = (self.phrase(arc), Scores::new(&self.decoder.weights, values));
+        let (phrase, mut scores) = (self.phrase_of(it), Scores::new(&self.decoder.weights, values));
+        scores.tally = tally;
         features.phrase(&phrase, notes, &mut scores);
         features.jump(state, &step, &mut scores);
         features.extend(state, &step, &phrase, notes, next, &mut scores);
@@ -107,7 +112,10 @@ impl<'a> Decoded<'a> {
 
     /// The phrase pair of an arc.
     pub fn phrase(&self, arc: ArcId) -> Phrase<'_> {
-        let it = self.extensions[arc as usize];
+        self.phrase_of(self.extensions[arc as usize])
+    }
+
+    fn phrase_of(&self, it: Extension) -> Phrase<'_> {
         self.decoder.phrase(&self.sentence[it.span.range()], self.search.options.choice(it.choice).row)
     }
 

@@ -10,13 +10,17 @@
 //! | `beam` | Which hypotheses are extended, and how? |
 //! | `stack` | Which of the results are kept, and which are merged? |
 //! | `decoded` | What was found? |
+//! | `lists` | Which translations are best, once whole ones can be scored? |
 //! | `forced` | How could a given translation be found? |
+//! | `early` | Where did the search lose it? |
 //! | `trace` | What happened to each hypothesis? |
 
 mod beam;
 mod decoded;
+mod early;
 mod forced;
 mod future;
+mod lists;
 mod options;
 mod stack;
 mod trace;
@@ -29,7 +33,8 @@ pub use forced::Unreachable;
 pub use trace::{Fate, Traced};
 
 use crate::error::{Error, Result};
-use crate::features::Features;
+use crate::features::{Features, Surfaces};
+use crate::lattice::Lattice;
 use crate::model::{Description, Model, Weights};
 use crate::text::{Coverage, tokens};
 
@@ -40,6 +45,8 @@ pub struct System {
     /// Its tables.
     pub model: Model,
     features: Features,
+    surfaces: Surfaces,
+    has_sparse_features: bool,
     weight_count: usize,
 }
 
@@ -52,8 +59,20 @@ impl System {
 
     /// Takes those tables already loaded.
     pub fn new(description: Description, model: Model) -> Result<Self> {
-        let weight_count = crate::features::weights(&description)?.values.len();
-        Ok(Self { features: Features::new(&description, &model)?, description, model, weight_count })
+        let weights = crate::features::weights(&description)?;
+        Ok(Self {
+            features: Features::new(&description, &model)?,
+            surfaces: Surfaces::of(&description)?,
+            has_sparse_features: weights.has_sparse_features(),
+            weight_count: weights.values.len(),
+            description,
+            model,
+        })
+    }
+
+    /// Whether it has features that are scored only after the search.
+    pub fn reranks(&self) -> bool {
+        !self.surfaces.is_empty()
     }
 }
 
@@ -68,7 +87,7 @@ pub const MAX_K_BEST: usize = 1_000_000;
 /// A system with weights, ready to translate.
 pub struct Decoder<'a> {
     system: &'a System,
-    weights: Vec<f64>,
+    weights: Weights,
     beam: usize,
     distortion_limit: u32,
     table_limit: usize,
@@ -84,6 +103,11 @@ impl<'a> Decoder<'a> {
             let (given, needed) = (weights.values.len(), system.weight_count);
             return Err(Error::Refused(format!("the model takes {needed} weights, not {given}")));
         }
+        if let Some((name, _)) = weights.sparse.iter().next().filter(|_| !system.has_sparse_features) {
+            return Err(Error::Refused(format!(
+                "`{name}` has a weight, but the model has no sparse features"
+            )));
+        }
         if !(1..=MAX_BEAM).contains(&beam) {
             return Err(Error::Refused(format!("the beam must be from 1 to {MAX_BEAM}")));
         }
@@ -91,7 +115,7 @@ impl<'a> Decoder<'a> {
         let distortion_limit = u32::try_from(system.description.distortion_limit).unwrap_or(u32::MAX);
         Ok(Self {
             system,
-            weights: weights.values.clone(),
+            weights: weights.clone(),
             beam,
             distortion_limit: distortion_limit.min(Coverage::WINDOW),
             table_limit: if table.limit == 0 { usize::MAX } else { table.limit },
@@ -115,6 +139,16 @@ impl<'a> Decoder<'a> {
         self.system.model.text.prepare(crate::text::Side::Source, line)
     }
 
+    /// A reference as the model's tokens, which is what `force` takes.
+    pub fn prepare_target<'s>(&self, line: &'s str) -> std::borrow::Cow<'s, str> {
+        self.system.model.text.prepare(crate::text::Side::Target, line)
+    }
+
+    /// A copy of one of its lattices that outlives the search.
+    pub fn keep(&self, lattice: &Lattice) -> Lattice<'a> {
+        lattice.clone().with_words(self.system.model.table.target_words())
+    }
+
     /// A line of target tokens as the user reads it.
     pub fn restore(&self, tokens: String) -> String {
         self.system.model.text.restore(tokens)
@@ -122,6 +156,9 @@ impl<'a> Decoder<'a> {
 
     /// The best translation of a line of tokens.
     pub fn translate(&self, line: &str) -> String {
+        if self.system.reranks() {
+            return self.search(line).k_best(1).pop().unwrap_or_default().text;
+        }
         let decoded = self.run_freely(line, false, &mut ());
         decoded.text(&decoded.best())
     }

@@ -34,6 +34,7 @@ enum Fate {
 }
 
 /// A corpus that has been read, checked and split into tokens.
+#[derive(Clone)]
 pub struct TrainingText {
     pub(super) modes: Modes,
     /// The source and target lines as the user wrote them.
@@ -142,6 +143,22 @@ impl TrainingText {
     pub fn overlap(&self, sources: &[String]) -> usize {
         let known: HashSet<&str> = self.pairs(Side::Source).into_iter().collect();
         sources.iter().filter(|line| known.contains(self.modes.split(Side::Source, line).as_str())).count()
+    }
+
+    /// The same text, less everything that shares a sentence with these sources or targets.
+    pub fn without(&self, sources: &[String], targets: &[String]) -> Self {
+        let split = |side, lines: &[String]| lines.iter().map(|line| self.modes.split(side, line)).collect();
+        let taken: [HashSet<String>; 2] = [split(Side::Source, sources), split(Side::Target, targets)];
+        let mut rest = self.clone();
+        let is_taken = |&(id, _): &(usize, _)| (0..2).any(|side| taken[side].contains(&self.split[side][id]));
+        rest.fates.iter_mut().enumerate().filter(is_taken).for_each(|(_, fate)| *fate = Fate::HeldOut);
+        rest.monolingual.retain(|line| !taken[1].contains(line));
+        rest
+    }
+
+    /// Whether no pair is left to train on.
+    pub fn is_empty(&self) -> bool {
+        self.count(Fate::Used) == 0
     }
 
     /// What the user should know before training starts.

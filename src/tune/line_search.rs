@@ -22,18 +22,11 @@ pub struct Lines(Ragged<f32>);
 impl Lines {
     /// Scores every entry. Only differences within a sentence matter, so the first entry is taken as
     /// zero, which keeps single precision accurate.
-    pub fn new(pool: &Pool, weights: &[f64]) -> Self {
-        let used: Vec<(usize, f64)> =
-            weights.iter().copied().enumerate().filter(|&(_, weight)| weight != 0.0).collect();
+    pub fn new(pool: &Pool, point: &[f64]) -> Self {
         let mut scores = Ragged::default();
         for list in pool.lists() {
-            let score = |entry| {
-                used.iter().map(|&(i, weight)| weight * f64::from(list.values(entry)[i])).sum::<f64>()
-            };
-            let first = score(0);
-            scores.push_with(|scores| {
-                scores.extend((0..list.len()).map(|entry| (score(entry) - first) as f32))
-            });
+            let exact = list.rows().scores(point);
+            scores.push_with(|scores| scores.extend(exact.iter().map(|score| (score - exact[0]) as f32)));
         }
         Self(scores)
     }

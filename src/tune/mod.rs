@@ -2,23 +2,39 @@
 //!
 //! The loop joins a [`Source`] of candidates to an [`Optimizer`], and knows neither by name.
 
+mod additions;
+mod graph;
+mod learner;
+mod length;
 mod line_search;
+mod loss;
 pub mod optimizers;
 mod oracle;
 mod pool;
 mod progress;
+mod restraint;
+mod rows;
 mod source;
+mod task;
 mod totals;
+mod trial;
 mod watch;
 
 use std::time::Instant;
 
+pub use additions::Additions;
+pub use graph::lattice_envelope;
+pub use learner::{Learner, Learning, Unreachable};
 pub use line_search::{Lines, Step, envelope, line_search};
-pub use optimizers::{Optimizer, Task};
+pub use loss::{Answers, Loss, log_odds_loss};
+pub use optimizers::Optimizer;
 pub use pool::{List, Pool, first_best};
 use progress::Progress;
+pub use rows::{Rows, total_loss};
 pub use source::{Decoding, Source};
+pub use task::Task;
 pub use totals::weights_from_totals;
+pub use trial::Trial;
 pub use watch::Moment;
 
 use crate::error::Result;
@@ -33,7 +49,7 @@ pub struct Tuner<'a> {
     /// What judges them.
     pub scorer: &'a Scorer,
     /// What learns from them.
-    pub optimizer: &'a dyn Optimizer,
+    pub optimizer: &'a Learner,
     /// The length of each sentence's list.
     pub k_best: usize,
     /// The most times that the optimizer runs.
@@ -42,19 +58,6 @@ pub struct Tuner<'a> {
     pub seed: u64,
     /// Who hears of the progress.
     pub observer: &'a dyn Observer,
-}
-
-/// Weights that were really decoded, and what came out.
-#[derive(Clone)]
-pub struct Trial {
-    /// How many optimizer steps led to them.
-    pub after: usize,
-    /// The weights.
-    pub weights: Weights,
-    /// The best translation of each sentence.
-    pub translations: Vec<String>,
-    /// Their score.
-    pub score: f64,
 }
 
 /// The outcome of tuning.
@@ -72,8 +75,10 @@ pub struct Tuned<'a> {
 impl<'a> Tuner<'a> {
     /// Runs the loop from the given weights, and shows `watch` the outcome of each stage.
     pub fn tune_watched(&self, mut weights: Weights, watch: &dyn Fn(Moment)) -> Result<Tuned<'a>> {
-        let mut pool = Pool::new(self.scorer, self.source.len(), weights.values.len());
-        let mut progress = Progress::new(self.scorer.metric().sign(), self.optimizer.step_size());
+        let Learner { optimizer, learning, .. } = self.optimizer;
+        let mut pool =
+            Pool::new(self.scorer, self.source.len(), weights.values.len()).holding_out(learning.held_out);
+        let mut progress = Progress::new(self.scorer.metric().sign(), optimizer.step_size());
         let mut iterations: Vec<Iteration> = Vec::new();
         loop {
             let (clock, done) = (Instant::now(), iterations.len());
@@ -83,10 +88,9 @@ impl<'a> Tuner<'a> {
             let lists = stage(self.observer, "decode dev", Some(self.source.len()), || {
                 self.source.k_best(&weights, k, self.observer)
             })?;
-            let translations: Vec<_> = lists.iter().map(|list| list[0].text.clone()).collect();
-            let score = self.scorer.corpus_score(&translations);
+            let trial = Trial::new(done, &weights, &lists, &pool);
+            let (score, parts) = (trial.score, trial.parts);
             watch(Moment::Decoded { weights: &weights, lists: &lists, score });
-            let trial = Trial { after: done, weights: weights.clone(), translations, score };
             let start = progress.review(trial);
             if is_closing {
                 return Ok(progress.finish(iterations, StopReason::IterationLimit, pool));
@@ -97,21 +101,26 @@ impl<'a> Tuner<'a> {
             let mut stop_reason = progress.reason_to_stop(&pool, new_entries);
             let mut next = start.clone();
             if stop_reason.is_none() {
-                let task = Task::new(&pool, &start, self.seed, done, self.observer);
+                let task = Task::new(&pool, &start, self.seed, done, self.observer).with_source(self.source);
                 let proposal = stage(self.observer, "optimise", None, || task.solve(self.optimizer))?;
                 next = progress.step(&start, &proposal, new_entries);
                 watch(Moment::Optimised { pool: &pool, start: &start, next: &next });
                 stop_reason = progress.has_converged(&start, &proposal).then_some(StopReason::Converged);
             }
 
+            let answers = Answers::new(&pool, learning.unreachable);
             iterations.push(Iteration {
                 number: done + 1,
                 weights: weights.values,
                 decoded_score: score,
+                tuning_score: parts.map(|[tuning, _]| tuning),
+                held_out_score: parts.map(|[_, held_out]| held_out),
                 taken_back: progress.took_back(),
                 new_entries,
                 pool_size: pool.size(),
                 pool_score: pool.score(&next),
+                losses: answers.losses(&pool, &next),
+                unreachable: answers.unreachable,
                 weight_change: start.distance(&next),
                 seconds: clock.elapsed().as_secs_f64(),
             });

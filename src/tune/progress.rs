@@ -32,13 +32,14 @@ pub(super) struct Progress {
 impl Progress {
     pub fn new(sign: f64, step_size: f64) -> Self {
         let score = sign * f64::NEG_INFINITY;
-        let best = Trial { after: 0, weights: Weights::default(), translations: Vec::new(), score };
+        let best =
+            Trial { after: 0, weights: Weights::default(), translations: Vec::new(), score, parts: None };
         Self { sign, step_size, trust: 1.0, best, idle: 0.0, took_back: false, stepped_fully: true }
     }
 
     /// Takes note of a trial, and returns the weights from which to go on.
     pub fn review(&mut self, trial: Trial) -> Weights {
-        let gain = self.sign * (trial.score - self.best.score);
+        let gain = self.sign * (trial.merit() - self.best.merit());
         self.took_back = gain < -SETBACK;
         self.trust = if self.took_back { self.trust / 2.0 } else { (self.trust * 2.0).min(1.0) };
         self.idle = if gain >= LEAST_GAIN { 0.0 } else { self.idle + if self.took_back { 0.5 } else { 1.0 } };
@@ -70,9 +71,7 @@ impl Progress {
         if self.stepped_fully {
             return proposal.clone();
         }
-        start.with_values(
-            start.values.iter().zip(&proposal.values).map(|(old, new)| old + share * (new - old)).collect(),
-        )
+        start.towards(proposal, share)
     }
 
     pub fn has_converged(&self, start: &Weights, proposal: &Weights) -> bool {

@@ -16,6 +16,11 @@ pub trait Source: Sync {
 
     /// From one to `k` translations of each sentence, best first. Reports a step for each sentence.
     fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Translation>>>;
+
+    /// The searches that translate the sentences in turn, for learners that need more than lists.
+    fn searches(&self) -> Vec<&Decoding<'_>> {
+        Vec::new()
+    }
 }
 
 /// The usual source: our own search.
@@ -78,5 +83,25 @@ impl Source for Decoding<'_> {
 
     fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Translation>>> {
         self.each_once(weights, observer, |decoder, sentence| decoder.search(sentence).k_best(k))
+    }
+
+    fn searches(&self) -> Vec<&Decoding<'_>> {
+        vec![self]
+    }
+}
+
+/// Searches that each translate a stretch of the sentences.
+impl Source for Vec<Decoding<'_>> {
+    fn len(&self) -> usize {
+        self.iter().map(Source::len).sum()
+    }
+
+    fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Translation>>> {
+        let parts: Result<Vec<_>> = self.iter().map(|part| part.k_best(weights, k, observer)).collect();
+        Ok(parts?.into_iter().flatten().collect())
+    }
+
+    fn searches(&self) -> Vec<&Decoding<'_>> {
+        self.iter().collect()
     }
 }

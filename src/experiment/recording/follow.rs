@@ -46,7 +46,7 @@ impl<'a> Follower<'a> {
                 }
             }
             Moment::Merged(pool) => {
-                let list = &pool.lists()[self.sentence];
+                let list = pool.list(self.sentence);
                 Followed::Merged {
                     entries: [std::mem::replace(&mut memory.entries, list.len()), list.len()],
                     pool_size: pool.size(),
@@ -54,7 +54,7 @@ impl<'a> Follower<'a> {
                 }
             }
             Moment::Optimised { pool, start, next } => {
-                let list = &pool.lists()[self.sentence];
+                let list = pool.list(self.sentence);
                 labels = start.labels();
                 let moves = start.values.iter().zip(&next.values).map(|(&old, &new)| [old, new]);
                 let changes = labels.iter().map(String::as_str).zip(moves);

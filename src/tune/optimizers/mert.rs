@@ -2,19 +2,19 @@
 //!
 //! A climb takes exact line searches in turn, along each axis and some random directions, until none
 //! gains. Random restarts lie around the current weights, where the pool knows what decoding would find
-//! (Moore and Quirk 2008).
+//! (Moore and Quirk 2008). The first passes climb a smoothed surface, which carries them over small peaks.
 
-use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Optimizer, Task, norm};
+use super::terrain::{self, Direction, LEAST_GAIN, random_vector};
+use super::{Optimizer, Task};
 use crate::error::Result;
-use crate::tune::{Lines, Step, first_best, line_search};
+use crate::tune::{Lines, first_best, line_search};
 
-/// A pass over all directions that gains fewer points than this ends a climb.
-const LEAST_GAIN: f64 = 0.01;
+/// The passes of a climb that are annealed. The smoothing halves from each to the next.
+const HOT_PASSES: i32 = 3;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -25,30 +25,26 @@ pub(super) struct Mert {
     random_directions: u16,
     /// The longest move of one line search, relative to the size of the weights.
     reach: f64,
+    /// The distance over which a line's scores are averaged, in the same unit.
+    smoothing: f64,
+    /// How far from the current weights a restart begins, in the same unit.
     spread: f64,
+    /// The smoothing of a climb's first pass, in the same unit.
+    annealing: f64,
 }
 
 impl Default for Mert {
     fn default() -> Self {
-        Self { restarts: 3, random_directions: 14, reach: 1.0, spread: 0.5 }
+        Self { restarts: 1, random_directions: 14, reach: 0.3, annealing: 0.02, smoothing: 0.0, spread: 1.0 }
     }
-}
-
-/// A direction among the free weights, and the slope of every entry along it.
-struct Direction {
-    vector: Vec<f64>,
-    slopes: Lines,
 }
 
 impl Optimizer for Mert {
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let (start, width) = (task.start(), task.free.len());
-        let axes = (0..width).map(|axis| (0..width).map(|i| f64::from(i == axis)).collect());
-        let mut random = task.random(0);
-        let mut vectors: Vec<Vec<f64>> = axes.collect();
-        vectors.extend((0..self.random_directions).map(|_| random_vector(&mut random, width)));
+        let vectors = terrain::vectors(task, self.random_directions, &mut task.random(0));
         let directions: Vec<Direction> =
-            vectors.into_par_iter().map(|vector| Direction::new(task, vector)).collect();
+            vectors.into_par_iter().map(|vector| Direction::new(task, task.pool, vector)).collect();
 
         let climb = |restart: usize| {
             let mut random = task.random(1 + restart);
@@ -60,13 +56,14 @@ impl Optimizer for Mert {
         // The start comes first, so that only a real gain moves the weights.
         let mut points = vec![start.clone()];
         points.par_extend((0..usize::from(self.restarts) + 1).into_par_iter().map(climb));
-        let gains =
-            points.iter().map(|point| task.pool.metric().sign() * task.pool.score(&task.with_free(point)));
+        let gains = points.iter().map(|point| terrain::height(task, task.pool, point));
         Ok(points.swap_remove(first_best(gains)))
     }
 
     fn objection(&self) -> Option<String> {
-        (!(1e-6..=1e3).contains(&self.reach)).then(|| "`reach` must be from 0.000001 to 1000".into())
+        let is_sound = [self.spread, self.annealing].iter().all(|size| (0.0..=1e3).contains(size));
+        terrain::objection(self.reach, self.smoothing)
+            .or((!is_sound).then(|| "`spread` and `annealing` must be from 0 to 1000".into()))
     }
 }
 
@@ -78,46 +75,27 @@ impl Mert {
         directions: &[Direction],
         random: &mut impl rand::Rng,
     ) -> Vec<f64> {
-        let (pool, sign) = (task.pool, task.pool.metric().sign());
-        let mut heights = Lines::new(pool, &task.with_free(&point).values);
+        let mut heights = Lines::new(task.pool, &task.point_at(&point));
         let mut order: Vec<&Direction> = directions.iter().collect();
         let mut best = f64::NEG_INFINITY;
-        loop {
-            let before = best;
+        for pass in 0.. {
+            let (before, is_hot) = (best, pass < HOT_PASSES && self.annealing > self.smoothing);
+            let smoothing =
+                if is_hot { self.smoothing.max(self.annealing * 0.5f64.powi(pass)) } else { self.smoothing };
             order.shuffle(random);
             for Direction { vector, slopes } in &order {
-                let steps = line_search(pool, &heights, slopes, self.reach * task.scale());
-                let Some(step) = highest(&steps, sign).filter(|step| sign * step.score > best) else {
-                    continue;
-                };
-                best = sign * step.score;
-                heights.shift(slopes, step.middle());
-                point.iter_mut().zip(vector).for_each(|(weight, along)| *weight += step.middle() * along);
+                let steps = line_search(task.pool, &heights, slopes, self.reach * task.scale());
+                let found = terrain::best_move(task, &steps, [&point, vector], smoothing);
+                if let Some((distance, height)) = found.filter(|&(_, height)| is_hot || height > best) {
+                    best = height;
+                    heights.shift(slopes, distance);
+                    terrain::advance(&mut point, vector, distance);
+                }
             }
-            if best - before < LEAST_GAIN || best == before {
-                return point;
+            if !is_hot && (best - before < LEAST_GAIN || best == before) {
+                break;
             }
         }
+        point
     }
-}
-
-/// The best step; of equal ones, the nearest.
-fn highest(steps: &[Step], sign: f64) -> Option<&Step> {
-    let nearer = |a: &Step, b: &Step| b.middle().abs().total_cmp(&a.middle().abs());
-    steps.iter().max_by(|a, b| (sign * a.score).total_cmp(&(sign * b.score)).then_with(|| nearer(a, b)))
-}
-
-impl Direction {
-    fn new(task: &Task, vector: Vec<f64>) -> Self {
-        let mut full = vec![0.0; task.weights.values.len()];
-        task.free.iter().zip(&vector).for_each(|(&i, &along)| full[i] = along);
-        Self { slopes: Lines::new(task.pool, &full), vector }
-    }
-}
-
-/// A vector whose magnitudes sum to 1.
-fn random_vector(random: &mut impl rand::Rng, width: usize) -> Vec<f64> {
-    let vector: Vec<f64> = (0..width).map(|_| random.random_range(-1.0..1.0)).collect();
-    let norm = norm(&vector).max(f64::MIN_POSITIVE);
-    vector.into_iter().map(|along| along / norm).collect()
 }

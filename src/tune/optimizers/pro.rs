@@ -12,10 +12,13 @@ use serde::Deserialize;
 
 use super::{Optimizer, Task, lbfgs};
 use crate::error::Result;
-use crate::tune::first_best;
+use crate::tune::restraint::Penalty;
+use crate::tune::{List, Rows, first_best, log_odds_loss, total_loss};
 
 /// Draws for each pair that is wanted.
 const PATIENCE: usize = 100;
+/// A uniform share, raised to this power, picks a rank. The order at the top of a list matters most.
+const FOCUS: i32 = 3;
 /// A candidate with more than this many times the characters of its sentence's best one is a monster.
 const MONSTROUS: usize = 2;
 
@@ -26,38 +29,35 @@ pub(super) struct Pro {
     pairs: u16,
     /// The points by which a pair's metric scores must differ.
     least_difference: f64,
-    /// The strength of the L2 penalty.
-    l2: f64,
     /// The share of the new weights when they are mixed with the old.
     interpolation: f64,
 }
 
 impl Default for Pro {
     fn default() -> Self {
-        Self { pairs: 50, least_difference: 5.0, l2: 1.0, interpolation: 0.5 }
+        Self { pairs: 50, least_difference: 5.0, interpolation: 0.5 }
     }
-}
-
-/// A better candidate's values less a worse one's.
-struct Difference {
-    free: Vec<f64>,
-    /// What the other weights make of the rest.
-    fixed: f64,
 }
 
 impl Optimizer for Pro {
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
-        let fixed = task.with_free(&vec![0.0; task.free.len()]);
-        let differences = |sentence: usize| {
-            let (list, fixed) = (&task.pool.lists()[sentence], &fixed);
-            self.sample(task, sentence).into_iter().map(move |pair| {
-                let [better, worse] = pair.map(|entry| list.values(entry));
-                let free = task.free.iter().map(|&i| f64::from(better[i]) - f64::from(worse[i])).collect();
-                Difference { free, fixed: fixed.dot(better) - fixed.dot(worse) }
-            })
+        // A row is a better candidate's values less a worse one's.
+        let differences = |(sentence, list): (usize, &List)| {
+            let mut rows = Rows::new(task.weights.values.len());
+            self.sample(task, sentence).into_iter().for_each(|pair| rows.push_difference(list.rows(), pair));
+            rows
         };
-        let pairs: Vec<_> = (0..task.pool.lists().len()).into_par_iter().flat_map_iter(differences).collect();
-        Ok(lbfgs::minimize(vec![0.0; task.free.len()], 50, |weights| self.loss(&pairs, weights)))
+        let pairs: Vec<_> = task.pool.lists().par_iter().enumerate().map(differences).collect();
+        let objective = |point: &[f64]| total_loss(&pairs, point, |_, margins| loss(margins));
+        Ok(lbfgs::minimize(task, &vec![0.0; task.free.len()], 50, Penalty::new(task, 100.0), &objective))
+    }
+
+    fn misses_length(&self) -> bool {
+        true
+    }
+
+    fn takes_many_weights(&self) -> bool {
+        true
     }
 
     fn step_size(&self) -> f64 {
@@ -65,55 +65,37 @@ impl Optimizer for Pro {
     }
 
     fn objection(&self) -> Option<String> {
-        let is_sound =
-            self.interpolation > 0.0 && self.interpolation <= 1.0 && self.l2 >= 0.0 && self.pairs > 0;
-        (!is_sound).then(|| {
-            "`interpolation` must be above 0 and at most 1, `pairs` above 0, and `l2` at least 0".into()
-        })
+        (self.pairs == 0).then(|| "`pairs` must be above 0".into())
     }
 }
 
 impl Pro {
     /// Pairs of a sentence's entries, the better first.
     fn sample(&self, task: &Task, sentence: usize) -> Vec<[usize; 2]> {
-        let (list, metric) = (&task.pool.lists()[sentence], task.pool.metric());
-        let gains: Vec<f64> =
-            list.metric_scores(|statistics| metric.sign() * metric.tuning_score(statistics)).collect();
+        let list = &task.pool.lists()[sentence];
+        let gains = list.gains(task.pool.metric());
         let longest = MONSTROUS * list.text(first_best(gains.iter().copied())).len().max(8);
-        let entries: Vec<usize> =
+        let mut entries: Vec<usize> =
             (0..list.len()).filter(|&entry| list.text(entry).len() <= longest).collect();
+        let scores = list.rows().scores(&task.point);
+        entries.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
 
         let mut random = task.random(sentence);
-        let draws = (0..PATIENCE * usize::from(self.pairs))
-            .map(|_| [(); 2].map(|()| entries[random.random_range(0..entries.len())]));
+        let mut draw = |()| entries[(random.random::<f64>().powi(FOCUS) * entries.len() as f64) as usize];
+        let draws = (0..PATIENCE * usize::from(self.pairs)).map(|_| [(); 2].map(&mut draw));
         let telling = draws.filter(|&[a, b]| (gains[a] - gains[b]).abs() > self.least_difference.max(0.0));
         telling
             .map(|[a, b]| if gains[a] > gains[b] { [a, b] } else { [b, a] })
             .take(self.pairs.into())
             .collect()
     }
+}
 
-    /// The penalised log loss per pair, and its gradient.
-    fn loss(&self, pairs: &[Difference], weights: &[f64]) -> (f64, Vec<f64>) {
-        let of_chunk = |chunk: &[Difference]| {
-            let (mut loss, mut gradient) = (0.0, vec![0.0; weights.len()]);
-            for Difference { free, fixed } in chunk {
-                let margin =
-                    fixed + free.iter().zip(weights).map(|(value, weight)| value * weight).sum::<f64>();
-                let odds = (-margin.abs()).exp();
-                loss += odds.ln_1p() + (-margin).max(0.0);
-                let doubt = if margin > 0.0 { odds } else { 1.0 } / (1.0 + odds);
-                gradient.iter_mut().zip(free).for_each(|(sum, value)| *sum -= doubt * value);
-            }
-            (loss, gradient)
-        };
-        let mut loss = self.l2 / 2.0 * weights.iter().map(|weight| weight * weight).sum::<f64>();
-        let mut gradient: Vec<f64> = weights.iter().map(|weight| self.l2 * weight).collect();
-        for (more_loss, more_gradient) in pairs.par_chunks(4096).map(of_chunk).collect::<Vec<_>>() {
-            loss += more_loss;
-            gradient.iter_mut().zip(more_gradient).for_each(|(sum, value)| *sum += value);
-        }
-        let count = pairs.len().max(1) as f64;
-        (loss / count, gradient.into_iter().map(|value| value / count).collect())
-    }
+pub(super) fn loss(margins: &mut [f64]) -> f64 {
+    let of_pair = |margin: &mut f64| {
+        let loss;
+        (loss, *margin) = log_odds_loss(*margin);
+        loss
+    };
+    margins.iter_mut().map(of_pair).sum()
 }

@@ -1,0 +1,85 @@
+//! Batch MIRA (Cherry and Foster 2012): for each sentence in turn, move the weights as little as will put
+//! the *hope* ahead of the *fear* by the difference of their gains.
+//!
+//! Hope is the entry with the most score plus gain, and fear that with the most score less gain (Chiang 2012),
+//! so the derivation to learn from is latent. An entry's gain is what it adds to the corpus score of recent
+//! winners, which keeps the output's length right.
+
+use serde::Deserialize;
+
+use super::online::{self, Averaged};
+use super::{Optimizer, Task};
+use crate::error::Result;
+use crate::tune::restraint::{Keeper, Penalty};
+use crate::tune::{List, first_best};
+
+/// About this many recent winners make up the background.
+const MEMORY: usize = 1000;
+/// The margin that is asked for one point of a sentence's gain.
+const MARGIN_PER_POINT: f64 = 0.15;
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Mira {
+    /// Passes over the sentences.
+    epochs: u16,
+    /// The longest step, which the paper calls C.
+    max_step: f64,
+}
+
+impl Default for Mira {
+    fn default() -> Self {
+        Self { epochs: 30, max_step: 0.01 }
+    }
+}
+
+impl Optimizer for Mira {
+    fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
+        let lists = task.pool.lists();
+        let memory = lists.len().min(MEMORY) as f64;
+        let mut background = task.pool.sum(&task.pool.winners(task.weights));
+        background.iter_mut().for_each(|sum| *sum *= memory / lists.len() as f64);
+
+        let (mut weights, mut keeper) = (Averaged::new(task), Keeper::of_best(task));
+        for epoch in 0..self.epochs {
+            for list in online::shuffled(task, epoch).into_iter().map(|sentence| &lists[sentence]) {
+                background.iter_mut().for_each(|sum| *sum *= 1.0 - 1.0 / memory);
+                let (scores, gains) =
+                    (list.rows().scores(&weights.point), gains(task, list, &background, memory));
+                let [hope, fear] = [1.0, -1.0]
+                    .map(|sign| first_best(scores.iter().zip(&gains).map(|(s, gain)| s + sign * gain)));
+                let shortfall = (gains[hope] - gains[fear]) - (scores[hope] - scores[fear]);
+                if shortfall > 0.0 {
+                    let change = weights.difference(list.rows(), [hope, fear]);
+                    let square: f64 = change.iter().map(|(_, value)| value * value).sum();
+                    weights.add(&change, self.max_step.min(shortfall / square));
+                }
+                weights.tick();
+                list.add_statistics(&mut background, first_best(scores), 1.0);
+            }
+            if !keeper.offer(&weights.end_epoch(Penalty::new(task, 1.0), self.max_step)) {
+                break;
+            }
+        }
+        Ok(keeper.finish())
+    }
+
+    fn takes_many_weights(&self) -> bool {
+        true
+    }
+
+    fn objection(&self) -> Option<String> {
+        online::objection(self.epochs, "max_step", self.max_step)
+    }
+}
+
+fn gains(task: &Task, list: &List, background: &[f64], memory: f64) -> Vec<f64> {
+    let (metric, mut sum) = (task.pool.metric(), background.to_vec());
+    let factor = metric.sign() * memory * MARGIN_PER_POINT;
+    let gain = |entry| {
+        let parts = background.iter().zip(list.statistics(entry));
+        sum.iter_mut().zip(parts).for_each(|(sum, (rest, &own))| *sum = rest + f64::from(own));
+        factor * metric.score(&sum)
+    };
+    (0..list.len()).map(gain).collect()
+}

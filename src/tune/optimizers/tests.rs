@@ -1,0 +1,182 @@
+//! Each smooth loss against finite differences, and each sum over a lattice against all its paths.
+
+use std::path::Path;
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::crf::Example;
+use super::{expected_bleu, logistic, maxent, pro};
+use crate::lattice::{Translation, log_sum};
+use crate::metrics::{self, Scorer};
+use crate::model::{Description, FeatureSpec, Tally, Weights};
+use crate::records::SILENT;
+use crate::search::{Decoded, Decoder, System};
+use crate::tune::graph::push_arcs;
+use crate::tune::{Answers, Loss, Pool, Rows, Task, Unreachable, lattice_envelope, total_loss};
+
+const REFERENCE: &str = "a b c d e f";
+
+fn scorer(metric: &str, sentences: usize) -> Scorer {
+    Scorer::new(
+        metrics::by_name(metric, &Default::default()).unwrap(),
+        &vec![vec![REFERENCE.into()]; sentences],
+    )
+}
+
+fn random_vector(random: &mut Pcg64Mcg, width: usize) -> Vec<f64> {
+    (0..width).map(|_| random.random_range(-1.0..1.0)).collect()
+}
+
+/// Five lists of damaged references, with five random dense values and their words as sparse features.
+fn random_pool<'a>(scorer: &'a Scorer, random: &mut Pcg64Mcg) -> Pool<'a> {
+    let mut entry = || {
+        let words: Vec<_> = REFERENCE.split(' ').chain(["x"]).filter(|_| random.random_bool(0.8)).collect();
+        let mut tally = Tally::default();
+        words.iter().for_each(|word| tally.add(word, 1.0));
+        let terms = tally.take();
+        let sparse = tally.finish([terms]).next().unwrap();
+        Translation { text: words.join(" "), values: random_vector(random, 5), sparse, score: 0.0 }
+    };
+    let mut pool = Pool::new(scorer, 5, 5);
+    pool.merge((0..5).map(|_| (0..12).map(|_| entry()).collect()).collect());
+    pool
+}
+
+#[track_caller]
+fn assert_gradient(name: &str, point: &[f64], objective: impl Fn(&[f64]) -> (f64, Vec<f64>)) {
+    let (_, gradient) = objective(point);
+    assert!(gradient.iter().any(|slope| slope.abs() > 1e-4), "{name} is flat");
+    for (i, slope) in gradient.into_iter().enumerate() {
+        let [above, below] = [1e-5, -1e-5].map(|step| {
+            let mut moved = point.to_vec();
+            moved[i] += step;
+            objective(&moved).0
+        });
+        let measured = (above - below) / 2e-5;
+        assert!((slope - measured).abs() < 1e-5, "{name}, weight {i}: {slope} against {measured}");
+    }
+}
+
+#[test]
+fn gradients_match_finite_differences() {
+    let (scorer, mut random) = (scorer("bleu", 5), Pcg64Mcg::seed_from_u64(1));
+    let pool = random_pool(&scorer, &mut random);
+    let (lists, correct) = (pool.lists(), Answers::new(&pool, Unreachable::Substitute).correct);
+    assert!(correct.iter().any(|entries| entries.len() > 1), "no list has latent derivations");
+    let point = random_vector(&mut random, 5 + pool.sparse_names().len());
+    for loss in [Loss::Metric, Loss::SentenceError, Loss::RankingError, Loss::Likelihood, Loss::Log] {
+        let of_list =
+            |i: usize, scores: &mut [f64]| loss.smooth(scores, &correct[i], &lists[i].gains(pool.metric()));
+        assert_gradient(&loss.to_string(), &point, |point| total_loss(lists, point, of_list));
+    }
+    assert_gradient("maxent", &point, |point| {
+        total_loss(lists, point, |i, it| maxent::loss(it, &correct[i]))
+    });
+    assert_gradient("logistic", &point, |point| {
+        total_loss(lists, point, |i, it| logistic::loss(it, &correct[i]))
+    });
+    assert_gradient("pro", &point, |point| total_loss(lists, point, |_, margins| pro::loss(margins)));
+}
+
+#[test]
+fn the_risk_has_its_gradient_under_any_metric() {
+    for metric in ["bleu", "chrf", "ter", "bleu,ter"] {
+        let (scorer, mut random) = (scorer(metric, 5), Pcg64Mcg::seed_from_u64(2));
+        let pool = random_pool(&scorer, &mut random);
+        let point = random_vector(&mut random, 5 + pool.sparse_names().len());
+        assert_gradient(metric, &point, |point| expected_bleu::risk(&pool, point));
+    }
+}
+
+#[test]
+fn losses_of_a_list_small_enough_to_work_out() {
+    // The probabilities are 0.4, 0.3, 0.2 and 0.1, and the second and fourth entries are correct.
+    let (scores, correct) = ([4.0, 3.0, 2.0, 1.0].map(f64::ln), [1, 3]);
+    let expected = [
+        (Loss::SentenceError, 1.0),
+        (Loss::RankingError, 0.5),
+        (Loss::Likelihood, 0.6),
+        (Loss::Log, -0.4f64.ln()),
+    ];
+    for (loss, value) in expected {
+        assert!((loss.exact(&scores, &correct) - value).abs() < 1e-12, "{loss}");
+    }
+}
+
+/// Calls `check` with the tiny model and its word pairs under random weights, and a task that knows those pairs.
+fn with_tiny_model(seed: u64, beam: usize, check: impl Fn(&Task, &Decoder, &mut Pcg64Mcg)) {
+    let mut description =
+        Description::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("corpora/tiny")).unwrap();
+    description.features.push(FeatureSpec::new("word-pairs", None));
+    let (mut weights, mut random): (Weights, _) =
+        (crate::features::weights(&description).unwrap(), Pcg64Mcg::seed_from_u64(seed));
+    weights.values = random_vector(&mut random, weights.values.len());
+    weights.sparse.set("pair:Hund~dog", 0.7);
+    let (system, scorer) = (System::load(description).unwrap(), scorer("bleu", 1));
+    let mut pool = Pool::new(&scorer, 1, weights.values.len());
+    pool.merge(vec![Decoder::new(&system, &weights, 1000).unwrap().search(LINE).k_best(1000)]);
+    check(
+        &Task::new(&pool, &weights, 1, 0, SILENT),
+        &Decoder::new(&system, &weights, beam).unwrap(),
+        &mut random,
+    );
+}
+
+const LINE: &str = "Mann beißt Hund";
+
+/// The model score of every derivation, or of those of one string.
+fn scores(decoded: &Decoded, of: Option<&str>) -> Vec<f64> {
+    let paths = decoded.lattice().paths().filter(|path| of.is_none_or(|text| decoded.text(path) == text));
+    paths.map(|path| path.score).collect()
+}
+
+#[test]
+fn the_crf_sums_equal_enumeration() {
+    let (target, lost) = ("a man bites a dog", std::cell::Cell::new([0; 2]));
+    for (seed, beam) in (0..6).flat_map(|seed| [(seed, 1000), (seed, 3)]) {
+        with_tiny_model(seed, beam, |task, decoder, _| {
+            let searched = decoder.search(LINE);
+            let (mut all, mut right) = (scores(&searched, None), scores(&searched, Some(target)));
+            let was_lost = right.is_empty();
+            if was_lost {
+                let Ok(forced) = decoder.force(LINE, target) else { return };
+                right = scores(&forced, None);
+                all.extend(&right);
+            }
+            lost.update(|[no, yes]| [no + usize::from(!was_lost), yes + usize::from(was_lost)]);
+            let examples = [Example::new(task, decoder, &searched, [LINE, target]).unwrap()];
+            let objective =
+                |point: &[f64]| total_loss(&examples, point, |_, scores| examples[0].loss(scores));
+            let expected = log_sum(all.into_iter()) - log_sum(right.into_iter());
+            assert!((objective(&task.point).0 - expected).abs() < 1e-4, "seed {seed}, beam {beam}");
+            assert_gradient("crf", &task.point, objective);
+        });
+    }
+    assert!(lost.get().iter().all(|&count| count > 0), "both cases must occur: {:?}", lost.get());
+}
+
+#[test]
+fn the_lattice_envelope_equals_that_of_all_paths() {
+    for seed in 0..10 {
+        with_tiny_model(seed, 1000, |task, decoder, random| {
+            let (decoded, mut rows) = (decoder.search(LINE), Rows::new(task.weights.values.len()));
+            push_arcs(&mut rows, &decoded, task);
+            let (heights, slopes) =
+                (rows.scores(&task.point), rows.scores(&random_vector(random, task.point.len())));
+            let at = |arcs: &[u32], x: f64| {
+                arcs.iter().map(|&arc| heights[arc as usize] + x * slopes[arc as usize]).sum::<f64>()
+            };
+            let paths: Vec<_> = decoded.lattice().paths().collect();
+            let envelope = lattice_envelope(decoded.lattice(), &heights, &slopes, 10.0);
+            assert!(paths.len() > 50 && envelope.len() > 1);
+            // Both are convex, and ours is straight between its corners, so they are equal if they meet at those.
+            for (i, (from, arcs)) in envelope.iter().enumerate() {
+                for x in [*from, envelope.get(i + 1).map_or(10.0, |next| next.0)] {
+                    let top = paths.iter().map(|path| at(&path.arcs, x)).fold(f64::NEG_INFINITY, f64::max);
+                    assert!((at(arcs, x) - top).abs() < 1e-3, "seed {seed} at {x}");
+                }
+            }
+        });
+    }
+}

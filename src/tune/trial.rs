@@ -1,0 +1,39 @@
+//! Weights that were put to the test of decoding.
+
+use super::Pool;
+use crate::lattice::Translation;
+use crate::model::Weights;
+
+/// Weights that were really decoded, and what came out.
+#[derive(Clone)]
+pub struct Trial {
+    /// How many optimizer steps led to them.
+    pub after: usize,
+    /// The weights.
+    pub weights: Weights,
+    /// The best translation of each sentence.
+    pub translations: Vec<String>,
+    /// Their score.
+    pub score: f64,
+    /// If sentences are held out, the score of the others and their own.
+    pub parts: Option<[f64; 2]>,
+}
+
+impl Trial {
+    pub(super) fn new(after: usize, weights: &Weights, lists: &[Vec<Translation>], pool: &Pool) -> Self {
+        let translations: Vec<_> = lists.iter().map(|list| list[0].text.clone()).collect();
+        let (statistics, metric) = (pool.scorer().corpus_statistics(&translations), pool.metric());
+        let score_of = |sentences: std::ops::Range<usize>| {
+            let sum = |i| sentences.clone().map(|sentence| f64::from(statistics.row(sentence)[i])).sum();
+            metric.score(&(0..metric.width()).map(sum).collect::<Vec<_>>())
+        };
+        let (tuned, all) = (pool.lists().len(), lists.len());
+        let parts = (tuned < all).then(|| [0..tuned, tuned..all].map(score_of));
+        Self { after, weights: weights.clone(), translations, score: score_of(0..all), parts }
+    }
+
+    /// The score by which the loop judges it: the held-out one, if there is one.
+    pub(super) fn merit(&self) -> f64 {
+        self.parts.map_or(self.score, |[_, held_out]| held_out)
+    }
+}
