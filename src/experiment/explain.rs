@@ -2,11 +2,11 @@
 //! from strings that the model cannot produce (Auli, Lopez, Hoang and Koehn 2009).
 
 use crate::error::{Error, Result};
-use crate::lattice::Path;
+use crate::lattice::{ArcId, Path};
 use crate::model::{PhraseTable, Weights};
 use crate::records::{Derivation, Explanation, Forced, PhrasePair, Verdict};
 use crate::search::{Decoded, Decoder, System, Unreachable};
-use crate::text::{Side, WordId, tokens};
+use crate::text::{Side, WordId, legible, tokens};
 
 /// So few hypotheses fit a given translation that this beam all but never drops one.
 const FORCED_BEAM: usize = 5000;
@@ -53,7 +53,7 @@ impl<'a> Explainer<'a> {
         let target = given.map(|text| self.system.model.text.prepare(Side::Target, text));
         Ok(Explanation {
             version: Explanation::VERSION,
-            tokens: tokens(&line).map(Into::into).collect(),
+            tokens: tokens(&line).map(legible).collect(),
             labels: self.weights.labels(),
             weights: self.weights.values.clone(),
             given: target.map(|target| self.judge(&line, &target, &best)),
@@ -73,10 +73,13 @@ impl<'a> Explainer<'a> {
                 _ => Verdict::ModelError(forced),
             };
         }
-        if let Ok(forced) = force(any_pair) {
-            let is_cut = |pair: &&PhrasePair| limited.force(&pair.source(&source), &pair.words).is_err();
-            let cut = forced.best.phrases.iter().filter(is_cut).cloned().collect();
-            return Verdict::TableLimit { forced, cut };
+        if let Ok(decoded) = any_pair.force(line, target) {
+            let is_cut = |&arc: &ArcId| {
+                let words = source[decoded.lattice().arcs()[arc as usize].span.range()].join(" ");
+                limited.force(&words, &decoded.lattice().text(&[arc])).is_err()
+            };
+            let cut = Path { arcs: decoded.best().arcs.into_iter().filter(is_cut).collect(), score: 0.0 };
+            return Verdict::TableLimit { forced: forced(&decoded), cut: phrases(&decoded, &cut) };
         }
         match force(any_order) {
             Ok(forced) => {
@@ -93,7 +96,7 @@ impl<'a> Explainer<'a> {
                 let target: Vec<&str> = tokens(target).collect();
                 let [unmatched_source, unmatched_target] =
                     unmatched(&self.system.model.table, &source, &target);
-                let target = target.into_iter().map(Into::into).collect();
+                let target = target.into_iter().map(legible).collect();
                 Verdict::Unreachable { target, produced, open, unmatched_source, unmatched_target }
             }
         }
@@ -102,9 +105,9 @@ impl<'a> Explainer<'a> {
 
 /// The phrases of a derivation, in target order.
 pub(super) fn phrases(decoded: &Decoded, path: &Path) -> Vec<PhrasePair> {
-    let pair = |&arc: &u32| {
+    let pair = |&arc: &ArcId| {
         let span = decoded.lattice().arcs()[arc as usize].span;
-        PhrasePair { span: [span.start, span.end], words: decoded.lattice().text(&[arc]) }
+        PhrasePair { span: [span.start, span.end], words: legible(&decoded.lattice().text(&[arc])) }
     };
     path.arcs.iter().map(pair).collect()
 }

@@ -17,7 +17,7 @@ macro_rules! joined {
     ($($file:literal),+) => { concat!($(include_str!(concat!("page/", $file))),+) };
 }
 
-const STYLE: &str = joined!("page.css", "drawings.css");
+const STYLE: &str = joined!("page.css", "parts.css", "drawings.css");
 const TOOLS: &str = joined!("elements.js", "plot.js");
 const RUN_SCRIPT: &str = joined!(
     "differences.js",

@@ -32,6 +32,12 @@ pub fn tokens(line: &str) -> std::str::SplitAsciiWhitespace<'_> {
     line.split_ascii_whitespace()
 }
 
+/// Tokens for people to read: without the marks by which raw text is glued together again.
+pub fn legible(tokens: &str) -> String {
+    let bare = |token| Some(str::trim_matches(token, tokenizer::JOINER)).filter(|it| !it.is_empty()).unwrap_or(token);
+    self::tokens(tokens).map(bare).collect::<Vec<_>>().join(" ")
+}
+
 /// Splits a line of Moses' formats at each `|||` that stands as a token of its own.
 pub fn fields(line: &str) -> impl Iterator<Item = &str> {
     let bytes = line.as_bytes();

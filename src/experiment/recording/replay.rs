@@ -11,7 +11,7 @@ use crate::lattice::Translation;
 use crate::model::Weights;
 use crate::records::{Attempt, Candidate, Frame, Sentence};
 use crate::search::{Decoder, System};
-use crate::text::{Side, tokens};
+use crate::text::{Side, legible, tokens};
 use crate::tune::{List, Pool, envelope, first_best};
 
 /// About this many candidates of a sentence are kept.
@@ -64,7 +64,7 @@ impl Replay<'_> {
         let source = self.dev.source[index].clone();
         Sentence {
             line: index + 1,
-            tokens: tokens(&self.system.model.text.prepare(Side::Source, &source)).map(Into::into).collect(),
+            tokens: tokens(&self.system.model.text.prepare(Side::Source, &source)).map(legible).collect(),
             source,
             references: self.dev.references[index].clone(),
             candidates: Vec::new(),
@@ -74,7 +74,7 @@ impl Replay<'_> {
 
     /// One search, and its k-best list.
     fn attempt(&self, decoder: &Decoder, sentence: &Sentence) -> (Attempt, Vec<Translation>) {
-        let line = sentence.tokens.join(" ");
+        let line = decoder.prepare(&sentence.source);
         let is_drawn = sentence.tokens.len() <= MOST_STACKS && self.config.search.beam <= WIDEST_BEAM;
         let (decoded, traced) =
             if is_drawn { decoder.trace(&line) } else { (decoder.search(&line), Vec::new()) };

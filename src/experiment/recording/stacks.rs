@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 
 use crate::records::{Fate, Hypothesis, PhrasePair, Stack};
 use crate::search::{self, Traced};
+use crate::text::legible;
 
 /// The places in a stack's row of the drawing. The best path takes one of those for kept hypotheses.
 const KEPT_SHOWN: usize = 4;
@@ -46,9 +47,10 @@ pub(super) fn stacks(traced: &[Traced]) -> Vec<Stack> {
             places.insert(index, Some(places.len() - 1));
             stack.shown.push(Hypothesis {
                 parent,
-                phrase: PhrasePair { span: [it.span.start, it.span.end], words: it.words.clone() },
+                phrase: PhrasePair { span: [it.span.start, it.span.end], words: legible(&it.words) },
                 score: it.score as f32,
-                outlook: it.outlook as f32,
+                // Nothing is left to guess about a complete translation.
+                outlook: if it.stack == last.stack { it.score } else { it.outlook } as f32,
                 fate,
                 rank: (fate != Fate::Recombined).then_some(stack.kept + stack.pruned),
             });

@@ -3,6 +3,9 @@
 /** The size of the page's type in pixels, which is the unit of all layout. */
 const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
 
+/** The room for a drawing in an element; some, even while the window has no size. @param {Element} element */
+const widthOf = (element) => Math.max(element.clientWidth, 8 * rem());
+
 /** The range of some values, with a margin; never empty. @param {number[]} values @returns {Point} */
 function extent(values, margin = 0.06) {
   const [low, high] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 0];
@@ -83,7 +86,7 @@ class Plot {
    */
   constructor(parent, { title, height, x, y, across = "", up = "", whole = false, bare = false }) {
     const unit = rem();
-    const size = { width: parent.clientWidth, height: height * unit };
+    const size = { width: widthOf(parent), height: height * unit };
     this.left = (bare ? 0.5 : 2.8) * unit;
     this.right = size.width - 0.6 * unit;
     this.top = (up ? 1.7 : 0.5) * unit;

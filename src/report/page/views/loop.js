@@ -124,7 +124,9 @@
     fill("iterations", table(headings, rows, { chosen: chosen.round }));
   };
 
-  const stages = Object.entries(summary.seconds).filter(([stage]) => stage !== "total");
+  const { total, ...parts } = summary.seconds;
+  const stages = Object.entries(parts).filter(([, seconds]) => seconds >= total / 50);
+  stages.push(["all else", Math.max(0, total - stages.reduce((sum, [, seconds]) => sum + seconds, 0))]);
   const longest = Math.max(...stages.map(([, seconds]) => seconds));
   const timeBar = (/** @type {[string, number]} */ [stage, seconds]) => [
     html("span", {}, stage),

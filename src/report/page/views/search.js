@@ -77,17 +77,23 @@
   /** @param {Stack[]} stacks */
   const drawGraph = (stacks) => {
     const [unit, all] = [rem(), layOut(stacks)];
-    const [margin, top, pitch, height] = [2.6 * unit, 2.2 * unit, 4.5 * unit, 2.7 * unit];
-    const stride = Math.max(6.6 * unit, (byId("search-graph").clientWidth - margin) / COLUMNS);
-    const width = stride - 0.6 * unit;
+    const [margin, top, pitch, height] = [3.2 * unit, 3.1 * unit, 4.6 * unit, 2.7 * unit];
+    const stride = Math.max(7 * unit, (byId("search-graph").clientWidth - margin) / COLUMNS);
+    const width = stride - 0.8 * unit;
     /** @param {{row: number, column: number}} it @returns {Point} */
     const corner = ({ row, column }) => [margin + column * stride, top + row * pitch];
     /** @param {Placed} it @param {string} style */
     const edge = (it, style) => {
       const [x, y] = corner(it);
-      const [fromX, fromY] = it.parent === null ? [margin, 0.3 * unit - height + unit] : corner(all[it.parent]);
-      const [start, bend] = [fromY + height, 1.2 * unit];
-      const d = `M${fromX + width / 2},${start}C${fromX + width / 2},${start + bend} ${x + width / 2},${y - bend} ${x + width / 2},${y}`;
+      const [fromX, fromY] = corner(it.parent === null ? { row: -1, column: 0 } : all[it.parent]);
+      const gap = pitch - height;
+      /** Crosses the gap under a row. @param {number} from @param {number} to @param {number} at */
+      const cross = (from, to, at) => `C${from},${at + 0.6 * gap} ${to},${at + 0.4 * gap} ${to},${at + gap}`;
+      // A phrase of several words skips stacks. Its line passes between their boxes, not behind them.
+      const [start, end, lane] = [fromX + width / 2, x + width / 2, x - (stride - width) / 2];
+      const skipsRows = y - fromY > 1.5 * pitch;
+      const way = skipsRows ? `${cross(start, lane, fromY + height)}V${y - gap}${cross(lane, end, y - gap)}` : cross(start, end, fromY + height);
+      const d = `M${start},${fromY + height}${way}`;
       return svg("path", { d, class: `stroke ${style}` });
     };
 
@@ -98,7 +104,7 @@
         .map((fate) => {
           const next = { kept: FIRST_COLUMN.recombined, recombined: FIRST_COLUMN.pruned, pruned: COLUMNS }[fate];
           return label(
-            [margin + next * stride - 0.6 * unit, y + height + 0.55 * unit],
+            [margin + next * stride - 0.8 * unit, y + height + 0.55 * unit],
             `${stack[fate]} ${fate}`,
             "small grey",
             "end",
@@ -140,7 +146,7 @@
 
     const size = { width: Math.floor(margin + COLUMNS * stride), height: top + stacks.length * pitch - 0.5 * unit };
     const edges = [
-      ...all.map((it) => edge(it, "thin faint crowd")),
+      ...all.map((it) => edge(it, "thin faint")),
       ...all.filter((it) => it.fate === "best").map((it) => edge(it, "thick blue")),
     ];
     const start = label([margin + width / 2, 0.6 * unit], "start", "grey");

@@ -131,7 +131,7 @@
     const title = "The candidates over two features";
     const plot = new Plot(byId("space-plot"), {
       title,
-      height: innerWidth < 768 ? 21 : 25,
+      height: innerWidth < 768 ? 21 : 24,
       x,
       y,
       across: fullName(a),

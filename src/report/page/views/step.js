@@ -11,7 +11,7 @@
         `The weights from ${optimizer} scored ${fixed(promise)} on the pool, and ${fixed(rounds[chosen.round + 1].score)} when they were decoded.`,
     );
 
-    const [unit, width] = [rem(), Math.min(byId("step-bars").clientWidth, 48 * rem())];
+    const [unit, width] = [rem(), Math.min(widthOf(byId("step-bars")), 48 * rem())];
     const height = 1.5 * unit * tunable.length;
     const all = rounds.flatMap((it) => tunable.map((i) => it.weights[i]));
     const x = scale(extent([0, ...all]), [9.5 * unit, width - 3.5 * unit]);

@@ -63,7 +63,7 @@
       first.text === tuned.text
         ? [line("Unchanged", before, first)]
         : [line("Before", before, first), line("After", after, tuned)];
-    if (now !== first && now !== tuned)
+    if (now.text !== first.text && now.text !== tuned.text)
       lines.push(line(`Iteration ${chosen.round + 1}`, markedDifferences(first.text, now.text)[1], now));
 
     const button = html(
