@@ -190,6 +190,5 @@ fn words(tokens: &[String], positions: impl Iterator<Item = usize>) -> String {
 }
 
 fn figure(value: f64) -> String {
-    // Adding zero turns -0 into 0.
-    format!("{:.3}", value + 0.0)
+    format!("{value:.3}").replace("-0.000", "0.000")
 }

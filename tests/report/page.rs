@@ -1,0 +1,133 @@
+//! What a run records for its page, and `report`.
+
+use beamtune::records::{Fate, Recording, Summary};
+use beamtune::report::{MAX_BYTES, run_page};
+use serde_json::Value;
+
+use crate::common::Folder;
+
+/// Runs the tiny experiment into `run`. The report of so small a dev set has every sentence.
+fn run(folder: &Folder, options: &str) -> (Summary, Recording) {
+    folder.run(&format!("run tiny.yaml --out run {options}"));
+    let (summary, recording) = (folder.json("run/summary.json"), folder.json("run/report.json"));
+    (serde_json::from_value(summary).unwrap(), serde_json::from_value(recording).unwrap())
+}
+
+fn data_of(page: &str) -> Value {
+    let (_, rest) = page.split_once(r#"type="application/json">"#).unwrap();
+    serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+}
+
+fn dot(weights: &[f64], values: &[f32]) -> f64 {
+    weights.iter().zip(values).map(|(weight, &value)| weight * f64::from(value)).sum()
+}
+
+#[test]
+fn decoding_again_gives_back_the_pool_and_the_translations() {
+    let folder = Folder::tiny();
+    let (summary, recording) = run(&folder, "");
+    for (frame, iteration) in summary.iterations.iter().enumerate() {
+        let candidates = recording.sentences.iter().flat_map(|it| &it.candidates);
+        assert_eq!(candidates.filter(|it| it.since <= frame).count(), iteration.pool_size);
+        assert!(recording.frames[frame].oracle.unwrap() >= iteration.pool_score);
+    }
+    let tuned = recording.sentences.iter().map(|it| it.attempts[summary.best_after].text.clone() + "\n");
+    assert_eq!(tuned.collect::<String>(), folder.read("run/dev.out"));
+}
+
+#[test]
+fn the_drawn_search_holds_the_best_path_and_all_three_fates() {
+    let (_, recording) = run(&Folder::tiny(), "--set search.beam=3");
+    let mut fates = Vec::new();
+    for attempt in recording.sentences.iter().flat_map(|it| &it.attempts) {
+        let shown: Vec<_> = attempt.stacks.iter().flat_map(|stack| &stack.shown).collect();
+        assert!(shown.iter().enumerate().all(|(i, it)| it.parent < Some(i)));
+        assert!(attempt.stacks.iter().all(|stack| stack.kept <= 3 && (stack.pruned == 0 || stack.kept == 3)));
+        let best: Vec<&str> = shown.iter().filter(|it| it.fate == Fate::Best).map(|it| &*it.phrase.words).collect();
+        assert_eq!(best.join(" "), attempt.text);
+        fates.extend(shown.iter().map(|it| it.fate));
+    }
+    assert!([Fate::Kept, Fate::Recombined, Fate::Pruned].iter().all(|fate| fates.contains(fate)));
+}
+
+#[test]
+fn every_step_of_the_line_search_scores_what_its_winners_score() {
+    let folder = Folder::tiny();
+    let (_, recording) = run(&folder, "");
+    let search = recording.frames[0].line_search.as_ref().unwrap();
+    let score_at = |distance: f64| {
+        let weights: Vec<f64> = search.origin.iter().zip(&search.direction).map(|(w, d)| w + distance * d).collect();
+        let winners = recording.sentences.iter().map(|sentence| {
+            let pool = sentence.candidates.iter().filter(|it| it.since == 0).rev();
+            pool.max_by(|a, b| dot(&weights, &a.values).total_cmp(&dot(&weights, &b.values))).unwrap().text.clone() + "\n"
+        });
+        folder.write("winners", winners.collect::<String>());
+        let score = folder.run("score --hyp winners --ref dev.en --tokenize none --json");
+        serde_json::from_str::<Value>(&score).unwrap()["score"].as_f64().unwrap()
+    };
+    assert!(search.after > search.before && (score_at(search.distance) - search.after).abs() < 0.01);
+    for &[from, score] in &search.steps {
+        assert!((score_at(from + 1e-4) - score).abs() < 0.01, "at {from}");
+    }
+}
+
+#[test]
+fn the_pairs_are_differences_of_the_pools_candidates() {
+    let (_, recording) = run(&Folder::tiny(), "--set tuning.optimizer=pro");
+    let pairs = recording.frames[0].pairs.as_ref().unwrap();
+    for pair in &pairs.sample {
+        let candidates = &recording.sentences[pair.line - 1].candidates;
+        let [better, worse] = pair.texts.each_ref().map(|text| candidates.iter().find(|it| it.text == *text).unwrap());
+        assert_eq!(pair.difference, better.values.iter().zip(&worse.values).map(|(a, b)| a - b).collect::<Vec<_>>());
+        assert!(pair.scores[0] > pair.scores[1]);
+    }
+    let right = pairs.sample.iter().filter(|pair| dot(&pairs.fitted, &pair.difference) > 0.0).count();
+    assert!(2 * right > pairs.sample.len());
+}
+
+#[test]
+fn report_writes_the_same_page_again_and_adds_named_sentences() {
+    let folder = Folder::tiny();
+    run(&folder, "");
+    let whole = folder.json("run/report.json");
+    run(&folder, "--set report.sample=1");
+    let page = folder.read("run/report.html");
+    std::fs::remove_file(folder.path("run/report.html")).unwrap();
+    folder.run("report run");
+    assert!(folder.read("run/report.html") == page);
+
+    folder.run("report run --sentences 3 --out three.html");
+    let sentences = &data_of(&folder.read("three.html"))["recording"]["sentences"];
+    assert_eq!([&sentences[0], &sentences[1]], [&whole["sentences"][2], &whole["sentences"][0]]);
+
+    folder.refuses("report run --sentences 4", &["no sentence 4"]);
+    folder.refuses("report run --out dev.en", &["dev.en", "not a page"]);
+    folder.refuses("report .", &["no finished run"]);
+    folder.edit("dev.en", "man", "woman");
+    folder.refuses("report run --sentences 3", &["changed"]);
+    folder.edit("run/report.json", r#""version":1"#, r#""version":2"#);
+    folder.refuses("report run", &["report.json", "newer"]);
+}
+
+#[test]
+fn a_page_stays_small_and_names_what_it_left_out() {
+    let (summary, mut recording) = run(&Folder::tiny(), "");
+    // Each of these characters takes six bytes in the page.
+    for candidate in recording.sentences.iter_mut().filter_map(|it| it.candidates.first_mut()) {
+        candidate.text = "<".repeat(MAX_BYTES / 15);
+    }
+    let page = run_page(&summary, recording);
+    assert!(page.len() <= MAX_BYTES);
+    assert_eq!(data_of(&page)["left_out"], serde_json::json!([3]));
+}
+
+#[test]
+fn markup_in_a_corpus_stays_inside_the_data() {
+    let folder = Folder::tiny();
+    let markup = "</script><b> <!-- body --> {{x}}";
+    folder.edit("dev.de", "Mann", markup);
+    run(&folder, "--follow 1");
+    let page = folder.read("run/report.html");
+    assert!(data_of(&page)["recording"]["sentences"][0]["source"].as_str().unwrap().starts_with(markup));
+    assert_eq!(page.matches("</script>").count(), 2);
+}
