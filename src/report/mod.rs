@@ -30,6 +30,7 @@ const RUN_SCRIPT: &str = joined!(
     "views/step.js",
     "views/search.js",
     "views/translations.js",
+    "views/learning.js",
     "start.js"
 );
 

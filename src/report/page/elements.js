@@ -43,6 +43,13 @@ function table(headings, rows, { words = [], chosen = -1 } = {}) {
   return html("table", {}, html("thead", {}, html("tr", {}, ...cellsOf("th", headings))), html("tbody", {}, ...body));
 }
 
+/** The three cells of a row of `.bars`. @param {Child} name @param {number} share From 0 to 1. @param {string} figure */
+const barRow = (name, share, figure) => [
+  html("div", {}, name),
+  html("div", { class: "bar", style: `width: ${100 * share}%` }),
+  html("span", {}, figure),
+];
+
 /** A number with a true minus sign. @param {number} value */
 const fixed = (value, digits = 2) =>
   value

@@ -2,9 +2,18 @@
 
 type Point = [number, number];
 
+interface Losses {
+  sentence_error: number;
+  ranking_error: number;
+  likelihood: number;
+  log_loss: number;
+}
+
 interface Iteration {
   number: number;
   decoded_score: number;
+  losses: Losses | null;
+  unreachable: number;
   taken_back: boolean;
   new_entries: number;
   pool_size: number;
@@ -28,6 +37,7 @@ interface Summary {
   best_after: number;
   dev: SetScore;
   test: SetScore | null;
+  sparse?: { active: number; strongest: [string, number][] };
   mbr?: { scale: number };
   seconds: Record<string, number>;
 }
@@ -48,6 +58,7 @@ interface Pair {
   texts: [string, string];
   scores: Point;
   difference: number[];
+  sparse: number;
 }
 
 interface Pairs {
@@ -59,6 +70,7 @@ interface Pairs {
 interface Frame {
   weights: number[];
   score: number;
+  parts: Point | null;
   oracle: number | null;
   next: number[] | null;
   line_search: LineSearch | null;
@@ -70,6 +82,7 @@ interface Candidate {
   values: number[];
   score: number;
   since: number;
+  sparse: number[];
 }
 
 interface Hypothesis {
@@ -111,6 +124,8 @@ interface Recording {
   beam: number;
   labels: string[];
   frozen: boolean[];
+  has_sparse: boolean;
+  has_folds: boolean;
   frames: Frame[];
   sentences: Sentence[];
 }

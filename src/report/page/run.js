@@ -15,6 +15,17 @@ const optimizer = /^(mert|pro|mira|crf)$/i.test(summary.optimizer)
 // The values are single-precision numbers. Read as such, they rank exactly as they did in the run.
 for (const candidate of sentences.flatMap((it) => it.candidates)) candidate.values = candidate.values.map(Math.fround);
 
+// All sparse features count as one more, whose value is their weighted sum in the chosen iteration.
+if (recording.has_sparse) {
+  labels.push("sparse features");
+  recording.frozen.push(true);
+  for (const { weights, pairs } of rounds) {
+    weights.push(1);
+    pairs?.fitted.push(1);
+    pairs?.sample.forEach((it) => it.difference.push(it.sparse));
+  }
+}
+
 /** Indices into `rounds` and `sentences`. */
 const chosen = { round: 0, sentence: 0 };
 
@@ -35,6 +46,8 @@ function choose(change) {
   fill("iteration-label", caption);
   dress(control("iteration"), { "aria-valuetext": caption }).value = String(chosen.round);
   control("sentence").value = String(chosen.sentence);
+  if (recording.has_sparse)
+    sentence()?.candidates.forEach((it) => (it.values[labels.length - 1] = it.sparse[chosen.round]));
   for (const { draw } of views) draw();
 }
 
@@ -93,4 +106,31 @@ function featureMenus(ids, draw) {
 function introduce(id, isShown, words) {
   fill(`${id}-now`, words);
   byId(`${id}-body`).hidden = !isShown;
+}
+
+/** Fills an element with a small plot for each path through the iterations. @param {string} id @param {{name: string, note: string, values: number[]}[]} paths */
+function drawMultiples(id, paths) {
+  const cells = paths.map(({ name, note, values }) => {
+    const value = html("b", {}, fixed(values[Math.min(chosen.round, values.length - 1)], 3));
+    const gloss = html("div", { class: "beside" }, html("span", { class: "name quiet" }, note), value);
+    return html("div", {}, html("div", { class: "name" }, name), gloss);
+  });
+  fill(id, ...cells);
+  const [width, height] = [cells[0]?.clientWidth, 2.6 * rem()];
+  paths.forEach(({ name, values }, i) => {
+    const x = scale([0, Math.max(values.length - 1, 1)], [4, width - 4]);
+    const y = scale(extent([0, ...values]), [height - 3, 3]);
+    const points = values.map((value, at) => /** @type {Point} */ ([x(at), y(value)]));
+    const zero = svg("path", { d: `M0,${y(0)}H${width}`, class: "stroke thin dotted grey" });
+    const now = marker("circle", points[Math.min(chosen.round, points.length - 1)], 3.5, "solid");
+    cells[i].append(
+      svg(
+        "svg",
+        { width, height, role: "img", "aria-label": `The path of ${name}` },
+        zero,
+        polyline(points, "blue"),
+        now,
+      ),
+    );
+  });
 }

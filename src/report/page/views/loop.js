@@ -24,6 +24,10 @@
     return plot;
   };
 
+  const heldOut = rounds.map((it) => it.parts?.[1] ?? null);
+  const tuning = rounds.map((it) => it.parts?.[0] ?? it.score);
+  const isSplit = heldOut[0] !== null;
+
   /** @type {{name: string, colour: string, dash: string, shape: Shape, values: (number | null)[]}[]} */
   const series = [
     {
@@ -40,8 +44,9 @@
       shape: "diamond",
       values: rounds.map((_, i) => iterations[i - 1]?.pool_score ?? null),
     },
-    { name: "decoded", colour: "blue", dash: "", shape: "circle", values: rounds.map((it) => it.score) },
+    { name: isSplit ? "decoded, tuning part" : "decoded", colour: "blue", dash: "", shape: "circle", values: tuning },
   ];
+  if (isSplit) series.push({ name: "decoded, held out", colour: "", dash: "", shape: "square", values: heldOut });
   /** @param {(typeof series)[0]} it @param {Point} at */
   const markOf = (it, at) =>
     marker(it.shape, at, it.shape === "diamond" ? 5.5 : 4, `${it.dash ? "hollow" : "solid"} ${it.colour}`);
@@ -53,7 +58,7 @@
       const points = it.values.flatMap((value, i) => (value === null ? [] : [plot.at([i + 1, value])]));
       plot.add(polyline(points, `${it.colour} ${it.dash}`), ...points.map((at) => markOf(it, at)));
     }
-    const [x, y] = plot.at([summary.best_after + 1, rounds[summary.best_after].score]);
+    const [x, y] = plot.at([summary.best_after + 1, heldOut[summary.best_after] ?? tuning[summary.best_after]]);
     plot.add(marker("circle", [x, y], 9, "stroke thin blue"), label([x, y + sign * 1.3 * rem()], "kept", "blue halo"));
   };
 
@@ -69,36 +74,27 @@
     }
   };
 
-  const drawPaths = () => {
-    fill("paths");
-    const cells = tunable.map((column) => {
-      const value = html("b", {}, fixed(round().weights[column], 3));
-      const gloss = html("div", { class: "beside" }, html("span", { class: "name quiet" }, meaning(column)), value);
-      return byId("paths").appendChild(html("div", {}, html("div", { class: "name" }, labels[column]), gloss));
-    });
-    const [width, height] = [cells[0]?.clientWidth, 2.6 * rem()];
-    tunable.forEach((column, i) => {
-      const path = rounds.map((it) => it.weights[column]);
-      const x = scale([0, Math.max(rounds.length - 1, 1)], [4, width - 4]);
-      const y = scale(extent([0, ...path]), [height - 3, 3]);
-      const points = path.map((weight, at) => /** @type {Point} */ ([x(at), y(weight)]));
-      const zero = svg("path", { d: `M0,${y(0)}H${width}`, class: "stroke thin dotted grey" });
-      const marks = [zero, polyline(points, "blue"), marker("circle", points[chosen.round], 3.5, "solid")];
-      cells[i].append(
-        svg("svg", { width, height, role: "img", "aria-label": `The path of ${labels[column]}` }, ...marks),
-      );
-    });
-  };
+  const drawPaths = () =>
+    drawMultiples(
+      "paths",
+      tunable.map((i) => ({ name: labels[i], note: meaning(i), values: rounds.map((it) => it.weights[i]) })),
+    );
 
   const describe = () => {
     const [it, earlier] = [iterations[chosen.round], iterations[chosen.round - 1]];
     const promise = earlier ? `, where ${fixed(earlier.pool_score)} was promised` : " with the starting weights";
-    const words = [`${it ? `Iteration ${it.number}` : "The last decoding"} scored ${fixed(round().score)}${promise}.`];
+    const words = [
+      `${it ? `Iteration ${it.number}` : "The last decoding"} scored ${fixed(tuning[chosen.round])}${promise}.`,
+    ];
+    if (isSplit)
+      words.push(`The held-out sentences, by which the loop judges, scored ${fixed(heldOut[chosen.round] ?? 0)}.`);
     if (it?.taken_back) words.push("That was far below the best, so the step was taken back.");
     if (it) words.push(`It added ${counted(it.new_entries, "candidate")} to the pool.`);
     const isLast = chosen.round === rounds.length - 1;
     words.push(
-      isLast ? `Here the loop stopped, because ${stopped}.` : `The next weights score ${fixed(it.pool_score)} on it.`,
+      isLast
+        ? `Here the loop stopped, because ${stopped}.`
+        : `The next weights score ${fixed(it.pool_score)} on the pool.`,
     );
     fill("loop-now", words.join(" "));
   };
@@ -128,12 +124,7 @@
   const stages = Object.entries(parts).filter(([, seconds]) => seconds >= total / 50);
   stages.push(["all else", Math.max(0, total - stages.reduce((sum, [, seconds]) => sum + seconds, 0))]);
   const longest = Math.max(...stages.map(([, seconds]) => seconds));
-  const timeBar = (/** @type {[string, number]} */ [stage, seconds]) => [
-    html("span", {}, stage),
-    html("div", { class: "bar", style: `width: ${(100 * seconds) / longest}%` }),
-    html("span", {}, `${fixed(seconds)} s`),
-  ];
-  fill("times", ...stages.flatMap(timeBar));
+  fill("times", ...stages.flatMap(([stage, seconds]) => barRow(stage, seconds / longest, `${fixed(seconds)} s`)));
   fill("scores-caption", `${metric} on the dev set`);
   fill(
     "scores-legend",

@@ -4,7 +4,7 @@
   const { dev, test, iterations, best_after: best } = summary;
   const headline =
     best === 0
-      ? `The starting weights stayed the best, at ${fixed(before)} ${metric}`
+      ? `The starting weights were kept, at ${fixed(before)} ${metric}`
       : `Tuning ${after > before ? "raised" : "lowered"} ${metric} from ${fixed(before)} to ${fixed(after)}`;
   fill("headline", headline);
   document.title = `${headline} · beamtune`;
@@ -13,8 +13,11 @@
   const story = [
     `The weights were tuned by ${optimizer} on ${counted(dev.sentences, "dev sentence")}.`,
     `The loop stopped after ${counted(iterations.length, "iteration")}, because ${stopped}.`,
+    recording.has_folds ? "Each was translated by a model that was trained without it." : "",
     setbacks ? `It took back ${counted(setbacks, "step")} that decoded badly.` : "",
-    best ? `The weights that came out of iteration ${best} decoded best, and were kept.` : "",
+    best
+      ? `The weights that came out of iteration ${best} decoded best${rounds[0].parts ? " on the held-out sentences" : ""}, and were kept.`
+      : "",
     summary.mbr
       ? `The final translations were chosen by minimum Bayes risk, which scores ${fixed(dev.score)} on dev.`
       : "",

@@ -92,7 +92,9 @@
       // A phrase of several words skips stacks. Its line passes between their boxes, not behind them.
       const [start, end, lane] = [fromX + width / 2, x + width / 2, x - (stride - width) / 2];
       const skipsRows = y - fromY > 1.5 * pitch;
-      const way = skipsRows ? `${cross(start, lane, fromY + height)}V${y - gap}${cross(lane, end, y - gap)}` : cross(start, end, fromY + height);
+      const way = skipsRows
+        ? `${cross(start, lane, fromY + height)}V${y - gap}${cross(lane, end, y - gap)}`
+        : cross(start, end, fromY + height);
       const d = `M${start},${fromY + height}${way}`;
       return svg("path", { d, class: `stroke ${style}` });
     };
