@@ -5,6 +5,7 @@ use beamtune::records::{Derivation, Explanation, Forced, Verdict};
 use beamtune::search::{DEFAULT_BEAM, MAX_BEAM, System};
 use beamtune::text::{Reader, check_same_length, read_lines, stream};
 use beamtune::{Place, Result};
+use indexmap::IndexSet;
 
 use super::columns::columns;
 use super::decode::up_to;
@@ -109,11 +110,10 @@ fn phrases(it: &Explanation, derivation: &Derivation) -> Vec<String> {
 
 /// A share is of the sum of the weighted values' magnitudes, since they have both signs.
 fn features(it: &Explanation) -> Vec<String> {
-    let weighted = |i: usize| it.weights[i] * it.best.values[i];
-    let all: f64 = (0..it.labels.len()).map(|i| weighted(i).abs()).sum();
-    let rows = it.labels.iter().enumerate().map(|(i, label)| {
-        let share = format!("{:.0}%", 100.0 * weighted(i).abs() / all.max(f64::MIN_POSITIVE));
-        [label.clone(), figure(it.best.values[i]), figure(it.weights[i]), figure(weighted(i)), share]
+    let all: f64 = it.best.features.values().map(|feature| feature.product().abs()).sum();
+    let rows = it.best.features.iter().map(|(name, feature)| {
+        let share = format!("{:.0}%", 100.0 * feature.product().abs() / all.max(f64::MIN_POSITIVE));
+        [name.clone(), figure(feature.value), figure(feature.weight), figure(feature.product()), share]
     });
     let total = ["model score".into(), String::new(), String::new(), figure(it.best.score), String::new()];
     table("<>>>>", ["feature", "value", "weight", "weighted", "share"], rows.chain([total]))
@@ -121,15 +121,19 @@ fn features(it: &Explanation) -> Vec<String> {
 
 /// The features on which another derivation differs from the best, from its worst loss to its best gain.
 fn differences(it: &Explanation, other: &Derivation, name: &str) -> Vec<String> {
-    let gain = |i: usize| it.weights[i] * (other.values[i] - it.best.values[i]);
-    let mut order: Vec<usize> = (0..it.labels.len()).filter(|&i| gain(i).abs() >= 5e-4).collect();
-    if order.is_empty() {
+    let names: IndexSet<&String> = it.best.features.keys().chain(other.features.keys()).collect();
+    let compare = |name: &String| {
+        let [ours, theirs] = [&it.best, other].map(|it| it.features.get(name).copied().unwrap_or_default());
+        (name.clone(), [ours.value, theirs.value], theirs.product() - ours.product())
+    };
+    let mut gains: Vec<_> = names.into_iter().map(compare).filter(|(.., gain)| gain.abs() >= 5e-4).collect();
+    if gains.is_empty() {
         return vec!["  No feature with a weight tells the two apart.".into()];
     }
-    order.sort_by(|&a, &b| gain(a).total_cmp(&gain(b)));
-    let rows = order.into_iter().map(|i| {
-        let outcome = format!("{} {:.3}", if gain(i) < 0.0 { "loses" } else { "gains" }, gain(i).abs());
-        [it.labels[i].clone(), figure(it.best.values[i]), figure(other.values[i]), outcome]
+    gains.sort_by(|a, b| a.2.total_cmp(&b.2));
+    let rows = gains.into_iter().map(|(name, [ours, theirs], gain)| {
+        let outcome = format!("{} {:.3}", if gain < 0.0 { "loses" } else { "gains" }, gain.abs());
+        [name, figure(ours), figure(theirs), outcome]
     });
     table("<>><", ["feature", "best", name, "weighted"], rows)
 }

@@ -2,9 +2,9 @@
 //! from strings that the model cannot produce (Auli, Lopez, Hoang and Koehn 2009).
 
 use crate::error::{Error, Result};
-use crate::lattice::{ArcId, Path};
+use crate::lattice::{ArcId, Path, Translation};
 use crate::model::{PhraseTable, Weights};
-use crate::records::{Derivation, Explanation, Forced, PhrasePair, Verdict};
+use crate::records::{Derivation, Explanation, Forced, PhrasePair, Verdict, Weighed};
 use crate::search::{Decoded, Decoder, System, Unreachable};
 use crate::text::{Side, WordId, legible, tokens};
 
@@ -46,16 +46,15 @@ impl<'a> Explainer<'a> {
             )));
         }
         let decoded = self.decoder.search(&line);
-        let best = derivation(&decoded, &decoded.best());
-        // Different tokens can read the same once they are restored.
-        let others = decoded.lattice().distinct_paths().skip(1).take(100);
-        let runner_up = others.map(|path| derivation(&decoded, &path)).find(|other| other.text != best.text);
+        // Different tokens can read the same once they are restored, so the second of the list may not do.
+        let list = decoded.list(decoded.lattice().distinct_paths(), 100);
+        let best = self.derivation(&decoded, &list[0]);
+        let runner_up =
+            list.iter().find(|(_, it)| it.text != best.text).map(|it| self.derivation(&decoded, it));
         let target = given.map(|text| self.system.model.text.prepare(Side::Target, text));
         Ok(Explanation {
             version: Explanation::VERSION,
             tokens: tokens(&line).map(legible).collect(),
-            labels: self.weights.labels(),
-            weights: self.weights.values.clone(),
             given: target.map(|target| self.judge(&line, &target, &best)),
             best,
             runner_up,
@@ -63,7 +62,7 @@ impl<'a> Explainer<'a> {
     }
 
     fn judge(&self, line: &str, target: &str, chosen: &Derivation) -> Verdict {
-        let force = |decoder: &Decoder| decoder.force(line, target).map(|decoded| forced(&decoded));
+        let force = |decoder: &Decoder| decoder.force(line, target).map(|decoded| self.forced(&decoded));
         let [limited, any_pair, any_order] = &self.forcers;
         let source: Vec<&str> = tokens(line).collect();
         if let Ok(forced) = force(limited) {
@@ -79,7 +78,7 @@ impl<'a> Explainer<'a> {
                 limited.force(&words, &decoded.lattice().text(&[arc])).is_err()
             };
             let cut = Path { arcs: decoded.best().arcs.into_iter().filter(is_cut).collect(), score: 0.0 };
-            return Verdict::TableLimit { forced: forced(&decoded), cut: phrases(&decoded, &cut) };
+            return Verdict::TableLimit { forced: self.forced(&decoded), cut: phrases(&decoded, &cut) };
         }
         match force(any_order) {
             Ok(forced) => {
@@ -101,6 +100,44 @@ impl<'a> Explainer<'a> {
             }
         }
     }
+
+    fn derivation(&self, decoded: &Decoded, (path, translation): &(Path, Translation)) -> Derivation {
+        let dense = translation
+            .values
+            .iter()
+            .zip(&self.weights.values)
+            .map(|(&value, &weight)| Weighed { value, weight });
+        let sparse = translation.sparse.iter().map(|(name, value)| {
+            (name.to_owned(), Weighed { value: value.into(), weight: self.weights.sparse.get(name) })
+        });
+        Derivation {
+            text: translation.text.clone(),
+            phrases: phrases(decoded, path),
+            phrase_scores: path
+                .arcs
+                .iter()
+                .map(|&arc| decoded.lattice().arcs()[arc as usize].score)
+                .collect(),
+            features: self
+                .weights
+                .labels()
+                .into_iter()
+                .zip(dense)
+                .chain(sparse.filter(|it| it.1.weight != 0.0))
+                .collect(),
+            score: translation.score,
+        }
+    }
+
+    fn forced(&self, decoded: &Decoded) -> Forced {
+        let lattice = decoded.lattice();
+        let best = &decoded.list(lattice.distinct_paths(), 1)[0];
+        let sum = |scale| lattice.sum_derivations(&[lattice.spell(&best.0.arcs)], scale)[0];
+        // Features of the whole string are not in the lattice, and add the same to every derivation.
+        let log_sum = sum(1.0) + best.1.score - best.0.score;
+        // At scale 0 every derivation counts as 1.
+        Forced { best: self.derivation(decoded, best), count: sum(0.0).exp().round(), log_sum }
+    }
 }
 
 /// The phrases of a derivation, in target order.
@@ -110,24 +147,6 @@ pub(super) fn phrases(decoded: &Decoded, path: &Path) -> Vec<PhrasePair> {
         PhrasePair { span: [span.start, span.end], words: legible(&decoded.lattice().text(&[arc])) }
     };
     path.arcs.iter().map(pair).collect()
-}
-
-fn derivation(decoded: &Decoded, path: &Path) -> Derivation {
-    let translation = decoded.reader()(path);
-    Derivation {
-        text: translation.text,
-        phrases: phrases(decoded, path),
-        phrase_scores: path.arcs.iter().map(|&arc| decoded.lattice().arcs()[arc as usize].score).collect(),
-        values: translation.values,
-        score: translation.score,
-    }
-}
-
-fn forced(decoded: &Decoded) -> Forced {
-    let (lattice, best) = (decoded.lattice(), decoded.best());
-    let sum = |scale| lattice.sum_derivations(&[lattice.spell(&best.arcs)], scale)[0];
-    // At scale 0 every derivation counts as 1.
-    Forced { best: derivation(decoded, &best), count: sum(0.0).exp().round(), log_sum: sum(1.0) }
 }
 
 /// The source and the target positions that lie in no phrase pair which fits both sentences.

@@ -113,7 +113,7 @@ fn run_sharing(
         let translations = stage(observer, "decode test", Some(test.source.len()), translate)?;
         directory.write_lines(RunDirectory::TEST, &translations).map(|()| test.score(&translations))
     };
-    let recording = recorder.finish(system)?;
+    let recording = recorder.finish(&searches)?;
     let mut summary = Summary {
         version: Summary::VERSION,
         metric: metric.name(),

@@ -1,5 +1,6 @@
 //! Why a sentence got its translation, and not another.
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::PhrasePair;
@@ -11,10 +12,6 @@ pub struct Explanation {
     pub version: u64,
     /// The sentence, as the model's tokens.
     pub tokens: Vec<String>,
-    /// The name of each weight.
-    pub labels: Vec<String>,
-    /// The weights.
-    pub weights: Vec<f64>,
     /// What the decoder chose.
     pub best: Derivation,
     /// The best different string that it found.
@@ -37,10 +34,26 @@ pub struct Derivation {
     pub phrases: Vec<PhrasePair>,
     /// What each phrase adds to the model score.
     pub phrase_scores: Vec<f64>,
-    /// The feature values.
-    pub values: Vec<f64>,
+    /// By name, every dense feature and the sparse ones that have a weight.
+    pub features: IndexMap<String, Weighed>,
     /// The model score.
     pub score: f64,
+}
+
+/// A feature's part in a model score.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Weighed {
+    /// Its value.
+    pub value: f64,
+    /// Its weight.
+    pub weight: f64,
+}
+
+impl Weighed {
+    /// What it adds to the model score.
+    pub fn product(self) -> f64 {
+        self.value * self.weight
+    }
 }
 
 /// All derivations of one string.

@@ -11,7 +11,7 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 pub use comparison::{Comparison, Estimate, MetricHeading, Row};
-pub use explanation::{Derivation, Explanation, Forced, Verdict};
+pub use explanation::{Derivation, Explanation, Forced, Verdict, Weighed};
 pub use followed::{Followed, Ranked};
 use indexmap::IndexMap;
 pub use learning::{Losses, SparseSummary};

@@ -21,6 +21,8 @@ pub struct Recording {
     pub frozen: Vec<bool>,
     /// Whether there were sparse weights too.
     pub has_sparse: bool,
+    /// Whether parts of the dev set were translated by models of their own.
+    pub has_folds: bool,
     /// One for each iteration, and one more if the last weights were only decoded.
     pub frames: Vec<Frame>,
     /// Those that the user named come first.
@@ -50,6 +52,8 @@ pub struct Frame {
     pub weights: Vec<f64>,
     /// What their translations scored.
     pub score: f64,
+    /// If sentences are held out, the score of the others and their own.
+    pub parts: Option<[f64; 2]>,
     /// The score of each sentence's best entry in the pool, if the lists were merged into it.
     pub oracle: Option<f64>,
     /// The weights to decode next, if the optimizer ran.
@@ -103,6 +107,8 @@ pub struct Pair {
     pub scores: [f32; 2],
     /// The better one's feature values less the worse one's.
     pub difference: Vec<f32>,
+    /// The same for the sparse features, weighted as fitted and added up.
+    pub sparse: f32,
 }
 
 /// A dev sentence through the whole run.
@@ -133,6 +139,9 @@ pub struct Candidate {
     pub score: f32,
     /// The index of the frame that found it.
     pub since: usize,
+    /// If there are sparse weights, what they add to its model score in each frame.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sparse: Vec<f32>,
 }
 
 /// One search for a sentence's translation.

@@ -34,7 +34,9 @@ pub fn tokens(line: &str) -> std::str::SplitAsciiWhitespace<'_> {
 
 /// Tokens for people to read: without the marks by which raw text is glued together again.
 pub fn legible(tokens: &str) -> String {
-    let bare = |token| Some(str::trim_matches(token, tokenizer::JOINER)).filter(|it| !it.is_empty()).unwrap_or(token);
+    let bare = |token| {
+        Some(str::trim_matches(token, tokenizer::JOINER)).filter(|it| !it.is_empty()).unwrap_or(token)
+    };
     self::tokens(tokens).map(bare).collect::<Vec<_>>().join(" ")
 }
 

@@ -90,7 +90,7 @@ impl<'a> Tuner<'a> {
             })?;
             let trial = Trial::new(done, &weights, &lists, &pool);
             let (score, parts) = (trial.score, trial.parts);
-            watch(Moment::Decoded { weights: &weights, lists: &lists, score });
+            watch(Moment::Decoded { trial: &trial, lists: &lists });
             let start = progress.review(trial);
             if is_closing {
                 return Ok(progress.finish(iterations, StopReason::IterationLimit, pool));

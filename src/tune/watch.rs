@@ -1,6 +1,6 @@
 //! A look inside the loop, for those who need more than its events tell.
 
-use super::{Pool, Tuned, Tuner};
+use super::{Pool, Trial, Tuned, Tuner};
 use crate::error::Result;
 use crate::lattice::Translation;
 use crate::model::Weights;
@@ -9,12 +9,10 @@ use crate::model::Weights;
 pub enum Moment<'a> {
     /// The dev set has been decoded.
     Decoded {
-        /// With which weights.
-        weights: &'a Weights,
+        /// With which weights, and how well.
+        trial: &'a Trial,
         /// The candidates of each sentence, best first.
         lists: &'a [Vec<Translation>],
-        /// The score of the best ones.
-        score: f64,
     },
     /// The lists have been merged into this pool.
     Merged(&'a Pool<'a>),

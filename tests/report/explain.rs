@@ -11,12 +11,16 @@ const SENTENCE: &str = "Mann beißt Hund\n";
 fn explain(folder: &Folder, options: &str, sentence: &str, given: &str) -> (Value, String) {
     folder.write("given", given);
     let command = format!("explain --model . --noisy-channel --ref given {options}");
-    (serde_json::from_str(&folder.pipe(&format!("{command} --json"), sentence)).unwrap(), folder.pipe(&command, sentence))
+    (
+        serde_json::from_str(&folder.pipe(&format!("{command} --json"), sentence)).unwrap(),
+        folder.pipe(&command, sentence),
+    )
 }
 
 /// Every derivation of the sentence with its score, best first.
 fn all_derivations(folder: &Folder) -> Vec<(String, f64)> {
-    let decode = "decode --model . --noisy-channel --beam 1000 --all-derivations --k-best 100000 --k-best-out all";
+    let decode =
+        "decode --model . --noisy-channel --beam 1000 --all-derivations --k-best 100000 --k-best-out all";
     folder.pipe(decode, SENTENCE);
     let entry = |fields: Vec<&str>| (fields[1].trim().to_owned(), fields[3].trim().parse().unwrap());
     folder.read("all").lines().map(|line| entry(line.split("|||").collect())).collect()
@@ -53,7 +57,10 @@ fn each_kind_of_error_is_told_from_the_others() {
     assert_eq!(verdict("", "a man bites a dog")["verdict"], "model_error");
 
     let cut = verdict("--table-limit 1", "man stings dog");
-    assert_eq!((&cut["verdict"], &cut["cut"]), (&json!("table_limit"), &json!([{"span": [1, 2], "words": "stings"}])));
+    assert_eq!(
+        (&cut["verdict"], &cut["cut"]),
+        (&json!("table_limit"), &json!([{"span": [1, 2], "words": "stings"}]))
+    );
     let far = verdict("--distortion-limit 0", "dog bites man");
     assert_eq!((&far["verdict"], &far["longest_jump"]), (&json!("distortion_limit"), &json!(2)));
 
@@ -70,7 +77,12 @@ fn a_garden_path_is_a_search_error() {
     let folder = Folder::new();
     folder.write("table", "a ||| x ||| 0.6\na ||| y ||| 0.4\nb ||| z ||| 1\n");
     let unigrams = "-99 <s> 0\n-1 </s>\n-1 x 0\n-1 y 0\n-3 z 0\n";
-    folder.write("lm", format!("\\data\\\nngram 1=5\nngram 2=2\n\\1-grams:\n{unigrams}\\2-grams:\n-0.1 y z\n-9 x z\n\\end\\\n"));
+    folder.write(
+        "lm",
+        format!(
+            "\\data\\\nngram 1=5\nngram 2=2\n\\1-grams:\n{unigrams}\\2-grams:\n-0.1 y z\n-9 x z\n\\end\\\n"
+        ),
+    );
     let features = "[{type: phrase-table, path: table, scores: 1}, {type: language-model, path: lm}]";
     folder.write("model.yaml", format!("distortion_limit: 0\nfeatures: {features}\n"));
     let (it, text) = explain(&folder, "--beam 1", "a b", "y z");
@@ -92,9 +104,20 @@ fn bad_input_is_named() {
 #[test]
 fn stepping_shows_each_stage_and_changes_no_result() {
     let folder = Folder::tiny();
-    let steps = |keys| String::from_utf8(folder.output("run tiny.yaml --step --follow 2 --out stepped", keys).stderr).unwrap();
+    let steps = |keys| {
+        String::from_utf8(folder.output("run tiny.yaml --step --follow 2 --out stepped", keys).stderr)
+            .unwrap()
+    };
     let text = steps("");
-    let stages = ["Iteration 1, decode", "sentence 2", "Merge:", "oracle", "Optimise:", "winner", "Iteration 2, decode"];
+    let stages = [
+        "Iteration 1, decode",
+        "sentence 2",
+        "Merge:",
+        "oracle",
+        "Optimise:",
+        "winner",
+        "Iteration 2, decode",
+    ];
     assert!(stages.map(|stage| text.find(stage).expect(stage)).is_sorted(), "{text}");
     assert_eq!(steps("\nr\n").matches("Press Enter").count(), 2);
     folder.run("run tiny.yaml --out plain");

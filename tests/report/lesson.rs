@@ -23,7 +23,9 @@ fn follow(markdown: &str, folder: &Folder) {
             }
             (_, expected) => {
                 let printed = printed.as_ref().unwrap();
-                expected.lines().for_each(|line| assert!(printed.contains(line), "no `{line}` in:\n{printed}"));
+                expected
+                    .lines()
+                    .for_each(|line| assert!(printed.contains(line), "no `{line}` in:\n{printed}"));
             }
         }
     }
@@ -42,7 +44,8 @@ fn the_lesson_runs_as_written() {
     let folder = Folder::new();
     follow(&lesson()[0], &folder);
     let bleu = |file| folder.run(&format!("score --json --hyp {file} --ref demo/dev.en demo/dev.2.en"));
-    let bleu = |file| serde_json::from_str::<serde_json::Value>(&bleu(file)).unwrap()["score"].as_f64().unwrap();
+    let bleu =
+        |file| serde_json::from_str::<serde_json::Value>(&bleu(file)).unwrap()["score"].as_f64().unwrap();
     assert!(bleu("channel.en") < bleu("guess.en") && bleu("guess.en") < bleu("runs/mert/dev.out"));
 }
 
@@ -50,7 +53,10 @@ fn the_lesson_runs_as_written() {
 fn a_homework_table_loads_with_and_without_a_language_model() {
     let folder = Folder::new();
     let nine_words = "un deux trois quatre cinq six sept huit neuf";
-    folder.write("tm", format!("chat ||| tomcat ||| 0.0\nchat ||| cat ||| -0.5\n{nine_words} ||| nine ||| -0.0\n"));
+    folder.write(
+        "tm",
+        format!("chat ||| tomcat ||| 0.0\nchat ||| cat ||| -0.5\n{nine_words} ||| nine ||| -0.0\n"),
+    );
     folder.write("input", format!("chat \n{nine_words} \n"));
     folder.write("lm", "\\data\\\nngram 1=4\n\\1-grams:\n-99 <s>\n-1 </s>\n-1 cat\n-3 <unk>\n\\end\\\n");
     follow(&lesson()[1], &folder);
@@ -62,7 +68,9 @@ fn a_homework_table_loads_with_and_without_a_language_model() {
 #[ignore = "needs BEAMTUNE_DATA"]
 fn the_real_homework_table_gives_the_best_monotone_scores() {
     let folder = Folder::new();
-    for (name, file) in [("tm", "data/dreamt/tm"), ("input", "data/dreamt/input"), ("lm", "moses/bible-es-en/lm.arpa.gz")] {
+    for (name, file) in
+        [("tm", "data/dreamt/tm"), ("input", "data/dreamt/input"), ("lm", "moses/bible-es-en/lm.arpa.gz")]
+    {
         folder.write(name, fs::read(data(file)).unwrap());
     }
     follow(&lesson()[1], &folder);
@@ -74,16 +82,19 @@ fn the_real_homework_table_gives_the_best_monotone_scores() {
         let score = fields[2].parse::<f64>().unwrap() * std::f64::consts::LN_10;
         best_pair.entry(fields[0]).and_modify(|best: &mut f64| *best = best.max(score)).or_insert(score);
     }
-    let explained = folder.run("explain --model homework.yaml --noisy-channel --weight LM0=0 --input input --json");
+    let explained =
+        folder.run("explain --model homework.yaml --noisy-channel --weight LM0=0 --input input --json");
     for (line, json) in folder.read("input").lines().zip(explained.lines()) {
         // Viterbi over the prefixes of the sentence.
         let (words, mut best): (Vec<&str>, _) = (line.split_whitespace().collect(), vec![0.0]);
         for end in 1..=words.len() {
             let pair = |start: usize| best_pair.get(&*words[start..end].join(" ")).copied();
-            let ways = (0..end).filter_map(|at| Some(best[at] + pair(at).or((at + 1 == end).then_some(-100.0))?));
+            let ways =
+                (0..end).filter_map(|at| Some(best[at] + pair(at).or((at + 1 == end).then_some(-100.0))?));
             best.push(ways.fold(f64::NEG_INFINITY, f64::max));
         }
-        let score = serde_json::from_str::<serde_json::Value>(json).unwrap()["best"]["score"].as_f64().unwrap();
+        let score =
+            serde_json::from_str::<serde_json::Value>(json).unwrap()["best"]["score"].as_f64().unwrap();
         assert!((score - best[words.len()]).abs() < 1e-4, "{line}");
     }
 }

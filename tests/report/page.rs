@@ -43,7 +43,8 @@ fn the_drawn_search_holds_the_best_path_and_all_three_fates() {
         let shown: Vec<_> = attempt.stacks.iter().flat_map(|stack| &stack.shown).collect();
         assert!(shown.iter().enumerate().all(|(i, it)| it.parent < Some(i)));
         assert!(attempt.stacks.iter().all(|stack| stack.kept <= 3 && (stack.pruned == 0 || stack.kept == 3)));
-        let best: Vec<&str> = shown.iter().filter(|it| it.fate == Fate::Best).map(|it| &*it.phrase.words).collect();
+        let best: Vec<&str> =
+            shown.iter().filter(|it| it.fate == Fate::Best).map(|it| &*it.phrase.words).collect();
         assert_eq!(best.join(" "), attempt.text);
         fates.extend(shown.iter().map(|it| it.fate));
     }
@@ -56,10 +57,15 @@ fn every_step_of_the_line_search_scores_what_its_winners_score() {
     let (_, recording) = run(&folder, "");
     let search = recording.frames[0].line_search.as_ref().unwrap();
     let score_at = |distance: f64| {
-        let weights: Vec<f64> = search.origin.iter().zip(&search.direction).map(|(w, d)| w + distance * d).collect();
+        let weights: Vec<f64> =
+            search.origin.iter().zip(&search.direction).map(|(w, d)| w + distance * d).collect();
         let winners = recording.sentences.iter().map(|sentence| {
             let pool = sentence.candidates.iter().filter(|it| it.since == 0).rev();
-            pool.max_by(|a, b| dot(&weights, &a.values).total_cmp(&dot(&weights, &b.values))).unwrap().text.clone() + "\n"
+            pool.max_by(|a, b| dot(&weights, &a.values).total_cmp(&dot(&weights, &b.values)))
+                .unwrap()
+                .text
+                .clone()
+                + "\n"
         });
         folder.write("winners", winners.collect::<String>());
         let score = folder.run("score --hyp winners --ref dev.en --tokenize none --json");
@@ -77,8 +83,12 @@ fn the_pairs_are_differences_of_the_pools_candidates() {
     let pairs = recording.frames[0].pairs.as_ref().unwrap();
     for pair in &pairs.sample {
         let candidates = &recording.sentences[pair.line - 1].candidates;
-        let [better, worse] = pair.texts.each_ref().map(|text| candidates.iter().find(|it| it.text == *text).unwrap());
-        assert_eq!(pair.difference, better.values.iter().zip(&worse.values).map(|(a, b)| a - b).collect::<Vec<_>>());
+        let [better, worse] =
+            pair.texts.each_ref().map(|text| candidates.iter().find(|it| it.text == *text).unwrap());
+        assert_eq!(
+            pair.difference,
+            better.values.iter().zip(&worse.values).map(|(a, b)| a - b).collect::<Vec<_>>()
+        );
         assert!(pair.scores[0] > pair.scores[1]);
     }
     let right = pairs.sample.iter().filter(|pair| dot(&pairs.fitted, &pair.difference) > 0.0).count();

@@ -11,6 +11,7 @@ use crate::model::Description;
 use crate::records::{Recording, SILENT, Summary};
 use crate::search::System;
 use crate::storage::{write_text, write_whole};
+use crate::tune::Decoding;
 use crate::{features, report};
 
 pub(in crate::experiment) const PAGE: &str = "report.html";
@@ -49,8 +50,9 @@ fn put_first(recording: &mut Recording, lines: &[usize], dir: &Path) -> Result<(
     let is_new = |line: &usize| recording.sentences.iter().all(|sentence| sentence.line != *line);
     let new = ReportConfig { sentences: lines.iter().copied().filter(is_new).collect(), sample: 0 };
     if !new.sentences.is_empty() {
-        if recording.has_sparse {
-            let cause = "each iteration's sparse weights are not kept; run again with `report.sentences`";
+        if recording.has_sparse || recording.has_folds {
+            let cause =
+                "with sparse weights or folds, only a new run can add sentences: set `report.sentences`";
             return Err(Place::file(dir).error(cause));
         }
         let config = Config::read(&dir.join(CONFIG))?.resolved()?;
@@ -64,8 +66,9 @@ fn put_first(recording: &mut Recording, lines: &[usize], dir: &Path) -> Result<(
         let weights: Vec<_> =
             recording.frames.iter().map(|it| weights.with_values(it.weights.clone())).collect();
         let system = &System::load(description)?;
+        let searches = &[Decoding { system, sentences: &dev.source, beam: recording.beam }];
         let replay =
-            Replay { system, config: &config, dev: &dev, weights: &weights, frames: &recording.frames };
+            Replay { searches, config: &config, dev: &dev, weights: &weights, frames: &recording.frames };
         recording.sentences.extend(replay.sentences(&sample)?);
     }
     let place = |line| lines.iter().position(|&named| named == line).unwrap_or(lines.len());

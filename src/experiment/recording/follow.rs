@@ -6,7 +6,7 @@ use crate::experiment::Dataset;
 use crate::lattice::Translation;
 use crate::model::Weights;
 use crate::records::{Event, Followed, Observer, Ranked};
-use crate::tune::{List, Moment, first_best};
+use crate::tune::{List, Moment, Pool, first_best};
 
 const RANKS_SHOWN: usize = 5;
 
@@ -19,7 +19,6 @@ pub(super) struct Follower<'a> {
 
 #[derive(Default)]
 struct Memory {
-    decodings: usize,
     weights: Weights,
     entries: usize,
 }
@@ -33,12 +32,11 @@ impl<'a> Follower<'a> {
         let Ok(mut memory) = self.memory.lock() else { return };
         let labels;
         let followed = match *moment {
-            Moment::Decoded { weights, lists, score } => {
-                memory.decodings += 1;
-                memory.weights = weights.clone();
+            Moment::Decoded { trial, lists } => {
+                memory.weights = trial.weights.clone();
                 Followed::Decoded {
-                    iteration: memory.decodings,
-                    score,
+                    iteration: trial.after + 1,
+                    score: trial.score,
                     line: self.sentence + 1,
                     source: &self.dev.source[self.sentence],
                     references: &self.dev.references[self.sentence],
@@ -50,11 +48,16 @@ impl<'a> Follower<'a> {
                 Followed::Merged {
                     entries: [std::mem::replace(&mut memory.entries, list.len()), list.len()],
                     pool_size: pool.size(),
-                    oracle: self.ranked(list, list.oracle(pool.metric()), &memory.weights),
+                    oracle: self.ranked(
+                        list,
+                        list.oracle(pool.metric()),
+                        &self.totals(pool, &memory.weights),
+                    ),
                 }
             }
             Moment::Optimised { pool, start, next } => {
                 let list = pool.list(self.sentence);
+                let [old, new] = [start, next].map(|weights| self.totals(pool, weights));
                 labels = start.labels();
                 let moves = start.values.iter().zip(&next.values).map(|(&old, &new)| [old, new]);
                 let changes = labels.iter().map(String::as_str).zip(moves);
@@ -62,8 +65,7 @@ impl<'a> Follower<'a> {
                     changes: changes.filter(|(_, [old, new])| old != new).collect(),
                     scores: [start, next].map(|weights| pool.score(weights)),
                     // Both are ranked by the old weights, which shows how far the new winner has risen.
-                    winners: [start, next]
-                        .map(|weights| self.ranked(list, first_best(totals(list, weights)), start)),
+                    winners: [&old, &new].map(|totals| self.ranked(list, first_best(totals.clone()), &old)),
                 }
             }
         };
@@ -75,8 +77,11 @@ impl<'a> Follower<'a> {
         (1..=RANKS_SHOWN).zip(list).map(ranked).collect()
     }
 
-    fn ranked<'l>(&self, list: &'l List, entry: usize, weights: &Weights) -> Ranked<'l> {
-        let totals = totals(list, weights);
+    fn totals(&self, pool: &Pool, weights: &Weights) -> Vec<f64> {
+        pool.list(self.sentence).rows().scores(&pool.point(weights))
+    }
+
+    fn ranked<'l>(&self, list: &'l List, entry: usize, totals: &[f64]) -> Ranked<'l> {
         let ahead = totals.iter().filter(|&&other| other > totals[entry]).count();
         self.judged(ahead + 1, list.text(entry), totals[entry])
     }
@@ -84,8 +89,4 @@ impl<'a> Follower<'a> {
     fn judged<'l>(&self, rank: usize, text: &'l str, model_score: f64) -> Ranked<'l> {
         Ranked { rank, text, model_score, metric_score: self.dev.scorer.sentence_score(self.sentence, text) }
     }
-}
-
-fn totals(list: &List, weights: &Weights) -> Vec<f64> {
-    (0..list.len()).map(|entry| weights.dot(list.values(entry))).collect()
 }

@@ -30,8 +30,7 @@ use super::{Config, Dataset};
 use crate::error::Result;
 use crate::model::Weights;
 use crate::records::{Event, Frame, Observer, Recording, stage};
-use crate::search::System;
-use crate::tune::Moment;
+use crate::tune::{Decoding, Moment, Trial};
 
 /// Watches the loop, and stands in front of its observer.
 pub(super) struct Recorder<'a> {
@@ -54,8 +53,8 @@ impl<'a> Recorder<'a> {
 
     pub fn watch(&self, moment: Moment) {
         match moment {
-            Moment::Decoded { weights, score, .. } => {
-                let frame = Frame { weights: weights.values.clone(), score, ..Frame::default() };
+            Moment::Decoded { trial: &Trial { ref weights, score, parts, .. }, .. } => {
+                let frame = Frame { weights: weights.values.clone(), score, parts, ..Frame::default() };
                 if let Ok(mut frames) = self.frames.lock() {
                     frames.push((frame, weights.clone()));
                 }
@@ -69,12 +68,12 @@ impl<'a> Recorder<'a> {
         self.follower.watch(&moment);
     }
 
-    /// Decodes the sampled sentences again.
-    pub fn finish(&self, system: &System) -> Result<Recording> {
+    /// Decodes the sampled sentences again, with the `searches` that translated the dev set.
+    pub fn finish(&self, searches: &[Decoding]) -> Result<Recording> {
         let (frames, weights): (Vec<_>, Vec<_>) =
             self.frames.lock().map(|mut frames| frames.drain(..).unzip()).unwrap_or_default();
         let replay =
-            Replay { system, config: self.config, dev: self.dev, weights: &weights, frames: &frames };
+            Replay { searches, config: self.config, dev: self.dev, weights: &weights, frames: &frames };
         let sentences = stage(self.next, "report", None, || replay.sentences(&self.sample))?;
         Ok(Recording {
             version: Recording::VERSION,
@@ -84,6 +83,7 @@ impl<'a> Recorder<'a> {
             labels: weights[0].labels(),
             frozen: weights[0].frozen.clone(),
             has_sparse: replay.has_sparse(),
+            has_folds: searches.len() > 1,
             frames,
             sentences,
         })

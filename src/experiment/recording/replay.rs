@@ -1,18 +1,21 @@
 //! Decodes a few sentences again under the weights of every iteration.
 
 use std::collections::BTreeSet;
+use std::iter::repeat_n;
+use std::mem::take;
 
 use rayon::prelude::*;
 
 use super::stacks::stacks;
 use crate::error::Result;
+use crate::experiment::explain::phrases;
 use crate::experiment::{Config, Dataset};
 use crate::lattice::Translation;
 use crate::model::Weights;
 use crate::records::{Attempt, Candidate, Frame, Sentence};
-use crate::search::{Decoder, System};
+use crate::search::Decoder;
 use crate::text::{Side, legible, tokens};
-use crate::tune::{List, Pool, envelope, first_best};
+use crate::tune::{Decoding, List, Pool, envelope, first_best};
 
 /// About this many candidates of a sentence are kept.
 const MOST_CANDIDATES: usize = 600;
@@ -22,7 +25,8 @@ const MOST_STACKS: usize = 60;
 const WIDEST_BEAM: usize = 5000;
 
 pub(super) struct Replay<'a> {
-    pub system: &'a System,
+    /// They translate the dev set's sentences in turn.
+    pub searches: &'a [Decoding<'a>],
     pub config: &'a Config,
     pub dev: &'a Dataset,
     /// Those of each frame.
@@ -33,25 +37,26 @@ pub(super) struct Replay<'a> {
 impl Replay<'_> {
     /// The story of each of these dev sentences.
     pub fn sentences(&self, sample: &[usize]) -> Result<Vec<Sentence>> {
-        let mut sentences: Vec<Sentence> = sample.iter().map(|&index| self.begin(index)).collect();
+        let stories = sample.par_iter().with_max_len(1).map(|&index| self.story(index));
+        let (mut sentences, mut lists): (Vec<_>, Vec<_>) =
+            stories.collect::<Result<Vec<_>>>()?.into_iter().unzip();
         let mut pool = Pool::new(&self.dev.scorer, self.dev.source.len(), self.weights[0].values.len());
-        for (frame, weights) in self.frames.iter().zip(self.weights) {
-            let decoder = Decoder::new(self.system, weights, self.config.search.beam)?;
-            let (attempts, found): (Vec<_>, Vec<_>) =
-                sentences.par_iter().map(|sentence| self.attempt(&decoder, sentence)).unzip();
+        for (number, frame) in self.frames.iter().enumerate() {
+            let mut found = vec![Vec::new(); self.dev.source.len()];
             if frame.oracle.is_some() {
-                let mut lists = vec![Vec::new(); self.dev.source.len()];
-                sample.iter().zip(found).for_each(|(&index, list)| lists[index] = list);
-                pool.merge(lists);
+                sample
+                    .iter()
+                    .zip(&mut lists)
+                    .for_each(|(&index, lists)| found[index] = take(&mut lists[number]));
             }
-            for (sentence, attempt) in sentences.iter_mut().zip(attempts) {
-                sentence
-                    .attempts
-                    .push(Attempt { pool_size: pool.lists()[sentence.line - 1].len(), ..attempt });
+            pool.merge(found);
+            for sentence in &mut sentences {
+                sentence.attempts[number].pool_size = pool.list(sentence.line - 1).len();
             }
         }
+        let points: Vec<_> = self.weights.iter().map(|weights| pool.point(weights)).collect();
         for sentence in &mut sentences {
-            sentence.candidates = self.candidates(&pool.lists()[sentence.line - 1], &sentence.attempts);
+            sentence.candidates = self.candidates(pool.list(sentence.line - 1), &sentence.attempts, &points);
         }
         Ok(sentences)
     }
@@ -60,62 +65,72 @@ impl Replay<'_> {
         self.weights.iter().any(|weights| weights.sparse.iter().next().is_some())
     }
 
-    fn begin(&self, index: usize) -> Sentence {
-        let source = self.dev.source[index].clone();
-        Sentence {
+    /// A sentence without its candidates, and its k-best list in each frame.
+    fn story(&self, index: usize) -> Result<(Sentence, Vec<Vec<Translation>>)> {
+        let mut by_sentence = self.searches.iter().flat_map(|it| repeat_n(it, it.sentences.len()));
+        let search = by_sentence.nth(index).unwrap_or(&self.searches[0]);
+        let source = &self.dev.source[index];
+        let line = search.system.model.text.prepare(Side::Source, source);
+        let attempt =
+            |weights| Ok(self.attempt(&Decoder::new(search.system, weights, search.beam)?, index, &line));
+        let (attempts, lists) = self.weights.iter().map(attempt).collect::<Result<_>>()?;
+        let sentence = Sentence {
             line: index + 1,
-            tokens: tokens(&self.system.model.text.prepare(Side::Source, &source)).map(legible).collect(),
-            source,
+            source: source.clone(),
+            tokens: tokens(&line).map(legible).collect(),
             references: self.dev.references[index].clone(),
             candidates: Vec::new(),
-            attempts: Vec::new(),
-        }
+            attempts,
+        };
+        Ok((sentence, lists))
     }
 
-    /// One search, and its k-best list.
-    fn attempt(&self, decoder: &Decoder, sentence: &Sentence) -> (Attempt, Vec<Translation>) {
-        let line = decoder.prepare(&sentence.source);
-        let is_drawn = sentence.tokens.len() <= MOST_STACKS && self.config.search.beam <= WIDEST_BEAM;
+    fn attempt(&self, decoder: &Decoder, index: usize, line: &str) -> (Attempt, Vec<Translation>) {
+        let is_drawn = tokens(line).count() <= MOST_STACKS && self.config.search.beam <= WIDEST_BEAM;
         let (decoded, traced) =
-            if is_drawn { decoder.trace(&line) } else { (decoder.search(&line), Vec::new()) };
-        let best = decoded.best();
-        let text = decoded.text(&best);
+            if is_drawn { decoder.trace(line) } else { (decoder.search(line), Vec::new()) };
+        let (paths, list): (Vec<_>, Vec<_>) =
+            decoded.list(decoded.lattice().distinct_paths(), self.config.k_best()).into_iter().unzip();
         let attempt = Attempt {
-            score: self.dev.scorer.sentence_score(sentence.line - 1, &text) as f32,
-            text,
-            phrases: crate::experiment::explain::phrases(&decoded, &best),
+            text: list[0].text.clone(),
+            score: self.dev.scorer.sentence_score(index, &list[0].text) as f32,
+            phrases: phrases(&decoded, &paths[0]),
             pool_size: 0,
             stacks: stacks(&traced),
         };
-        (attempt, decoded.k_best(self.config.k_best()))
+        (attempt, list)
     }
 
-    fn candidates(&self, list: &List, attempts: &[Attempt]) -> Vec<Candidate> {
+    /// `points` are the frames' weights as the list's pool numbers them.
+    fn candidates(&self, list: &List, attempts: &[Attempt], points: &[Vec<f64>]) -> Vec<Candidate> {
         let metric = self.dev.scorer.metric();
         let scores: Vec<f64> = list.metric_scores(|statistics| metric.sentence_score(statistics)).collect();
         let mut kept: BTreeSet<usize> =
             (0..list.len()).step_by(list.len().div_ceil(MOST_CANDIDATES).max(1)).collect();
+        let (width, has_sparse) = (self.weights[0].values.len(), self.has_sparse());
         // Whatever the sample, every winner and oracle that the page shows is the run's own.
-        for (frame, size) in
-            self.frames.iter().zip(attempts.iter().map(|it| it.pool_size)).filter(|it| it.1 > 0)
+        for ((frame, point), attempt) in
+            self.frames.iter().zip(points).zip(attempts).filter(|_| !list.is_empty())
         {
-            let totals = |values: &[f64]| -> Vec<f64> {
-                let weights = self.weights[0].with_values(values.to_vec());
-                (0..size).map(|entry| weights.dot(list.values(entry))).collect()
-            };
-            kept.insert(first_best(totals(&frame.weights)));
+            let size = attempt.pool_size;
+            let totals = |point: &[f64]| list.rows().scores(point).into_iter().take(size);
+            kept.insert(first_best(totals(point)));
             kept.insert(first_best(scores[..size].iter().map(|score| metric.sign() * score)));
-            if let Some(search) = &frame.line_search {
+            if let Some(search) = frame.line_search.as_ref().filter(|_| point.len() == width) {
                 let [heights, slopes] = [&search.origin, &search.direction]
-                    .map(|values| totals(values).into_iter().map(|total| total as f32).collect::<Vec<_>>());
+                    .map(|values| totals(values).map(|total| total as f32).collect::<Vec<_>>());
                 kept.extend(envelope(&heights, &slopes, search.end).into_iter().map(|(_, entry)| entry));
             }
         }
+        let sparse = |entry, point: &[f64]| {
+            list.rows().values(entry).skip(width).map(|(i, value)| point[i] * value).sum::<f64>() as f32
+        };
         let candidate = |entry: usize| Candidate {
             text: list.text(entry).into(),
             values: list.values(entry).to_vec(),
             score: scores[entry] as f32,
             since: attempts.partition_point(|attempt| attempt.pool_size <= entry),
+            sparse: points.iter().filter(|_| has_sparse).map(|point| sparse(entry, point)).collect(),
         };
         kept.into_iter().map(candidate).collect()
     }

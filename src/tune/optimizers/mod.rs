@@ -4,6 +4,7 @@
 //! minimisers of smooth losses have in common.
 
 mod crf;
+mod exhibits;
 mod expected_bleu;
 mod gradient_descent;
 mod lattice_mert;

@@ -1,0 +1,80 @@
+//! Pieces of an optimizer's work, cut to a size that can be drawn, for whoever observes it.
+
+use super::Task;
+use crate::records::{Event, LineSearch, Pair, Pairs};
+use crate::tune::Step;
+
+/// A drawing tells apart about this many steps.
+const STEPS_SHOWN: f64 = 400.0;
+const PAIRS_SHOWN: usize = 100;
+
+/// The line search that has gained most so far.
+#[derive(Default)]
+pub(super) struct BestLineSearch(Option<LineSearch>);
+
+impl BestLineSearch {
+    /// Takes note of a move by `distance` over the `steps` from `point` along `vector`. Those two hold free weights.
+    /// A search among sparse weights is passed over, since a record has only the dense ones.
+    pub fn offer(&mut self, task: &Task, [point, vector]: [&[f64]; 2], steps: &[Step], distance: f64) {
+        let step_at = |at| {
+            steps.iter().find(|step| step.to > at).filter(|_| task.point.len() == task.weights.values.len())
+        };
+        let (Some(here), Some(taken)) = (step_at(0.0), step_at(distance)) else { return };
+        let gain = |before: f64, after: f64| task.pool.metric().sign() * (after - before);
+        if gain(here.score, taken.score) <= self.0.as_ref().map_or(0.0, |best| gain(best.before, best.after))
+        {
+            return;
+        }
+        // Late moves are short, so the window narrows with the move.
+        let reach = -steps[0].from;
+        let end = (3.0 * distance.abs()).max(reach / 10.0).min(reach);
+        let bin = |at: f64| (at / end * STEPS_SHOWN / 2.0).floor();
+        let is_shown =
+            |step: &&Step| bin(step.from) != bin(step.to) || [here.from, taken.from].contains(&step.from);
+        let inside = steps.iter().filter(|step| step.to > -end && step.from < end);
+        self.0 = Some(LineSearch {
+            origin: task.point_at(point),
+            direction: task.direction(vector),
+            steps: inside.filter(is_shown).map(|step| [step.from.max(-end), step.score]).collect(),
+            end,
+            step_count: steps.len(),
+            distance,
+            before: here.score,
+            after: taken.score,
+        });
+    }
+
+    pub fn show(&self, task: &Task) {
+        self.0.iter().for_each(|search| task.observer.notify(&Event::LineSearched(search)));
+    }
+}
+
+/// Shows some of the pairs to which the free weights were `fitted`: by sentence, and each with its better entry first.
+pub(super) fn show_pairs(task: &Task, pairs: &[Vec<[usize; 2]>], fitted: &[f64]) {
+    let (point, width) = (task.point_at(fitted), task.weights.values.len());
+    let describe = |(sentence, entries): (usize, [usize; 2])| {
+        let list = &task.pool.lists()[sentence];
+        let [better, worse] = entries.map(|entry| list.values(entry));
+        let score = |entry| {
+            let mut statistics = vec![0.0; task.pool.metric().width()];
+            list.add_statistics(&mut statistics, entry, 1.0);
+            task.pool.metric().tuning_score(&statistics) as f32
+        };
+        let sparse = |entry| {
+            let terms = list.rows().values(entry).skip(width);
+            terms.map(|(i, value)| point[i] * value).sum::<f64>()
+        };
+        Pair {
+            sparse: (sparse(entries[0]) - sparse(entries[1])) as f32,
+            line: sentence + 1,
+            texts: entries.map(|entry| list.text(entry).into()),
+            scores: entries.map(score),
+            difference: better.iter().zip(worse).map(|(better, worse)| better - worse).collect(),
+        }
+    };
+    let count: usize = pairs.iter().map(Vec::len).sum();
+    let all =
+        pairs.iter().enumerate().flat_map(|(sentence, pairs)| pairs.iter().map(move |&it| (sentence, it)));
+    let sample = all.step_by(count.div_ceil(PAIRS_SHOWN).max(1)).map(describe).collect();
+    task.observer.notify(&Event::PairsFitted(&Pairs { count, fitted: point[..width].to_vec(), sample }));
+}
