@@ -8,6 +8,7 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::Deserialize;
 
+use super::exhibits::BestLineSearch;
 use super::terrain::{self, Direction, LEAST_GAIN, random_vector};
 use super::{Optimizer, Task};
 use crate::error::Result;
@@ -51,7 +52,12 @@ impl Optimizer for Mert {
             let distance = if restart == 0 { 0.0 } else { self.spread * task.scale() };
             let point =
                 start.iter().zip(random_vector(&mut random, width)).map(|(w, offset)| w + distance * offset);
-            self.climb(task, point.collect(), &directions, &mut random)
+            let mut exhibit = BestLineSearch::default();
+            let top = self.climb(task, point.collect(), &directions, &mut random, &mut exhibit);
+            if restart == 0 {
+                exhibit.show(task);
+            }
+            top
         };
         // The start comes first, so that only a real gain moves the weights.
         let mut points = vec![start.clone()];
@@ -74,6 +80,7 @@ impl Mert {
         mut point: Vec<f64>,
         directions: &[Direction],
         random: &mut impl rand::Rng,
+        exhibit: &mut BestLineSearch,
     ) -> Vec<f64> {
         let mut heights = Lines::new(task.pool, &task.point_at(&point));
         let mut order: Vec<&Direction> = directions.iter().collect();
@@ -88,6 +95,7 @@ impl Mert {
                 let found = terrain::best_move(task, &steps, [&point, vector], smoothing);
                 if let Some((distance, height)) = found.filter(|&(_, height)| is_hot || height > best) {
                     best = height;
+                    exhibit.offer(task, [&point, vector], &steps, distance);
                     heights.shift(slopes, distance);
                     terrain::advance(&mut point, vector, distance);
                 }

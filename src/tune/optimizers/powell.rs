@@ -3,6 +3,7 @@
 
 use serde::Deserialize;
 
+use super::exhibits::BestLineSearch;
 use super::terrain::{self, Direction, LEAST_GAIN};
 use super::{Optimizer, Task};
 use crate::error::Result;
@@ -30,10 +31,12 @@ impl Optimizer for Powell {
         let axes = terrain::vectors(task, 0, &mut task.random(0));
         let mut directions: Vec<_> = axes.into_iter().map(|axis| Direction::new(task, pool, axis)).collect();
         let (mut heights, mut best) = (Lines::new(pool, &task.point), terrain::height(task, pool, &point));
+        let mut exhibit = BestLineSearch::default();
         let mut climb = |point: &mut Vec<f64>, Direction { vector, slopes }: &Direction| {
             let steps = line_search(pool, &heights, slopes, self.reach * task.scale());
             let found = terrain::best_move(task, &steps, [point, vector], self.smoothing);
             found.filter(|&(_, height)| height > best).map_or(0.0, |(distance, height)| {
+                exhibit.offer(task, [point, vector], &steps, distance);
                 heights.shift(slopes, distance);
                 terrain::advance(point, vector, distance);
                 height - std::mem::replace(&mut best, height)
@@ -43,6 +46,7 @@ impl Optimizer for Powell {
             let before = point.clone();
             let gains: Vec<f64> = directions.iter().map(|direction| climb(&mut point, direction)).collect();
             if gains.iter().sum::<f64>() < LEAST_GAIN {
+                exhibit.show(task);
                 return Ok(point);
             }
             let moved: Vec<f64> = point.iter().zip(before).map(|(new, old)| new - old).collect();

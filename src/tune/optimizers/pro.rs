@@ -10,7 +10,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Optimizer, Task, lbfgs};
+use super::{Optimizer, Task, exhibits, lbfgs};
 use crate::error::Result;
 use crate::tune::restraint::Penalty;
 use crate::tune::{List, Rows, first_best, log_odds_loss, total_loss};
@@ -41,15 +41,20 @@ impl Default for Pro {
 
 impl Optimizer for Pro {
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
+        let sentences = (0..task.pool.lists().len()).into_par_iter();
+        let sampled: Vec<_> = sentences.map(|sentence| self.sample(task, sentence)).collect();
         // A row is a better candidate's values less a worse one's.
         let differences = |(sentence, list): (usize, &List)| {
             let mut rows = Rows::new(task.weights.values.len());
-            self.sample(task, sentence).into_iter().for_each(|pair| rows.push_difference(list.rows(), pair));
+            sampled[sentence].iter().for_each(|&pair| rows.push_difference(list.rows(), pair));
             rows
         };
         let pairs: Vec<_> = task.pool.lists().par_iter().enumerate().map(differences).collect();
         let objective = |point: &[f64]| total_loss(&pairs, point, |_, margins| loss(margins));
-        Ok(lbfgs::minimize(task, &vec![0.0; task.free.len()], 50, Penalty::new(task, 100.0), &objective))
+        let fitted =
+            lbfgs::minimize(task, &vec![0.0; task.free.len()], 50, Penalty::new(task, 100.0), &objective);
+        exhibits::show_pairs(task, &sampled, &fitted);
+        Ok(fitted)
     }
 
     fn misses_length(&self) -> bool {
