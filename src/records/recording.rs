@@ -116,6 +116,8 @@ pub struct Pair {
 pub struct Sentence {
     /// Its line, counted from 1.
     pub line: usize,
+    /// Whether the user asked for it.
+    pub is_named: bool,
     /// As the user wrote it.
     pub source: String,
     /// As the model saw it.

@@ -108,7 +108,8 @@ fn report_writes_the_same_page_again_and_adds_named_sentences() {
 
     folder.run("report run --sentences 3 --out three.html");
     let sentences = &data_of(&folder.read("three.html"))["recording"]["sentences"];
-    assert_eq!([&sentences[0], &sentences[1]], [&whole["sentences"][2], &whole["sentences"][0]]);
+    assert_eq!([&sentences[0]["line"], &sentences[1]["line"]], [3, 1]);
+    assert!(["candidates", "attempts"].iter().all(|part| sentences[0][part] == whole["sentences"][2][part]));
 
     folder.refuses("report run --sentences 4", &["no sentence 4"]);
     folder.refuses("report run --out dev.en", &["dev.en", "not a page"]);

@@ -71,6 +71,7 @@ fn put_first(recording: &mut Recording, lines: &[usize], dir: &Path) -> Result<(
             Replay { searches, config: &config, dev: &dev, weights: &weights, frames: &recording.frames };
         recording.sentences.extend(replay.sentences(&sample)?);
     }
+    recording.sentences.iter_mut().for_each(|sentence| sentence.is_named |= lines.contains(&sentence.line));
     let place = |line| lines.iter().position(|&named| named == line).unwrap_or(lines.len());
     recording.sentences.sort_by_key(|sentence| place(sentence.line));
     Ok(())

@@ -76,6 +76,7 @@ impl Replay<'_> {
         let (attempts, lists) = self.weights.iter().map(attempt).collect::<Result<_>>()?;
         let sentence = Sentence {
             line: index + 1,
+            is_named: self.config.report.sentences.contains(&(index + 1)),
             source: source.clone(),
             tokens: tokens(&line).map(legible).collect(),
             references: self.dev.references[index].clone(),

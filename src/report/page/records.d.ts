@@ -112,6 +112,7 @@ interface Attempt {
 
 interface Sentence {
   line: number;
+  is_named: boolean;
   source: string;
   tokens: string[];
   references: string[];

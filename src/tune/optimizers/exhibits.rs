@@ -8,7 +8,7 @@ use crate::tune::Step;
 const STEPS_SHOWN: f64 = 400.0;
 const PAIRS_SHOWN: usize = 100;
 
-/// The line search that has gained most so far.
+/// The line search that has gained most so far. One along a single weight, which is easier to follow, goes first.
 #[derive(Default)]
 pub(super) struct BestLineSearch(Option<LineSearch>);
 
@@ -20,22 +20,23 @@ impl BestLineSearch {
             steps.iter().find(|step| step.to > at).filter(|_| task.point.len() == task.weights.values.len())
         };
         let (Some(here), Some(taken)) = (step_at(0.0), step_at(distance)) else { return };
-        let gain = |before: f64, after: f64| task.pool.metric().sign() * (after - before);
-        if gain(here.score, taken.score) <= self.0.as_ref().map_or(0.0, |best| gain(best.before, best.after))
-        {
+        let merit = |direction: &[f64], before: f64, after: f64| {
+            let gain = task.pool.metric().sign() * (after - before);
+            (gain > 0.0, direction.iter().filter(|&&along| along != 0.0).count() == 1, gain)
+        };
+        let best = self.0.as_ref().map_or((false, true, 0.0), |it| merit(&it.direction, it.before, it.after));
+        if merit(vector, here.score, taken.score) <= best {
             return;
         }
-        // Late moves are short, so the window narrows with the move.
-        let reach = -steps[0].from;
-        let end = (3.0 * distance.abs()).max(reach / 10.0).min(reach);
-        let bin = |at: f64| (at / end * STEPS_SHOWN / 2.0).floor();
-        let is_shown =
-            |step: &&Step| bin(step.from) != bin(step.to) || [here.from, taken.from].contains(&step.from);
-        let inside = steps.iter().filter(|step| step.to > -end && step.from < end);
+        let end = steps[steps.len() - 1].to;
+        let bin = |at: f64| (at / (end - steps[0].from) * STEPS_SHOWN).floor();
+        let is_shown = |step: &&Step| {
+            bin(step.from) != bin(step.to) || [steps[0].from, here.from, taken.from].contains(&step.from)
+        };
         self.0 = Some(LineSearch {
             origin: task.point_at(point),
             direction: task.direction(vector),
-            steps: inside.filter(is_shown).map(|step| [step.from.max(-end), step.score]).collect(),
+            steps: steps.iter().filter(is_shown).map(|step| [step.from, step.score]).collect(),
             end,
             step_count: steps.len(),
             distance,

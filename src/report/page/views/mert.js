@@ -5,6 +5,12 @@
   /** @param {Line} line @param {number} x */
   const heightAt = (line, x) => line.height + line.slope * x;
 
+  /** @param {Sentence} sentence @param {LineSearch} search @returns {Line[]} */
+  const linesOf = ({ candidates }, { origin, direction }) =>
+    candidates
+      .filter((it) => it.since <= chosen.round)
+      .map((it) => ({ it, height: dot(origin, it.values), slope: dot(direction, it.values) }));
+
   /** The stretches of the upper envelope. From each line it goes to the steeper one that crosses it first. @param {Line[]} lines @param {Point} range */
   const upperEnvelope = (lines, [from, end]) => {
     const stretches = [];
@@ -19,6 +25,13 @@
       [from, line] = [Math.max(from, to), next];
     }
     return stretches;
+  };
+
+  /** The sentence with the most winners along a line, which makes the best example. @param {LineSearch} search */
+  const liveliest = (search) => {
+    const counts = sentences.map((it) => upperEnvelope(linesOf(it, search), [search.steps[0][0], search.end]).length);
+    const count = Math.max(0, ...counts);
+    return { index: Math.max(0, counts.indexOf(count)), count };
   };
 
   /** @param {Plot} plot @param {Point[]} steps Where each begins, and its height. @param {number} end */
@@ -46,11 +59,7 @@
   /** @param {LineSearch} search */
   const drawSentence = (search) => {
     showSentence("mert-sentence");
-    const lines = candidates().map((it) => ({
-      it,
-      height: dot(search.origin, it.values),
-      slope: dot(search.direction, it.values),
-    }));
+    const lines = linesOf(sentence(), search);
     // Tilting all lines alike changes no winner. Measured from the chord of the envelope, its corners show best.
     const [from, to] = [search.steps[0][0], search.end];
     const [left, right] = [from, to].map((x) => Math.max(...lines.map((line) => heightAt(line, x))));
@@ -68,7 +77,7 @@
         xs.map((x) => plot.at([x, heightAt(line, x)])),
         style,
       );
-    plot.clipped.append(...lines.map((line) => segment(line, [from, to], "thin faint crowd")));
+    plot.clipped.append(...lines.map((line) => segment(line, [from, to], "thin grey crowd")));
     stretches.forEach((it, i) => {
       plot.clipped.append(
         segment(it.line, [from, to], "thin blue crowd"),
@@ -95,6 +104,19 @@
     const landed = stretches.findIndex((it) => search.distance < it.to);
     const remark = html("p", { class: "legend" }, `The step lands on number ${landed + 1}.`);
     fill("mert-winners", table(["", "translation", metric], rows, { words: [1], chosen: landed }), remark);
+    const { index, count } = liveliest(search);
+    if (count > stretches.length) {
+      const button = html(
+        "button",
+        { type: "button" },
+        `Show sentence ${sentences[index].line}, which has ${count} winners`,
+      );
+      button.onclick = () => {
+        choose({ sentence: index });
+        byId("mert-winners").focus();
+      };
+      byId("mert-winners").append(button);
+    }
   };
 
   /** @param {LineSearch} search @param {string} direction */
@@ -103,9 +125,15 @@
       search.steps.map(([, score]) => score),
       0.22,
     );
-    const plot = panel(search, `${metric} of the whole dev set`, 13, range, `distance along ${direction}`);
+    const plot = panel(
+      search,
+      `${metric} of ${round().parts ? "all tuning sentences" : "the whole dev set"}`,
+      13,
+      range,
+      `distance along ${direction}`,
+    );
     const [start, goal] = [plot.at([0, search.before]), plot.at([search.distance, search.after])];
-    const [toGoal, away] = search.distance > 0 ? ["start", "end"] : ["end", "start"];
+    const anchor = search.distance > 0 ? "end" : "start";
     const [side, lift] = [Math.sign(search.distance) * 8, sign * 0.8 * rem()];
     plot.add(
       staircase(plot, search.steps, search.end),
@@ -113,8 +141,8 @@
       marker("circle", goal, 5, "solid orange"),
     );
     plot.add(
-      label([start[0] - side, start[1] - lift], "start", "halo", away),
-      label([goal[0] + side, goal[1] - lift], "step", "orange halo", toGoal),
+      label([start[0] - side, start[1] + lift], "start", "halo", anchor),
+      label([goal[0] - side, goal[1] - lift], "step", "orange halo", anchor),
     );
   };
 
@@ -126,7 +154,7 @@
     introduce(
       "mert",
       true,
-      `This line search gained most in the climb from iteration ${chosen.round + 1}'s weights. It went along ${direction}, ` +
+      `This is one of the line searches of iteration ${chosen.round + 1}. It went along ${direction}, ` +
         `compared ${counted(search.step_count, "step")}, and moved by ${signed(search.distance, 3)}. ` +
         `That took ${metric} on the pool from ${fixed(search.before)} to ${fixed(search.after)}.`,
     );
@@ -135,6 +163,7 @@
     drawCorpus(search, direction);
   };
 
+  if (rounds[0].line_search && !sentences[0]?.is_named) chosen.sentence = liveliest(rounds[0].line_search).index;
   view(
     "mert",
     rounds.some((it) => it.line_search),

@@ -3,6 +3,7 @@
   /** The first column of each fate; the best path stands among the kept. */
   const FIRST_COLUMN = { best: 0, kept: 0, recombined: 4, pruned: 6 };
   const COLUMNS = 8;
+  const KINDS = /** @type {const} */ (["kept", "recombined", "pruned"]);
   const FATES = {
     best: "On the best path",
     kept: "Kept",
@@ -53,7 +54,7 @@
   /** @param {Placed[]} path @param {number} width @param {number} height */
   const box = (path, width, height) => {
     const [it, unit] = [path[path.length - 1], rem()];
-    const [letters, room] = [[...it.words], Math.floor(width / (0.47 * unit)) - 1];
+    const [letters, room] = [[...it.words], Math.floor(width / (0.43 * unit))];
     const cell = (width - 12) / sentence().tokens.length;
     /** @param {number[]} span @param {string} style */
     const strip = ([start, end], style) =>
@@ -78,8 +79,9 @@
   const drawGraph = (stacks) => {
     const [unit, all] = [rem(), layOut(stacks)];
     const [margin, top, pitch, height] = [3.2 * unit, 3.1 * unit, 4.6 * unit, 2.7 * unit];
-    const stride = Math.max(7 * unit, (byId("search-graph").clientWidth - margin) / COLUMNS);
-    const width = stride - 0.8 * unit;
+    const tally = 5.8 * unit;
+    const stride = Math.max(6.6 * unit, (byId("search-graph").clientWidth - margin - tally) / COLUMNS);
+    const width = stride - 0.7 * unit;
     /** @param {{row: number, column: number}} it @returns {Point} */
     const corner = ({ row, column }) => [margin + column * stride, top + row * pitch];
     /** @param {Placed} it @param {string} style */
@@ -101,17 +103,14 @@
 
     const captions = stacks.flatMap((stack, row) => {
       const y = top + row * pitch;
-      const counts = /** @type {const} */ (["kept", "recombined", "pruned"])
-        .filter((fate) => stack[fate])
-        .map((fate) => {
-          const next = { kept: FIRST_COLUMN.recombined, recombined: FIRST_COLUMN.pruned, pruned: COLUMNS }[fate];
-          return label(
-            [margin + next * stride - 0.8 * unit, y + height + 0.55 * unit],
-            `${stack[fate]} ${fate}`,
-            "small grey",
-            "end",
-          );
-        });
+      const counts = KINDS.map((fate, line) =>
+        label(
+          [margin + COLUMNS * stride, y + (0.45 + 0.9 * line) * unit],
+          `${stack[fate]} ${fate}`,
+          "small grey",
+          "start",
+        ),
+      );
       const covered = [
         label([0, y + 0.9 * unit], String(row + 1), "token", "start"),
         label([0, y + 1.8 * unit], row ? "words" : "word", "small grey", "start"),
@@ -146,9 +145,12 @@
       };
     });
 
-    const size = { width: Math.floor(margin + COLUMNS * stride), height: top + stacks.length * pitch - 0.5 * unit };
+    const size = {
+      width: Math.floor(margin + COLUMNS * stride + tally),
+      height: top + stacks.length * pitch - 0.5 * unit,
+    };
     const edges = [
-      ...all.map((it) => edge(it, "thin faint")),
+      ...all.map((it) => edge(it, it.fate === "kept" ? "thin faint" : "thin faint crowd")),
       ...all.filter((it) => it.fate === "best").map((it) => edge(it, "thick blue")),
     ];
     const start = label([margin + width / 2, 0.6 * unit], "start", "grey");
@@ -168,9 +170,7 @@
         false,
         "This search is not drawn: the sentence is empty or too long, or the page had no room for it.",
       );
-    const [kept, recombined, pruned] = /** @type {const} */ (["kept", "recombined", "pruned"]).map((fate) =>
-      stacks.reduce((sum, it) => sum + it[fate], 0),
-    );
+    const [kept, recombined, pruned] = KINDS.map((fate) => stacks.reduce((sum, it) => sum + it[fate], 0));
     const lowest = Math.max(...stacks.flatMap((it) => it.shown).map((it) => (it.fate === "best" ? (it.rank ?? 1) : 1)));
     introduce(
       "search",
@@ -184,7 +184,7 @@
 
   /** @param {string} fate */
   const sample = (fate) => svg("rect", { x: -11, y: -7, width: 22, height: 14, rx: 3, class: `box ${fate}` });
-  const fates = ["kept", "recombined", "pruned"].map((fate) => key(fate, sample(fate)));
+  const fates = KINDS.map((fate) => key(fate, sample(fate)));
   fill(
     "search-legend",
     key("best path", sample("best")),
