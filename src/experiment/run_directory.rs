@@ -32,12 +32,13 @@ fn results_in(path: &Path) -> impl Iterator<Item = &str> {
 
 /// Reads one of our JSON files, unless its format is newer than `version`.
 pub(super) fn read_json<T: serde::de::DeserializeOwned>(path: &Path, version: u64) -> Result<T> {
-    let place = Place::file(path);
-    let json: serde_json::Value = serde_json::from_str(&read_text(path)?).map_err(|e| place.error(e))?;
+    let (place, text) = (Place::file(path), read_text(path)?);
+    let json: serde_json::Value = serde_json::from_str(&text).map_err(|e| place.error(e))?;
     if json["version"].as_u64() > Some(version) {
         return Err(place.error("this format version needs a newer beamtune"));
     }
-    serde_json::from_value(json).map_err(|e| place.error(e))
+    // From the text again, since a `Value` forgets the order of keys.
+    serde_json::from_str(&text).map_err(|e| place.error(e))
 }
 
 pub(super) struct RunDirectory<'a>(&'a Path);

@@ -26,7 +26,7 @@ class Workshop:
         self.binary, self.folder, self.browser = binary, folder, browser
 
     def beamtune(self, arguments: str, text: str = "") -> str:
-        command = [self.binary, *arguments.split()]
+        command = [str(self.binary), *arguments.split()]
         done = subprocess.run(command, cwd=self.folder, input=text, text=True, capture_output=True, check=False)
         assert done.returncode == 0, done.stderr
         return done.stdout
@@ -67,7 +67,9 @@ def check_ranking(shop: Workshop) -> None:
     source = (shop.folder / "demo/dev.de").read_text().splitlines()[7]
     for number, iteration in enumerate(summary["iterations"][:2]):
         shop.write_weights(summary["labels"], iteration["weights"])
-        shop.beamtune(f"decode --model demo-run --weights weights.yaml --beam 20 --k-best 100 --k-best-out {number}.kbest", source)
+        shop.beamtune(
+            f"decode --model demo-run --weights weights.yaml --beam 20 --k-best 100 --k-best-out {number}.kbest", source
+        )
     (shop.folder / "pool").write_text("".join((shop.folder / f"{n}.kbest").read_text() for n in range(2)))
 
     def winner(page: Page) -> str:
@@ -123,7 +125,15 @@ def check_awkward_text_and_runs(shop: Workshop) -> None:
         "tuning": {"start": "noisy-channel"},
     }
     (shop.folder / "tiny.yaml").write_text(json.dumps(config))
-    settings = ["seed=1", "tuning.optimizer=pro", "tuning.optimizer=mira", "tuning.metric=ter", "tuning.max_iterations=0", "tuning.k_best=1", "report.sentences=[10]"]
+    settings = [
+        "seed=1",
+        "tuning.optimizer=pro",
+        "tuning.optimizer=mira",
+        "tuning.metric=ter",
+        "tuning.max_iterations=0",
+        "tuning.k_best=1",
+        "report.sentences=[10]",
+    ]
     for number, setting in enumerate(settings):
         shop.beamtune(f"run tiny.yaml --out tiny-{number} --set {setting}")
         with shop.page(f"tiny-{number}", width=360) as page:

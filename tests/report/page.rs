@@ -1,6 +1,6 @@
 //! What a run records for its page, and `report`.
 
-use beamtune::records::{Fate, Recording, Summary};
+use beamtune::records::{Candidate, Fate, Recording, Summary};
 use beamtune::report::{MAX_BYTES, run_page};
 use serde_json::Value;
 
@@ -141,4 +141,27 @@ fn markup_in_a_corpus_stays_inside_the_data() {
     let page = folder.read("run/report.html");
     assert!(data_of(&page)["recording"]["sentences"][0]["source"].as_str().unwrap().starts_with(markup));
     assert_eq!(page.matches("</script>").count(), 2);
+}
+
+#[test]
+fn sparse_weights_count_in_the_recorded_ranking_and_in_explanations() {
+    let folder = Folder::tiny();
+    folder.edit("tiny.yaml", "tuning:", "features: [{type: word-pairs}]\ntuning:");
+    let (summary, recording) = run(&folder, "--set tuning.optimizer=mira --set tuning.settings.min_count=1");
+    let (frame, weights) = (summary.best_after, &recording.frames[summary.best_after].weights);
+    let mut sparse_rows = 0;
+    for (sentence, tuned) in recording.sentences.iter().zip(folder.read("run/dev.out").lines()) {
+        let explained = folder.pipe("explain --model run --json", &sentence.source);
+        let best = &serde_json::from_str::<Value>(&explained).unwrap()["best"];
+        let (score, features) = (best["score"].as_f64().unwrap(), best["features"].as_object().unwrap());
+        let product = |it: &Value| it["value"].as_f64().unwrap() * it["weight"].as_f64().unwrap();
+        assert!((features.values().map(product).sum::<f64>() - score).abs() < 1e-4);
+        sparse_rows += features.len() - weights.len();
+
+        let total = |it: &&Candidate| dot(weights, &it.values) + f64::from(it.sparse[frame]);
+        let winner = sentence.candidates.iter().max_by(|a, b| total(a).total_cmp(&total(b))).unwrap();
+        assert_eq!([&winner.text, &sentence.attempts[frame].text], [tuned; 2]);
+        assert!((total(&winner) - score).abs() < 1e-4);
+    }
+    assert!(sparse_rows > 0);
 }

@@ -1,10 +1,10 @@
 //! Tells the observer what each stage of the loop does to one sentence.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use crate::experiment::Dataset;
 use crate::lattice::Translation;
-use crate::model::Weights;
+use crate::model::{SparseValues, Weights};
 use crate::records::{Event, Followed, Observer, Ranked};
 use crate::tune::{List, Moment, Pool, first_best};
 
@@ -15,6 +15,8 @@ pub(super) struct Follower<'a> {
     sentence: usize,
     observer: &'a dyn Observer,
     memory: Mutex<Memory>,
+    /// The pool keeps sparse values less these, the first entry's.
+    first: OnceLock<SparseValues>,
 }
 
 #[derive(Default)]
@@ -25,7 +27,7 @@ struct Memory {
 
 impl<'a> Follower<'a> {
     pub fn new(dev: &'a Dataset, sentence: usize, observer: &'a dyn Observer) -> Self {
-        Self { dev, sentence, observer, memory: Mutex::default() }
+        Self { dev, sentence, observer, memory: Mutex::default(), first: OnceLock::new() }
     }
 
     pub fn watch(&self, moment: &Moment) {
@@ -33,6 +35,7 @@ impl<'a> Follower<'a> {
         let labels;
         let followed = match *moment {
             Moment::Decoded { trial, lists } => {
+                self.first.get_or_init(|| lists[self.sentence][0].sparse.clone());
                 memory.weights = trial.weights.clone();
                 Followed::Decoded {
                     iteration: trial.after + 1,
@@ -78,7 +81,13 @@ impl<'a> Follower<'a> {
     }
 
     fn totals(&self, pool: &Pool, weights: &Weights) -> Vec<f64> {
-        pool.list(self.sentence).rows().scores(&pool.point(weights))
+        let shared = self.first.get().map_or(0.0, |first| weights.sparse.dot(first.iter()));
+        pool.list(self.sentence)
+            .rows()
+            .scores(&pool.point(weights))
+            .iter()
+            .map(|score| score + shared)
+            .collect()
     }
 
     fn ranked<'l>(&self, list: &'l List, entry: usize, totals: &[f64]) -> Ranked<'l> {

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::experiment::explain::phrases;
 use crate::experiment::{Config, Dataset};
 use crate::lattice::Translation;
-use crate::model::Weights;
+use crate::model::{SparseValues, Weights};
 use crate::records::{Attempt, Candidate, Frame, Sentence};
 use crate::search::Decoder;
 use crate::text::{Side, legible, tokens};
@@ -40,6 +40,7 @@ impl Replay<'_> {
         let stories = sample.par_iter().with_max_len(1).map(|&index| self.story(index));
         let (mut sentences, mut lists): (Vec<_>, Vec<_>) =
             stories.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        let firsts: Vec<SparseValues> = lists.iter().map(|lists| lists[0][0].sparse.clone()).collect();
         let mut pool = Pool::new(&self.dev.scorer, self.dev.source.len(), self.weights[0].values.len());
         for (number, frame) in self.frames.iter().enumerate() {
             let mut found = vec![Vec::new(); self.dev.source.len()];
@@ -55,8 +56,13 @@ impl Replay<'_> {
             }
         }
         let points: Vec<_> = self.weights.iter().map(|weights| pool.point(weights)).collect();
-        for sentence in &mut sentences {
+        for (sentence, first) in sentences.iter_mut().zip(firsts) {
             sentence.candidates = self.candidates(pool.list(sentence.line - 1), &sentence.attempts, &points);
+            // The pool keeps sparse values less those of the first entry.
+            for candidate in &mut sentence.candidates {
+                let sums = candidate.sparse.iter_mut().zip(self.weights);
+                sums.for_each(|(sum, weights)| *sum += weights.sparse.dot(first.iter()) as f32);
+            }
         }
         Ok(sentences)
     }

@@ -20,7 +20,7 @@ function scale([a, b], [c, d]) {
 
 /** At most about `count` round numbers in a range. @param {Point} range @param {number} count */
 function ticks([low, high], count, least = 0) {
-  const rough = Math.max((high - low) / Math.max(count, 2), least);
+  const rough = Math.max((high - low) / Math.max(count, 3), least);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough * 0.8) ?? 10);
   const first = Math.ceil(low / step);

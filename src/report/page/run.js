@@ -41,7 +41,7 @@ function view(id, hasData, draw) {
 /** Changes the choice, and draws every view again. @param {Partial<typeof chosen>} change */
 function choose(change) {
   Object.assign(chosen, change);
-  const name = `Iteration ${chosen.round + 1} of ${rounds.length}`;
+  const name = `Iteration ${chosen.round + 1} of ${summary.iterations.length}`;
   const caption = chosen.round < summary.iterations.length ? name : "Last decoding";
   fill("iteration-label", caption);
   dress(control("iteration"), { "aria-valuetext": caption }).value = String(chosen.round);

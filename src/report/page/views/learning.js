@@ -1,6 +1,6 @@
 // What was learned beside the metric: the other losses, and the strongest sparse weights.
 {
-  const { iterations, sparse, dev } = summary;
+  const { iterations, sparse } = summary;
   /** @type {[keyof Losses, string][]} */
   const LOSSES = [
     ["sentence_error", "Sentence error"],
@@ -16,10 +16,7 @@
     });
     drawMultiples("losses", paths);
     const { unreachable = 0 } = iterations[chosen.round] ?? iterations[iterations.length - 1];
-    fill(
-      "losses-note",
-      `For ${counted(unreachable, "sentence")} of ${dev.sentences.toLocaleString("en")}, no candidate in the pool equals a reference.`,
-    );
+    fill("losses-note", `For ${counted(unreachable, "sentence")}, no candidate in the pool equals a reference.`);
   };
 
   /** @param {string} id @param {[string, number][]} weights @param {number} largest */

@@ -89,7 +89,7 @@
     if (isSplit)
       words.push(`The held-out sentences, by which the loop judges, scored ${fixed(heldOut[chosen.round] ?? 0)}.`);
     if (it?.taken_back) words.push("That was far below the best, so the step was taken back.");
-    if (it) words.push(`It added ${counted(it.new_entries, "candidate")} to the pool.`);
+    if (it) words.push(`Decoding added ${counted(it.new_entries, "candidate")} to the pool.`);
     const isLast = chosen.round === rounds.length - 1;
     words.push(
       isLast

@@ -27,11 +27,14 @@
     return stretches;
   };
 
-  /** The sentence with the most winners along a line, which makes the best example. @param {LineSearch} search */
+  /** The sentence that makes the best example: one with many winners, of unlike quality. @param {LineSearch} search */
   const liveliest = (search) => {
-    const counts = sentences.map((it) => upperEnvelope(linesOf(it, search), [search.steps[0][0], search.end]).length);
-    const count = Math.max(0, ...counts);
-    return { index: Math.max(0, counts.indexOf(count)), count };
+    const examples = sentences.map((sentence, index) => {
+      const stretches = upperEnvelope(linesOf(sentence, search), [search.steps[0][0], search.end]);
+      const scores = stretches.map((it) => it.line.it.score);
+      return { index, count: scores.length, merit: scores.length + (Math.max(...scores) - Math.min(...scores)) / 20 };
+    });
+    return examples.sort((a, b) => b.merit - a.merit)[0] ?? { index: 0, count: 0 };
   };
 
   /** @param {Plot} plot @param {Point[]} steps Where each begins, and its height. @param {number} end */
@@ -149,6 +152,7 @@
   const draw = () => {
     const search = round().line_search;
     if (!search) return introduce("mert", false, "This iteration has no line search to show. Choose an earlier one.");
+    const isTop = search.steps.every(([, score]) => sign * score <= sign * search.after + 0.005);
     const moved = labels.filter((_, i) => search.direction[i] !== 0);
     const direction = moved.length === 1 ? moved[0] : `a mix of ${moved.length} weights`;
     introduce(
@@ -156,7 +160,8 @@
       true,
       `This is one of the line searches of iteration ${chosen.round + 1}. It went along ${direction}, ` +
         `compared ${counted(search.step_count, "step")}, and moved by ${signed(search.distance, 3)}. ` +
-        `That took ${metric} on the pool from ${fixed(search.before)} to ${fixed(search.after)}.`,
+        `That took ${metric} on the pool from ${fixed(search.before)} to ${fixed(search.after)}.` +
+        (isTop ? "" : " Another step scores better, but smoothing or a penalty counted against it."),
     );
     fill("mert-plots");
     if (sentences.length) drawSentence(search);
