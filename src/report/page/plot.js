@@ -88,7 +88,7 @@ class Plot {
     const unit = rem();
     const size = { width: widthOf(parent), height: height * unit };
     this.left = (bare ? 0.5 : 2.8) * unit;
-    this.right = size.width - 0.6 * unit;
+    this.right = size.width - unit;
     this.top = (up ? 1.7 : 0.5) * unit;
     this.bottom = size.height - (across ? 2.7 : 1.5) * unit;
     this.x = scale(x, [this.left, this.right]);
@@ -101,7 +101,6 @@ class Plot {
     }
     for (const tick of ticks(x, (this.right - this.left) / ((whole ? 2.4 : 4.5) * unit), whole ? 1 : 0)) {
       this.add(svg("path", { d: `M${this.x(tick)},${this.bottom}v4`, class: "stroke thin faint" }));
-      if (this.x(tick) > size.width - unit && !whole) continue;
       this.add(label([this.x(tick), this.bottom + 0.85 * unit], tickLabel(tick), "grey"));
     }
     this.add(svg("path", { d: `M${this.left},${this.bottom}H${this.right}`, class: "stroke thin faint" }));

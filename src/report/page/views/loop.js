@@ -3,14 +3,14 @@
   const { iterations } = summary;
 
   /** A plot over the iterations, with the chosen one marked. @param {string} id @param {string} title @param {number} height @param {Point} y */
-  const overIterations = (id, title, height, y) => {
+  const overIterations = (id, title, height, y, across = "iteration") => {
     fill(id);
     const plot = new Plot(byId(id), {
       title,
       height,
       x: [0.5, rounds.length + 0.5],
       y,
-      across: "iteration",
+      across,
       whole: true,
     });
     const band = { x: plot.x(chosen.round + 0.5), width: plot.x(1) - plot.x(0) };
@@ -31,7 +31,7 @@
   /** @type {{name: string, colour: string, dash: string, shape: Shape, values: (number | null)[]}[]} */
   const series = [
     {
-      name: "oracle of the pool",
+      name: "oracle of the pool, on its own scale",
       colour: "grey",
       dash: "dotted",
       shape: "square",
@@ -51,15 +51,23 @@
   const markOf = (it, at) =>
     marker(it.shape, at, it.shape === "diamond" ? 5.5 : 4, `${it.dash ? "hollow" : "solid"} ${it.colour}`);
 
-  const drawScores = () => {
-    const all = series.flatMap((it) => it.values).filter((value) => value !== null);
-    const plot = overIterations("scores", `${metric} by iteration`, innerWidth < 768 ? 17 : 22, extent(all, 0.1));
-    for (const it of series) {
+  /** @param {string} id @param {typeof series} shown @param {number} height @param {string} across */
+  const drawSeries = (id, shown, height, across) => {
+    const all = shown.flatMap((it) => it.values).filter((value) => value !== null);
+    const plot = overIterations(id, shown.map((it) => it.name).join(", "), height, extent(all, 0.16), across);
+    for (const it of shown) {
       const points = it.values.flatMap((value, i) => (value === null ? [] : [plot.at([i + 1, value])]));
       plot.add(polyline(points, `${it.colour} ${it.dash}`), ...points.map((at) => markOf(it, at)));
     }
+    return plot;
+  };
+
+  const drawScores = () => {
+    // The oracle lies far off, and on the same axis it would flatten the rest.
+    if (iterations.length) drawSeries("oracle", series.slice(0, 1), 6, "");
+    const plot = drawSeries("scores", series.slice(1), innerWidth < 768 ? 14 : 17, "iteration");
     const [x, y] = plot.at([summary.best_after + 1, heldOut[summary.best_after] ?? tuning[summary.best_after]]);
-    plot.add(marker("circle", [x, y], 9, "stroke thin blue"), label([x, y + sign * 1.3 * rem()], "kept", "blue halo"));
+    plot.add(marker("circle", [x, y], 9, "stroke thin blue"), label([x, y + sign * 1.2 * rem()], "kept", "blue halo"));
   };
 
   const drawPool = () => {

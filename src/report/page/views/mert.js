@@ -105,7 +105,11 @@
 
     const rows = stretches.map((it, i) => [String(i + 1), corpusText(it.line.it.text), fixed(scores[i], 1)]);
     const landed = stretches.findIndex((it) => search.distance < it.to);
-    const remark = html("p", { class: "legend" }, `The step lands on number ${landed + 1}.`);
+    const remark = html(
+      "p",
+      { class: "legend" },
+      rows.length > 1 ? `The step lands on number ${landed + 1}.` : "It wins along the whole line.",
+    );
     fill("mert-winners", table(["", "translation", metric], rows, { words: [1], chosen: landed }), remark);
     const { index, count } = liveliest(search);
     if (count > stretches.length) {

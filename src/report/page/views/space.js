@@ -21,16 +21,22 @@
       style: `fill: color-mix(in oklab, var(--best) ${100 * merit}%, var(--worst))`,
     });
 
+  /** An outline that stands out from a crowd of points. @param {Shape} shape @param {Point} at @param {number} size @param {string} style */
+  const ring = (shape, at, size, style) =>
+    ["clearing", style].map((it) => marker(shape, at, size * rem(), `stroke untouchable ${it}`));
+
   const drawRanking = () => {
     const [ranks, decoded, best] = [ranking(weights), ranking(round().weights).map(({ it }) => it), oracle()];
-    const shown = ranks
+    // The pool can hold one wording with several derivations. The list gives each wording once, at its best rank.
+    const firsts = ranks
       .map((entry, rank) => ({ ...entry, rank }))
-      .filter(({ it, rank }) => rank < RANKS_SHOWN || it === best);
+      .filter(({ it, rank }) => ranks.findIndex((other) => other.it.text === it.text) === rank);
+    const shown = firsts.filter(({ it }, place) => place < RANKS_SHOWN || it.text === best.text);
     const rows = shown.map(({ it, total, rank }) => {
       const rise = decoded.indexOf(it) - rank;
       const move = html("span", { class: "quiet" }, rise ? ` ${rise > 0 ? "↑" : "↓"}${Math.abs(rise)}` : "");
       return [
-        html("span", {}, `${it === best ? "◇ " : ""}${rank + 1}`, move),
+        html("span", {}, `${it.text === best.text ? "◇ " : ""}${rank + 1}`, move),
         corpusText(it.text),
         fixed(total),
         fixed(it.score, 1),
@@ -39,7 +45,11 @@
     fill("ranking", table(["rank", "translation", "model", metric], rows, { words: [1], chosen: 0 }));
     const [count, all] = [ranks.length, attempt().pool_size];
     const among = count < all ? `among ${count} of the pool's ${all} candidates` : `of ${counted(count, "candidate")}`;
-    fill("ranking-caption", "The ranking ", html("span", {}, among));
+    fill(
+      "ranking-caption",
+      "The ranking ",
+      html("span", {}, firsts.length < count ? `${among}; repeated wordings are skipped` : among),
+    );
   };
 
   /** Makes a slider for each weight, and returns what keeps them in step with the weights. */
@@ -147,7 +157,7 @@
       plot.add(dress(point(place(it), merit), {}, svg("title", {}, `${it.text}\n${metric} ${fixed(it.score, 1)}`)));
     }
     const winnerMarks = svg("g", { class: "untouchable" });
-    plot.add(marker("diamond", place(oracle()), 0.85 * rem(), "stroke thin untouchable"), winnerMarks);
+    plot.add(...ring("diamond", place(oracle()), 0.85, "thin"), winnerMarks);
     fill(
       "space-legend",
       key(`${metric} ${fixed(sign * least, 1)}`, point([0, 0], 0)),
@@ -160,7 +170,7 @@
     const followers = [drawVector(plot), drawSliders(), drawRanking];
     refresh = () => {
       const at = place(ranking(weights)[0].it);
-      winnerMarks.replaceChildren(marker("circle", at, 0.65 * rem(), "stroke orange"));
+      winnerMarks.replaceChildren(...ring("circle", at, 0.7, "thick orange"));
       plot.clipped.replaceChildren(
         polyline(perpendicular(at, plot.normal([weights[a], weights[b]])), "thin dashed orange"),
       );
