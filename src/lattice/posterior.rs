@@ -1,7 +1,5 @@
 //! Sums over all paths. A path's probability is proportional to `exp(scale × score)`.
 
-use hashbrown::HashMap;
-
 use super::{Arc, ArcId, Lattice, NodeId};
 use crate::storage::Ragged;
 use crate::text::WordId;
@@ -17,9 +15,8 @@ pub struct Posteriors {
 }
 
 /// The logarithm of the sum of the exponentials.
-pub fn log_sum(logs: impl Iterator<Item = f64> + Clone) -> f64 {
-    let top = logs.clone().fold(f64::NEG_INFINITY, f64::max);
-    top + logs.map(|log| (log - top).exp()).sum::<f64>().ln()
+pub fn log_sum(logs: impl Iterator<Item = f64>) -> f64 {
+    logs.reduce(|a, b| a.max(b) + (-(a - b).abs()).exp().ln_1p()).unwrap_or(f64::NEG_INFINITY)
 }
 
 /// Turns scores into probabilities, and returns their [`log_sum`].
@@ -85,10 +82,16 @@ impl<'a> Lattice<'a> {
 
     /// For each string, the [`log_sum`] of the scaled scores of all its derivations.
     pub fn sum_derivations(&self, strings: &[Vec<WordId>], scale: f64) -> Vec<f64> {
-        let mut trie: HashMap<(u32, WordId), u32> = HashMap::new();
-        let mut extend = |prefix, &word: &WordId| {
-            let new = trie.len() as u32 + 1;
-            *trie.entry((prefix, word)).or_insert(new)
+        // The strings' prefixes as a trie. Few have more than one continuation, so a scan beats hashing.
+        let mut trie: Vec<Vec<(WordId, u32)>> = vec![Vec::new()];
+        let child = |children: &[(WordId, u32)], word| children.iter().find(|it| it.0 == word).map(|it| it.1);
+        let mut extend = |prefix: u32, &word: &WordId| {
+            child(&trie[prefix as usize], word).unwrap_or_else(|| {
+                let new = trie.len() as u32;
+                trie[prefix as usize].push((word, new));
+                trie.push(Vec::new());
+                new
+            })
         };
         let wholes: Vec<u32> = strings.iter().map(|words| words.iter().fold(0, &mut extend)).collect();
 
@@ -98,10 +101,10 @@ impl<'a> Lattice<'a> {
         for node in 1..=self.goal() {
             arrivals.clear();
             for id in self.arcs_into(node) {
-                let arc = &self.arcs[id as usize];
+                let (arc, words) = (&self.arcs[id as usize], self.words(id));
                 for item in prefixes.range(arc.from as usize) {
-                    let follow = |prefix, &word: &WordId| trie.get(&(prefix, word)).copied();
-                    let prefix = self.words(id).iter().try_fold(prefixes.items()[item], follow);
+                    let follow = |prefix: u32, &word: &WordId| child(&trie[prefix as usize], word);
+                    let prefix = words.iter().try_fold(prefixes.items()[item], follow);
                     arrivals.extend(prefix.map(|prefix| (prefix, sums[item] + scale * arc.score)));
                 }
             }

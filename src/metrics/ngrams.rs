@@ -121,24 +121,36 @@ impl NgramSets {
 }
 
 fn as_bits(sequences: &[Vec<u32>], distinct: usize) -> (usize, Vec<u64>) {
-    // For each bit: the last sequence that set it, and the bit of the same n-gram's next occurrence.
-    let mut chain = vec![(None, None); distinct];
-    let mut set = Vec::new();
-    for (sequence, ngrams) in sequences.iter().enumerate() {
-        for mut bit in ngrams.iter().map(|&ngram| ngram as usize) {
-            while chain[bit].0 == Some(sequence) {
-                let new = chain.len();
-                bit = *chain[bit].1.get_or_insert(new);
-                chain.resize(new.max(bit + 1), (None, None));
-            }
-            chain[bit].0 = Some(sequence);
-            set.push((sequence, bit));
-        }
+    let (mut seen, mut most) = (vec![0; distinct], vec![0; distinct]);
+    for ngrams in sequences {
+        number_occurrences(ngrams, &mut seen, |ngram, earlier| most[ngram] = most[ngram].max(earlier + 1));
     }
-    let width = chain.len().div_ceil(64);
+    let mut total = 0;
+    let first_bits: Vec<usize> = most
+        .iter()
+        .map(|count| {
+            total += count;
+            total - count
+        })
+        .collect();
+    let width = total.div_ceil(64);
     let mut bits = vec![0; width * sequences.len()];
-    set.into_iter().for_each(|(sequence, bit)| bits[sequence * width + bit / 64] |= 1 << (bit % 64));
+    for (sequence, ngrams) in sequences.iter().enumerate() {
+        number_occurrences(ngrams, &mut seen, |ngram, earlier| {
+            let bit = first_bits[ngram] + earlier;
+            bits[sequence * width + bit / 64] |= 1 << (bit % 64);
+        });
+    }
     (width, bits)
+}
+
+/// Tells `visit` each n-gram and how often it came before. `seen` is all zeros, before and after.
+fn number_occurrences(ngrams: &[u32], seen: &mut [usize], mut visit: impl FnMut(usize, usize)) {
+    for ngram in ngrams.iter().map(|&ngram| ngram as usize) {
+        visit(ngram, seen[ngram]);
+        seen[ngram] += 1;
+    }
+    ngrams.iter().for_each(|&ngram| seen[ngram as usize] = 0);
 }
 
 #[inline]

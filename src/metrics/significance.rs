@@ -129,7 +129,9 @@ impl Resampler<'_> {
 /// Several running sums let the compiler use vector instructions.
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
-    a.iter().zip(b).for_each(|(a, b)| sums = std::array::from_fn(|i| sums[i] + a[i] * b[i]));
+    for (a, b) in a.iter().zip(b) {
+        (0..8).for_each(|i| sums[i] += a[i] * b[i]);
+    }
     a_rest.iter().zip(b_rest).map(|(a, b)| a * b).chain(sums).sum()
 }
 
