@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 
-use beamtune::consensus::{Combination, Combiner, Panel, read_opinions};
+use beamtune::consensus::{Combination, Combiner, Opinion, Panel, read_opinions};
 use beamtune::metrics::{self, Options, Scorer, Tokenizer, read_references};
 use beamtune::model::{Assignment, Weights, load_language_model};
 use beamtune::records::{SILENT, stage};
 use beamtune::text::{Mode, Modes, Pipeline, parse_number, yaml};
-use beamtune::tune::{Source, Tuner, optimizers};
+use beamtune::tune::{Learner, Source, Tuner, optimizers};
 use beamtune::{Error, Place, Result, storage};
 
 use super::decode::up_to;
@@ -29,7 +29,7 @@ pub struct Combine {
     #[arg(long, value_name = "SYSTEM")]
     backbone: Option<String>,
     /// Count a system's votes twice, or WEIGHT times
-    #[arg(long, value_name = "SYSTEM[=WEIGHT]")]
+    #[arg(long, value_name = "SYSTEM[=WEIGHT]", conflicts_with = "weights")]
     prefer: Vec<String>,
     /// A language model of the target language, ARPA or compiled
     #[arg(long, value_name = "F")]
@@ -63,22 +63,39 @@ pub struct Combine {
     seed: u64,
 }
 
+/// All that tuning needs.
+struct Dev {
+    opinions: Vec<Vec<Opinion>>,
+    references: Vec<Vec<String>>,
+    scorer: Scorer,
+    optimizer: Learner,
+}
+
 impl Combine {
     pub fn execute(self) -> Result<()> {
         for output in self.weights_out.iter().chain(&self.network_out) {
             let inputs = self.systems.iter().chain(&self.dev).chain(&self.references);
             super::check_output(output, inputs.chain(&self.lm).chain(&self.weights))?;
         }
-        let (panel, text) = (self.panel()?, Pipeline::new(self.text, Default::default()));
+        let (mut panel, text) = (self.panel()?, Pipeline::new(self.text, Default::default()));
         let opinions = read_opinions(&self.systems, self.k_best, &text)?;
-        let language_model = self.lm.as_deref().map(load_language_model).transpose()?;
-        let combiner = Combiner { panel: &panel, language_model: language_model.as_ref() };
-        let mut weights = combiner.weights();
+        let dev = (!self.references.is_empty()).then(|| self.read_dev(&text)).transpose()?;
+        let model = self.lm.as_deref().map(load_language_model).transpose()?;
+        let (language_model, display) = (model.as_ref(), Display::default());
+        if let Some(dev) = dev.as_ref().filter(|_| self.weights.is_none()) {
+            panel =
+                stage(&display, "weigh systems", None, || panel.fitted(&dev.opinions, &text, &dev.scorer))?;
+        }
+        let mut weights = Combiner { panel: &panel, language_model }.weights();
         if let Some(path) = &self.weights {
             weights.assign(&Assignment::read(path)?)?;
         }
-        if !self.references.is_empty() {
-            weights = self.tune(combiner, &text, weights)?;
+        let panel = panel.with_trust(&weights.values[weights.find(Combiner::TRUST).unwrap_or_default()]);
+        let combiner = Combiner { panel: &panel, language_model };
+        if let Some(dev) = &dev {
+            let source =
+                stage(&display, "align dev", None, || Combination::new(combiner, &text, &dev.opinions));
+            weights = self.tune(&source, dev, weights, &display)?;
         }
 
         let combination = Combination::new(combiner, &text, &opinions);
@@ -113,7 +130,7 @@ impl Combine {
         found.ok_or_else(|| Place::named(option).error(cause))
     }
 
-    fn tune(&self, combiner: Combiner, text: &Pipeline, start: Weights) -> Result<Weights> {
+    fn read_dev(&self, text: &Pipeline) -> Result<Dev> {
         let dev = if self.dev.is_empty() { &self.systems } else { &self.dev };
         if dev.len() != self.systems.len() {
             let (wanted, given) = (self.systems.len(), dev.len());
@@ -131,31 +148,30 @@ impl Combine {
         if let Some(objection) = metric.objection(&references) {
             return Err(Place::file(&self.references[0]).error(objection));
         }
+        Ok(Dev { scorer: Scorer::new(metric, &references), opinions, references, optimizer })
+    }
 
-        let display = Display::default();
+    fn tune(&self, source: &Combination, dev: &Dev, start: Weights, display: &Display) -> Result<Weights> {
+        let Dev { references, scorer, optimizer, .. } = dev;
         if self.dev.is_empty() {
             display.say("note: tuning on the inputs themselves; a fair score needs other sentences");
         }
-        let (source, scorer) = (
-            stage(&display, "align dev", None, || Combination::new(combiner, text, &opinions)),
-            Scorer::new(metric.clone(), &references),
-        );
         let tuner = Tuner {
-            source: &source,
-            scorer: &scorer,
-            optimizer: &optimizer,
+            source,
+            scorer,
+            optimizer,
             k_best: 100,
             max_iterations: self.max_iterations,
             seed: self.seed,
-            observer: &display,
+            observer: display,
         };
         let tuned = tuner.tune(start)?;
-        metrics::mismatch(&tuned.best.translations, &references)
+        metrics::mismatch(&tuned.best.translations, references)
             .inspect(|it| display.say(&format!("note: {it}")));
         display.say(&format!(
             "{}\ndev {} {:.2}  {}",
             tuned.stop_reason,
-            metric.name(),
+            scorer.metric().name(),
             tuned.best.score,
             scorer.signature()
         ));

@@ -47,6 +47,9 @@ struct Features<'a> {
 }
 
 impl<'a> Combiner<'a> {
+    /// The name under which the panel's trust is kept among the weights. It is no feature.
+    pub const TRUST: &'static str = "Trust";
+
     /// The weights of a plain vote, in which n-grams settle close cases.
     pub fn weights(self) -> Weights {
         let (trust, mut weights) = (self.panel.trust(), Weights::default());
@@ -59,6 +62,7 @@ impl<'a> Combiner<'a> {
         if self.language_model.is_some() {
             weights.push("LM", &[0.01], false);
         }
+        weights.push(Self::TRUST, trust, true);
         weights
     }
 

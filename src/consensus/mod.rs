@@ -12,6 +12,7 @@
 //! | `agreement` | Which systems have this n-gram? |
 //! | `combiner` | Which way through the network is best? |
 //! | `combination` | How does a whole set get from files to the tuning loop? |
+//! | `trust` | Whose word order should count? |
 
 mod agreement;
 mod alignment;
@@ -20,6 +21,7 @@ mod combiner;
 mod expectations;
 mod mbr;
 mod network;
+mod trust;
 
 pub use combination::{Combination, read_opinions};
 pub use combiner::Combiner;

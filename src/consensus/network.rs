@@ -11,6 +11,9 @@ use super::mbr::least_risky;
 use crate::metrics::{self, Metric, Options, Tokenizer};
 use crate::text::{Vocabulary, WordId, tokens};
 
+/// Keeps every column's votes from adding up to 0.
+const LEAST_TRUST: f64 = 1e-9;
+
 /// One translation by one system.
 #[derive(Clone, Debug)]
 pub struct Opinion {
@@ -49,12 +52,19 @@ pub struct Network {
 }
 
 impl Panel {
-    /// `trust` is each system's weight before any tuning, above 0. The backbone, which decides the word
+    /// `trust` is each system's weight in the choice of backbone and in n-gram agreement.
+    /// The backbone, which decides the word
     /// order, is that of the system with index `backbone`, or else the most central translation.
     pub fn new(trust: &[f64], backbone: Option<usize>) -> Self {
+        let trust: Vec<f64> = trust.iter().map(|it| it.max(LEAST_TRUST)).collect();
         let options = Options { tokenize: Some(Tokenizer::None), ..Options::default() };
         let closeness = metrics::by_name("bleu", &options).expect("a known metric");
         Self { trust: trust.iter().map(|it| it / trust.iter().sum::<f64>()).collect(), backbone, closeness }
+    }
+
+    /// The same systems with other weights.
+    pub fn with_trust(&self, trust: &[f64]) -> Self {
+        Self::new(trust, self.backbone)
     }
 
     /// The systems' weights, which add up to 1.

@@ -91,6 +91,14 @@ fn tuning_learns_to_trust_the_one_good_system() {
 }
 
 #[test]
+fn a_weak_majority_does_not_impose_its_word_order() {
+    let folder =
+        with_files(&[("good", "the old dog barks at night\n"), ("bad", "at night barks the old dog\n")]);
+    assert_eq!(folder.run("combine bad bad good --ref good --weights-out w.yaml"), folder.read("good"));
+    assert_eq!(folder.run("combine bad bad good --weights w.yaml"), folder.read("good"));
+}
+
+#[test]
 fn rerank_adds_up_the_derivations_of_a_string() {
     let list = "0 ||| a ||| F= -1 ||| -1\n0 ||| b ||| F= -1.5 ||| -1.5\n0 ||| b ||| F= -1.6 ||| -1.6\n";
     let folder = with_files(&[("list", list), ("w.yaml", "F: 1")]);
