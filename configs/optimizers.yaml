@@ -1,4 +1,4 @@
-# MERT against PRO on the demo corpus, with three seeds each. The model is trained once.
+# MERT against PRO against MIRA on the demo corpus, with three seeds each. The model is trained once.
 model:
   train: {source: ../corpora/demo/train.de, target: ../corpora/demo/train.en}
 dev: {source: ../corpora/demo/dev.de, references: [../corpora/demo/dev.en, ../corpora/demo/dev.2.en]}
@@ -9,3 +9,4 @@ repeats: 3
 variants:
   MERT: {tuning.optimizer: mert}
   PRO: {tuning.optimizer: pro}
+  MIRA: {tuning.optimizer: mira}

@@ -66,7 +66,7 @@ fn decode_repeats_what_a_run_chose_by_mbr() {
 
 #[test]
 fn the_shipped_comparisons_run() {
-    for (name, rows) in [("features", 7), ("optimizers", 2)] {
+    for (name, rows) in [("features", 7), ("optimizers", 3)] {
         let (folder, config) = (Folder::new(), repository(&format!("configs/{name}.yaml")));
         let quickly = "--out out --set repeats=1 --set tuning.max_iterations=0 --set search.beam=2";
         assert!(folder.command(&format!("run {quickly}")).arg(config).output().unwrap().status.success());
