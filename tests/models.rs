@@ -11,6 +11,8 @@ const INI: &str = "[distortion-limit]\n3\n[feature]\nDistortion\nKENLM name=LM0 
                    PhraseDictionaryMemory name=TranslationModel0 num-features=2 path=phrase-table\nUnknownWordPenalty\n\
                    [weight]\nDistortion0= 0.3\nLM0= 0.5\nWordPenalty0= -1\nTranslationModel0= 0.2 0.2\n";
 
+type Form = fn(&str) -> Vec<u8>;
+
 fn lists(folder: &Folder, options: &str, input: &str) -> String {
     folder.pipe(&format!("decode {options} --k-best 50 --k-best-out lists"), input);
     folder.read("lists")
@@ -57,11 +59,11 @@ fn every_saved_form_of_every_file_reads_like_the_clean_one() {
         encoder.write_all(text.as_bytes()).unwrap();
         encoder.finish().unwrap()
     };
-    let forms: [&dyn Fn(&str) -> Vec<u8>; 4] = [
-        &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
-        &|text| text.trim_end().into(),
-        &|text| text.replace('\n', "  \n\n").into(),
-        &gzip,
+    let forms: [Form; 4] = [
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| text.trim_end().into(),
+        |text| text.replace('\n', "  \n\n").into(),
+        gzip,
     ];
     let decode = |folder: &Folder| lists(folder, "--model moses.ini --weights w.yaml", SENTENCE);
     let prepared = || {

@@ -2,14 +2,16 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use beamtune::consensus::Mbr;
+use beamtune::lattice::Translation;
 use beamtune::lattice::k_best_file::{write_alignment, write_entry, write_segmentation};
 use beamtune::model::Weights;
-use beamtune::search::{DEFAULT_BEAM, Decoded, Decoder, MAX_BEAM, MAX_K_BEST, System};
+use beamtune::search::{DEFAULT_BEAM, Decoded, Decoder, MAX_BEAM, MAX_K_BEST, System, check_length};
 use beamtune::text::{Reader, stream};
 use beamtune::{Place, Result, storage};
 use clap::builder::RangedU64ValueParser;
 use indicatif::ProgressBar;
 
+use super::display::say;
 use super::lattice_options::LatticeOptions;
 use super::mbr_options::MbrOptions;
 use super::model_options::ModelOptions;
@@ -69,27 +71,51 @@ impl Decode {
         let system = System::load(description)?;
         let decoder = Decoder::new(&system, &weights, self.beam)?;
 
-        let translate_all = |lists: &mut dyn Write| {
-            let lines = Reader::open_or_stdin(self.input.as_deref())?.lines();
-            stream(
-                lines,
-                |id, line| self.translate(&decoder, &weights, mbr.as_ref(), id, &decoder.prepare(&line)),
-                |translated| {
-                    let (best, list) = translated?;
-                    bar.inc(1);
-                    lists.write_all(&list).map_err(|e| {
-                        Place::file(self.k_best_out.as_deref().unwrap_or(Path::new(""))).io(e)
-                    })?;
-                    io::stdout()
-                        .write_all((best + "\n").as_bytes())
-                        .map_err(|e| Place::named("standard output").io(e))
-                },
-            )
+        let input = self.input.as_deref().map_or(Place::named("standard input"), Place::file);
+        let work = |id, line: String| {
+            let tokens = decoder.prepare(&line);
+            match check_length(&tokens) {
+                Ok(()) => {
+                    self.translate(&decoder, &weights, mbr.as_ref(), id, &tokens).map(|done| (done, None))
+                }
+                Err(cause) => {
+                    Ok((self.copy(&weights, id, line.clone()), Some(input.line(id + 1).error(cause))))
+                }
+            }
+        };
+        let mut copied = 0;
+        let mut translate_all = |lists: &mut dyn Write| {
+            stream(Reader::open_or_stdin(self.input.as_deref())?.lines(), work, |result| {
+                let ((best, list), fault) = result?;
+                if let Some(fault) = fault {
+                    bar.suspend(|| say(&format!("error: {fault}")));
+                    copied += 1;
+                }
+                bar.inc(1);
+                lists
+                    .write_all(&list)
+                    .map_err(|e| Place::file(&self.k_best_out.clone().unwrap_or_default()).io(e))?;
+                super::print([best])
+            })
         };
         match &self.k_best_out {
-            Some(path) => storage::try_write_whole(path, translate_all),
-            None => translate_all(&mut io::sink()),
+            Some(path) => storage::try_write_whole(path, translate_all)?,
+            None => translate_all(&mut io::sink())?,
         }
+        if copied == 0 {
+            Ok(())
+        } else {
+            Err(input.error(format!("lines that are copied, not translated: {copied}")))
+        }
+    }
+
+    /// Stands in for a line that cannot be translated, so that no other line loses its place.
+    fn copy(&self, weights: &Weights, id: usize, text: String) -> (String, Vec<u8>) {
+        let (entry, mut list) =
+            (Translation { text, values: vec![0.0; weights.values.len()], ..Default::default() }, Vec::new());
+        write_entry(&mut list, id, &entry, weights);
+        list.push(b'\n');
+        (entry.text, list)
     }
 
     /// The best translation, and the lines of the k-best list.

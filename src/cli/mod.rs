@@ -17,6 +17,7 @@ mod report;
 mod rerank;
 mod run;
 mod score;
+mod shard;
 mod step;
 mod train;
 
@@ -52,6 +53,8 @@ enum Command {
     Combine(combine::Combine),
     Explain(explain::Explain),
     Report(report::Report),
+    #[command(hide = true)]
+    Shard(shard::Shard),
 }
 
 pub fn main() -> ExitCode {
@@ -81,6 +84,7 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Compare(command) => command.execute(),
         Command::Combine(command) => command.execute(),
         Command::Explain(command) => command.execute(),
+        Command::Shard(command) => command.execute(),
         Command::Report(command) => command.execute(),
     }
 }
@@ -97,13 +101,5 @@ fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a std::pat
     if !output.with_file_name(".").is_dir() {
         return Err(Place::file(output).error("its folder does not exist"));
     }
-    match output.canonicalize() {
-        Ok(real)
-            if real.is_file()
-                && inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|it| it == real)) =>
-        {
-            Err(Place::file(output).error("is also an input; write to another file"))
-        }
-        _ => Ok(()),
-    }
+    beamtune::storage::check_not_input(output, inputs)
 }

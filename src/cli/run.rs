@@ -1,10 +1,10 @@
 use std::path::{Path, PathBuf};
 
-use beamtune::Result;
 use beamtune::experiment::{self, Config, Format};
 use beamtune::records::{Observer, SetScore, Summary};
+use beamtune::{Error, Result};
 
-use super::display::Display;
+use super::display::{Display, say};
 use super::step::Stepper;
 
 /// Run an experiment: train or load a model, tune it on the dev set and score the test set
@@ -22,6 +22,9 @@ pub struct Run {
     /// Change one setting, as in tuning.k_best=200 or weights.LM0=0.7
     #[arg(long, value_name = "KEY.PATH=VALUE")]
     set: Vec<String>,
+    /// Tune again, even if the run directory holds steps that could be reused
+    #[arg(long)]
+    fresh: bool,
     /// Pause after each decode, merge and optimise, and show what it did to one sentence
     #[arg(long)]
     step: bool,
@@ -35,10 +38,14 @@ impl Run {
         let mut config = Config::read(&self.config)?;
         self.set.iter().try_for_each(|assignment| config.set(assignment))?;
         config.seed = self.seed.unwrap_or(config.seed);
+        config.fresh = self.fresh || self.step;
         config.report.sentences.splice(..0, self.follow);
         let observer: &dyn Observer = if self.step { &Stepper::default() } else { &Display::default() };
         let out =
             self.out.unwrap_or_else(|| Path::new("runs").join(self.config.file_stem().unwrap_or_default()));
+        if config.cluster.is_some() {
+            cancel_jobs_on_interrupt(out.clone())?;
+        }
         if config.is_study() {
             let table = Format::Text.render(&experiment::run_study(&config, &out, observer)?);
             return super::print([format!("{table}results: {}", out.display())]);
@@ -52,10 +59,20 @@ impl Run {
 /// How the last pool stood, and what sparse weights were learned.
 fn learning(summary: &Summary) -> impl Iterator<Item = String> {
     let last = summary.iterations.last();
+    let unreachable = last.map(|it| it.unreachable).filter(|&count| count > 0);
     let unreachable =
-        last.map(|it| format!("no candidate matches a reference in {} sentences", it.unreachable));
+        unreachable.map(|count| format!("no candidate matches a reference in {count} of the dev sentences"));
     let losses = last.and_then(|it| it.losses).map(|losses| format!("on the pool: {losses}"));
     unreachable.into_iter().chain(losses).chain(summary.sparse.as_ref().map(ToString::to_string))
+}
+
+/// Without a cluster there is nothing to clean up, since a run may be killed at any moment.
+fn cancel_jobs_on_interrupt(out: PathBuf) -> Result<()> {
+    let handler = move || {
+        _ = experiment::cancel_jobs(&out).inspect_err(|error| say(&format!("error: {error}")));
+        std::process::exit(130);
+    };
+    ctrlc::set_handler(handler).map_err(|error| Error::Refused(error.to_string()))
 }
 
 fn outcome(summary: &Summary) -> impl Iterator<Item = String> {

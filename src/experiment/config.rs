@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{MbrConfig, ReportConfig, SetFiles};
+use super::{ClusterConfig, MbrConfig, ReportConfig, SetFiles};
 use crate::error::{Place, Result};
 use crate::features;
 use crate::metrics::{self, Metric, Tokenizer};
@@ -17,7 +17,7 @@ use crate::text::{Mode, Modes};
 use crate::train;
 use crate::tune::{Learner, optimizers};
 
-const VERSION: u64 = 1;
+pub(super) const VERSION: u64 = 1;
 
 /// An experiment.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,6 +53,12 @@ pub struct Config {
     pub metrics: Vec<String>,
     /// Which sentences the report shows.
     pub report: ReportConfig,
+    /// How to decode on a Slurm cluster, if at all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<ClusterConfig>,
+    /// Whether to start anew, even if the run directory holds steps that could be reused.
+    #[serde(skip)]
+    pub fresh: bool,
     /// The seed of all random choices.
     pub seed: u64,
     #[serde(skip)]
@@ -130,6 +136,8 @@ impl Default for Config {
             repeats: 1,
             metrics: Vec::new(),
             report: ReportConfig::default(),
+            cluster: None,
+            fresh: false,
             seed: 1,
             document: Document::default(),
         }
@@ -186,18 +194,21 @@ impl Config {
     pub(super) fn anchor(&mut self, folder: &Path) -> Result<()> {
         let folder = std::path::absolute(folder.join(".")).map_err(|e| Place::file(folder).io(e))?;
         FeatureSpec::anchor(&mut self.features, &self.document, &folder);
-        let sets = [&mut self.dev, &mut self.test].into_iter().flatten();
-        let start = Some(&mut self.tuning.start).filter(|start| {
+        self.paths_mut().for_each(|path| *path = folder.join(&*path));
+        Ok(())
+    }
+
+    /// Every path but those of features.
+    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let is_file = |start: &&mut PathBuf| {
             ![MODEL_START, NOISY_CHANNEL_START].iter().any(|name| start.as_os_str() == *name)
-        });
-        let paths = sets.flat_map(SetFiles::paths_mut);
-        paths
-            .chain(&mut self.model.moses)
+        };
+        let sets = [&mut self.dev, &mut self.test].into_iter().flatten().flat_map(SetFiles::paths_mut);
+        sets.chain(&mut self.model.moses)
             .chain(&mut self.model.path)
             .chain(self.model.train.iter_mut().flat_map(train::Settings::paths_mut))
-            .chain(start)
-            .for_each(|path| *path = folder.join(&*path));
-        Ok(())
+            .chain(Some(&mut self.tuning.start).filter(is_file))
+            .chain(self.cluster.iter_mut().flat_map(|cluster| &mut cluster.program))
     }
 
     /// Where the user wrote a key.

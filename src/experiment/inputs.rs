@@ -6,7 +6,8 @@ use super::{Config, Dataset, SetFiles};
 use crate::error::Result;
 use crate::metrics::Metric;
 use crate::records::{Event, Observer, stage};
-use crate::text::{Mode, mode_mismatch};
+use crate::search::check_length;
+use crate::text::{Mode, Side, mode_mismatch};
 use crate::train::TrainingText;
 
 pub(super) struct Inputs {
@@ -43,6 +44,11 @@ impl Inputs {
 
         let notify = |notice: String| observer.notify(&Event::Notice(&notice));
         for (name, set) in sets.iter_mut().filter_map(|(name, set)| Some((name, set.as_mut()?))) {
+            for (line, number) in set.source.iter().zip(1..) {
+                let refuse =
+                    |cause| config.place_of(name).error(format!("line {number} of the source has {cause}"));
+                check_length(&modes.split(Side::Source, line)).map_err(refuse)?;
+            }
             let seen = corpus.as_ref().map_or(0, |corpus| corpus.overlap(&set.source));
             if seen > 0 {
                 notify(format!(

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::journal::Identity;
 use super::mbr::MbrStage;
 use super::{Config, Inputs};
 use crate::error::Result;
@@ -19,6 +20,7 @@ pub(super) struct Plan {
     pub optimizer: Learner,
     pub mbr: Option<MbrStage>,
     pub inputs: Inputs,
+    pub identity: Identity,
     pub folds: Vec<std::ops::Range<usize>>,
 }
 
@@ -29,7 +31,9 @@ impl Plan {
         let (weights, metric, optimizer) =
             (config.weights(&description)?, config.metric()?, config.optimizer()?);
         let (mbr, inputs) = (MbrStage::new(config)?, Inputs::read(config, &metric, observer)?);
+        config.cluster.iter().try_for_each(|cluster| cluster.check(&config.place_of("cluster")))?;
         Ok(Self {
+            identity: Identity::new(config, &description, &weights, &inputs),
             description,
             weights,
             metric,

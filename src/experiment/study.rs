@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 
 use super::run_directory::RunDirectory;
-use super::{Config, Contender, Format, Inputs, Judge, Plan, Shelf, run_sharing};
+use super::{Config, Contender, Folders, Format, Inputs, Judge, Plan, Shelf, run_sharing};
 use crate::error::Result;
 use crate::metrics::significance::Test;
 use crate::metrics::{self, Metric};
 use crate::records::{Comparison, Event, Observer, SILENT};
-use crate::storage::write_text;
+use crate::storage::{digest, write_text};
 
 /// Written last, so it marks the experiment as finished.
 pub(super) const TABLE: &str = "table.json";
@@ -50,13 +50,13 @@ impl Config {
 /// Runs each variant with each seed into `out/N-variant/seed-S`, and writes the table to `out`.
 pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result<Comparison> {
     let variants = config.each_variant()?;
-    let mut judge = check(config, &variants)?;
+    let (mut judge, identity) = check(config, &variants)?;
     let mut resolved = config.clone();
     for (changes, (_, variant)) in resolved.variants.values_mut().zip(&variants) {
         *changes = config.changes_to(variant)?;
     }
-    RunDirectory::check(out)?;
-    RunDirectory::open(out, &resolved, observer)?;
+    RunDirectory::check(out, config)?;
+    let _held = RunDirectory::open(out, &resolved, identity, observer)?;
 
     let (mut shelf, mut contenders) = (Shelf::default(), Vec::new());
     for (number, (name, variant)) in (1..).zip(&variants) {
@@ -65,12 +65,13 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
         let owner = first_alike.map_or(folder(number, name), |(number, (name, _))| folder(number, name));
         let model_dir = out.join(owner).join(RunDirectory::MODEL);
         for repeat in 0..config.repeats {
-            let run = variant.repeated(repeat)?;
+            let mut run = variant.repeated(repeat)?;
+            run.fresh = config.fresh;
             let (done, all) =
                 ((number - 1) * config.repeats + repeat, variants.len() as u64 * config.repeats);
             observer.notify(&Event::Notice(&format!("run {} of {all}: {name}, seed {}", done + 1, run.seed)));
             let dir = out.join(folder(number, name)).join(format!("seed-{}", run.seed));
-            run_sharing(&run, &dir, &model_dir, &mut shelf, observer)?;
+            run_sharing(&run, Folders { out: &dir, model: &model_dir, root: out }, &mut shelf, observer)?;
             let output;
             (judge.references, output) = RunDirectory::judged_files(&dir, &run, false);
             outputs.push(output);
@@ -93,14 +94,18 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
     Ok(table)
 }
 
-/// Finds the faults of the last variant before the first has run. The judge gets its references from the runs.
-fn check(config: &Config, variants: &[(String, Config)]) -> Result<Judge> {
+/// Finds the faults of the last variant before the first has run. Returns a judge, who gets the references from
+/// the runs, and the identity of the whole study.
+fn check(config: &Config, variants: &[(String, Config)]) -> Result<(Judge, u64)> {
     if !(1..=MOST_REPEATS).contains(&config.repeats) {
         return Err(config.place_of("repeats").error(format!("`repeats` must be from 1 to {MOST_REPEATS}")));
     }
     let (baseline, mut references) = (variants[0].1.resolved()?, None);
+    let mut identity = digest(&(config.repeats, &config.metrics));
     for (name, variant) in variants {
-        let Inputs { dev, test, .. } = Plan::new(&variant.repeated(0)?, SILENT)?.inputs;
+        let Plan { inputs: Inputs { dev, test, .. }, identity: own, .. } =
+            Plan::new(&variant.repeated(0)?, SILENT)?;
+        identity = digest(&(identity, name, own.run));
         let own = test.unwrap_or(dev).references;
         if *references.get_or_insert_with(|| own.clone()) != own {
             let place = config.document.place_within(&["variants", name]);
@@ -113,7 +118,10 @@ fn check(config: &Config, variants: &[(String, Config)]) -> Result<Judge> {
     };
     let metrics: Vec<std::sync::Arc<dyn Metric>> =
         baseline.table_metrics().iter().map(build).collect::<Result<_>>()?;
-    Ok(Judge { metrics, references: Vec::new(), test: Test::default(), samples: None, seed: config.seed })
+    Ok((
+        Judge { metrics, references: Vec::new(), test: Test::default(), samples: None, seed: config.seed },
+        identity,
+    ))
 }
 
 /// A folder's name that is safe on any system, whatever the variant is called.

@@ -70,7 +70,7 @@ impl Feature for Reordering {
             |position: u32| (position as usize) < step.sentence.len() && !step.coverage.contains(position);
         let (can_follow, can_swap) = (is_open(step.span.end), is_open(step.span.start.wrapping_sub(1)));
         let likeliest = FORWARD + if can_follow { MONOTONE } else { DISCONTINUOUS };
-        scores.guess(likeliest, logs[likeliest].into());
+        scores.guess(likeliest, if step.is_last() { 0.0 } else { logs[likeliest].into() });
         // Scores of orientations that cannot happen are forgotten, so that more hypotheses recombine.
         let keep =
             |possible: bool, orientation: usize| if possible { logs[FORWARD + orientation] } else { 0.0 };

@@ -6,12 +6,14 @@
 mod export;
 mod k_best;
 pub mod k_best_file;
+mod packed;
 mod posterior;
 mod translation;
 
 use std::ops::Range;
 
 pub use k_best::Paths;
+pub use packed::KBestLists;
 pub use posterior::{Posteriors, log_sum, normalize};
 pub use translation::{Segment, Translation};
 

@@ -129,12 +129,16 @@ impl Description {
     pub fn write_without_weights(&self, dir: &Path) -> Result<()> {
         let absolute = |path: &Path| path.canonicalize().map_err(|e| Place::file(path).io(e));
         let (mut portable, home) = (self.clone(), absolute(dir)?);
-        let tables = portable.features.iter_mut().filter_map(|spec| spec.path.as_mut());
-        for path in tables.chain(&mut portable.truecaser) {
+        for path in portable.paths_mut() {
             let full = absolute(path)?;
             *path = full.strip_prefix(&home).unwrap_or(&full).to_owned();
         }
         yaml::write(&dir.join(Self::FILE), &portable)
+    }
+
+    /// Every file that it names.
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.features.iter_mut().filter_map(|spec| spec.path.as_mut()).chain(&mut self.truecaser)
     }
 
     /// Replaces the distortion limit and the table limit, where one is given.

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
+use serde::{Deserialize, Serialize};
+
 use crate::text::Vocabulary;
 
 /// The value of the feature that has this number in some vocabulary of names.
@@ -65,7 +67,7 @@ impl PartialEq for SparseValues {
 }
 
 /// The weights of sparse features. A feature that has none has the weight 0.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SparseWeights {
     names: Arc<Vocabulary>,
     values: Arc<Vec<f64>>,

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::SparseWeights;
 use crate::error::{Place, Result, unknown};
 use crate::text::yaml::{self, Document, Value};
@@ -18,7 +20,7 @@ const SPARSE: &str = "sparse";
 const MAX_MAGNITUDE: f64 = 1e15;
 
 /// One weight for each value of each feature.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Weights {
     features: Arc<IndexMap<String, Range<usize>>>,
     /// The weights, feature after feature.
@@ -173,10 +175,9 @@ impl Assignment {
     /// Takes a number, a list of numbers, or numbers separated by spaces.
     pub fn new(name: &str, value: &Value, place: Place) -> Result<Self> {
         let items = value.as_sequence().map_or(std::slice::from_ref(value), Vec::as_slice);
-        let as_text = |item: &Value| match item {
-            Value::Number(number) => Ok(number.to_string()),
-            Value::String(text) => Ok(text.clone()),
-            _ => Err(place.error(format!("`{name}` takes a number or a list of numbers"))),
+        let as_text = |item| {
+            yaml::scalar(item)
+                .ok_or_else(|| place.error(format!("`{name}` takes a number or a list of numbers")))
         };
         let text = items.iter().map(as_text).collect::<Result<Vec<_>>>()?.join(" ");
         Self::of_text(name, &text, place)
@@ -212,7 +213,7 @@ impl Assignment {
 
     /// Reads a weights file.
     pub fn read(path: &Path) -> Result<Vec<Self>> {
-        let document = Document::read(path)?;
+        let document = Document::read_up_to(path, 2000)?;
         yaml::check_version(&document, VERSION)?;
         let mut file: IndexMap<String, Value> = document.parse()?;
         file.shift_remove("version");

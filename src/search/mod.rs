@@ -84,6 +84,19 @@ pub const MAX_BEAM: usize = 1_000_000;
 /// The longest k-best list.
 pub const MAX_K_BEST: usize = 1_000_000;
 
+/// The most tokens in a sentence. At the default beam, searching so many takes about a gigabyte.
+pub const MAX_SENTENCE: usize = 50_000;
+
+/// Says why a line of tokens is too long to be searched, if it is.
+pub fn check_length(line: &str) -> std::result::Result<(), String> {
+    match tokens(line).count() {
+        ..=MAX_SENTENCE => Ok(()),
+        count => Err(format!(
+            "{count} tokens in one line; the limit is {MAX_SENTENCE}, with one sentence in each line"
+        )),
+    }
+}
+
 /// A system with weights, ready to translate.
 pub struct Decoder<'a> {
     system: &'a System,

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
 use bytes::{Buf, Bytes};
@@ -86,9 +86,7 @@ pub fn open<T: Stored>(path: &Path) -> Result<T> {
         return Err(place.error(format!("format version {} needs a newer beamtune", header.version)));
     }
     // Read, not mapped, so that only the pages that a search touches count towards our memory.
-    let mut hasher = Xxh3Default::new();
-    io::copy(&mut io::BufReader::with_capacity(1 << 18, &file), &mut hasher).map_err(|e| place.io(e))?;
-    if hasher.digest() != header.checksum {
+    if super::digest_file(&file).map_err(|e| place.io(e))? != header.checksum {
         return Err(damaged());
     }
     // SAFETY: a map is sound while nobody writes to its file. We only ever replace files by renaming.
@@ -128,4 +126,13 @@ pub fn write_text(path: &Path, text: &str) -> Result<()> {
 /// Makes a directory and those above it.
 pub fn create_dir(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|e| Place::file(path).io(e))
+}
+
+/// Refuses an output that is one of the inputs, under whatever name.
+pub fn check_not_input<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let Some(real) = output.canonicalize().ok().filter(|real| real.is_file()) else { return Ok(()) };
+    match inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+        true => Err(Place::file(output).error("is also an input; write somewhere else")),
+        false => Ok(()),
+    }
 }

@@ -6,11 +6,14 @@
 mod array;
 mod file;
 mod interner;
+mod packed;
 mod ragged;
 
 pub use array::Array;
 pub use file::{
-    Sections, Stored, create_dir, fingerprint, open, save, try_write_whole, write_text, write_whole,
+    Sections, Stored, check_not_input, create_dir, fingerprint, open, save, try_write_whole, write_text,
+    write_whole,
 };
 pub use interner::Interner;
+pub use packed::{digest, digest_file, pack, unpack};
 pub use ragged::Ragged;

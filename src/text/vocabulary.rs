@@ -1,3 +1,5 @@
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use crate::storage::{Interner, Sections, Stored};
 
 /// A word's number in a [`Vocabulary`].
@@ -60,5 +62,20 @@ impl Stored for Vocabulary {
 
     fn from_sections(sections: &mut Sections) -> Option<Self> {
         sections.read().map(Self)
+    }
+}
+
+impl Serialize for Vocabulary {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(self.words())
+    }
+}
+
+impl<'de> Deserialize<'de> for Vocabulary {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Ok(Self(Vec::<String>::deserialize(input)?.iter().fold(Interner::default(), |mut words, word| {
+            words.intern(word.as_bytes());
+            words
+        })))
     }
 }

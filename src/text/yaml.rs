@@ -12,6 +12,8 @@ pub use serde_yaml::Value;
 use super::regex;
 use crate::error::{Error, Place, Result, unknown};
 
+const MAX_DEPTH: i32 = 128;
+
 /// A YAML file that remembers its text, so that later complaints can name a line.
 #[derive(Clone, Debug, Default)]
 pub struct Document {
@@ -23,10 +25,24 @@ pub struct Document {
 }
 
 impl Document {
-    /// Reads a file.
+    /// Reads a file of settings.
     pub fn read(path: &Path) -> Result<Self> {
-        let folder = path.parent().unwrap_or(path).to_owned();
-        Ok(Self { place: Place::file(path), folder, text: super::read_text(path)?, overrides: Vec::new() })
+        Self::read_up_to(path, 1)
+    }
+
+    /// Reads a file of at most so many megabytes.
+    pub fn read_up_to(path: &Path, megabytes: u64) -> Result<Self> {
+        let place = Place::file(path);
+        if path.metadata().is_ok_and(|about| about.len() > megabytes * 1_000_000) {
+            return Err(
+                place.error(format!("too large for this kind of YAML file; the limit is {megabytes} MB"))
+            );
+        }
+        let text = super::read_text(path)?;
+        if let Some(index) = text.lines().position(is_too_deep) {
+            return Err(place.line(index + 1).error(format!("nested more than {MAX_DEPTH} deep")));
+        }
+        Ok(Self { place, folder: path.parent().unwrap_or(path).to_owned(), text, overrides: Vec::new() })
     }
 
     /// The same document, in which `place` takes the blame for the last key of `key.path`.
@@ -90,6 +106,14 @@ impl Document {
     }
 }
 
+/// The parser has a limit too, but takes quadratic time to reach it.
+fn is_too_deep(line: &str) -> bool {
+    let deeper = |depth: i32, byte: u8| {
+        Some(depth + i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte)))
+    };
+    line.bytes().try_fold(0, |depth, byte| deeper(depth, byte).filter(|&depth| depth <= MAX_DEPTH)).is_none()
+}
+
 /// Drops the position from a complaint, and adds the nearest valid name to one about an unknown name.
 fn reword(error: &serde_yaml::Error) -> String {
     static POSITION: LazyLock<Regex> = LazyLock::new(|| regex(r" at line \d+ column \d+"));
@@ -106,6 +130,14 @@ fn reword(error: &serde_yaml::Error) -> String {
 /// Converts a value that has no line of its own; `place` takes the blame.
 pub fn from_value<T: DeserializeOwned>(value: Value, place: &Place) -> Result<T> {
     serde_yaml::from_value(value).map_err(|error| place.error(reword(&error)))
+}
+
+/// A string or a number as text.
+pub fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::Number(number) => Some(number.to_string()),
+        other => other.as_str().map(str::to_owned),
+    }
 }
 
 /// Named values as one value.

@@ -79,6 +79,12 @@ impl TrainingText {
         }
     }
 
+    /// A hash of all that would be trained on.
+    pub fn digest(&self) -> u64 {
+        let links = self.alignment().map(|alignment| crate::storage::fingerprint(&alignment));
+        crate::storage::digest(&(Side::BOTH.map(|side| self.pairs(side)), self.unpaired(), links))
+    }
+
     /// The number of pairs with a fate.
     fn count(&self, fate: Fate) -> usize {
         self.with_fate(fate).count()

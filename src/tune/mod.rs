@@ -35,7 +35,7 @@ pub use source::{Decoding, Source};
 pub use task::Task;
 pub use totals::weights_from_totals;
 pub use trial::Trial;
-pub use watch::Moment;
+pub use watch::{Companion, Moment};
 
 use crate::error::Result;
 use crate::metrics::Scorer;
@@ -73,8 +73,8 @@ pub struct Tuned<'a> {
 }
 
 impl<'a> Tuner<'a> {
-    /// Runs the loop from the given weights, and shows `watch` the outcome of each stage.
-    pub fn tune_watched(&self, mut weights: Weights, watch: &dyn Fn(Moment)) -> Result<Tuned<'a>> {
+    /// Runs the loop from the given weights, with a companion.
+    pub fn tune_with(&self, mut weights: Weights, companion: &dyn Companion) -> Result<Tuned<'a>> {
         let Learner { optimizer, learning, .. } = self.optimizer;
         let mut pool =
             Pool::new(self.scorer, self.source.len(), weights.values.len()).holding_out(learning.held_out);
@@ -90,21 +90,23 @@ impl<'a> Tuner<'a> {
             })?;
             let trial = Trial::new(done, &weights, &lists, &pool);
             let (score, parts) = (trial.score, trial.parts);
-            watch(Moment::Decoded { trial: &trial, lists: &lists });
+            companion.watch(Moment::Decoded { trial: &trial, lists: &lists });
             let start = progress.review(trial);
+            progress.best_if_after(done).map(|best| companion.keep(best)).transpose()?;
             if is_closing {
                 return Ok(progress.finish(iterations, StopReason::IterationLimit, pool));
             }
 
             let new_entries = stage(self.observer, "merge", None, || pool.merge(lists));
-            watch(Moment::Merged(&pool));
+            companion.watch(Moment::Merged(&pool));
             let mut stop_reason = progress.reason_to_stop(&pool, new_entries);
             let mut next = start.clone();
             if stop_reason.is_none() {
                 let task = Task::new(&pool, &start, self.seed, done, self.observer).with_source(self.source);
-                let proposal = stage(self.observer, "optimise", None, || task.solve(self.optimizer))?;
+                let proposal =
+                    stage(self.observer, "optimise", None, || companion.solve(&task, self.optimizer, done))?;
                 next = progress.step(&start, &proposal, new_entries);
-                watch(Moment::Optimised { pool: &pool, start: &start, next: &next });
+                companion.watch(Moment::Optimised { pool: &pool, start: &start, next: &next });
                 stop_reason = progress.has_converged(&start, &proposal).then_some(StopReason::Converged);
             }
 

@@ -50,6 +50,11 @@ impl Progress {
         start
     }
 
+    /// The best trial, if it is the one after so many steps.
+    pub fn best_if_after(&self, steps: usize) -> Option<&Trial> {
+        Some(&self.best).filter(|best| best.after == steps)
+    }
+
     pub fn took_back(&self) -> bool {
         self.took_back
     }

@@ -1,11 +1,13 @@
 //! Weights that were put to the test of decoding.
 
+use serde::{Deserialize, Serialize};
+
 use super::Pool;
 use crate::lattice::Translation;
 use crate::model::Weights;
 
 /// Weights that were really decoded, and what came out.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Trial {
     /// How many optimizer steps led to them.
     pub after: usize,

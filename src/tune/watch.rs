@@ -1,6 +1,6 @@
 //! A look inside the loop, for those who need more than its events tell.
 
-use super::{Pool, Trial, Tuned, Tuner};
+use super::{Learner, Pool, Task, Trial, Tuned, Tuner};
 use crate::error::Result;
 use crate::lattice::Translation;
 use crate::model::Weights;
@@ -27,9 +27,27 @@ pub enum Moment<'a> {
     },
 }
 
+/// Goes along with the loop. `()` is a companion that adds nothing.
+pub trait Companion {
+    /// Sees the outcome of each stage.
+    fn watch(&self, _moment: Moment) {}
+
+    /// Sees each trial that is the best so far.
+    fn keep(&self, _best: &Trial) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs the optimizer of an iteration, counted from 0, unless it knows the answer.
+    fn solve(&self, task: &Task, learner: &Learner, _iteration: usize) -> Result<Weights> {
+        task.solve(learner)
+    }
+}
+
+impl Companion for () {}
+
 impl<'a> Tuner<'a> {
-    /// Runs the loop from the given weights, with nobody watching.
+    /// Runs the loop from the given weights.
     pub fn tune(&self, weights: Weights) -> Result<Tuned<'a>> {
-        self.tune_watched(weights, &|_| ())
+        self.tune_with(weights, &())
     }
 }

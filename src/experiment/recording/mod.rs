@@ -32,14 +32,16 @@ use crate::model::Weights;
 use crate::records::{Event, Frame, Observer, Recording, stage};
 use crate::tune::{Decoding, Moment, Trial};
 
+/// What was recorded of each iteration, with its weights in full, the sparse ones too.
+pub(super) type Frames = Vec<(Frame, Weights)>;
+
 /// Watches the loop, and stands in front of its observer.
 pub(super) struct Recorder<'a> {
     config: &'a Config,
     dev: &'a Dataset,
     sample: Vec<usize>,
     follower: Follower<'a>,
-    /// Each with its weights in full, the sparse ones too.
-    frames: Mutex<Vec<(Frame, Weights)>>,
+    frames: Mutex<Frames>,
     next: &'a dyn Observer,
 }
 
@@ -68,10 +70,18 @@ impl<'a> Recorder<'a> {
         self.follower.watch(&moment);
     }
 
+    /// The frame of this iteration so far.
+    pub fn frame(&self) -> Frame {
+        self.frames.lock().ok().and_then(|frames| Some(frames.last()?.0.clone())).unwrap_or_default()
+    }
+
+    pub fn take_frames(&self) -> Frames {
+        self.frames.lock().map(|mut frames| std::mem::take(&mut *frames)).unwrap_or_default()
+    }
+
     /// Decodes the sampled sentences again, with the `searches` that translated the dev set.
-    pub fn finish(&self, searches: &[Decoding]) -> Result<Recording> {
-        let (frames, weights): (Vec<_>, Vec<_>) =
-            self.frames.lock().map(|mut frames| frames.drain(..).unzip()).unwrap_or_default();
+    pub fn finish(&self, searches: &[Decoding], frames: Frames) -> Result<Recording> {
+        let (frames, weights): (Vec<_>, Vec<_>) = frames.into_iter().unzip();
         let replay =
             Replay { searches, config: self.config, dev: self.dev, weights: &weights, frames: &frames };
         let sentences = stage(self.next, "report", None, || replay.sentences(&self.sample))?;
@@ -89,7 +99,7 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    fn amend(&self, change: impl FnOnce(&mut Frame)) {
+    pub fn amend(&self, change: impl FnOnce(&mut Frame)) {
         if let Ok(mut frames) = self.frames.lock() {
             frames.last_mut().map(|(frame, _)| frame).map(change);
         }

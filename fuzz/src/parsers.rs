@@ -1,0 +1,85 @@
+//! Each kind of file that users write, with a sound sample and the code that reads and then uses it.
+//! The fuzzer and the seeded property test share this.
+
+use std::fs;
+
+use beamtune::experiment::Config;
+use beamtune::lattice::k_best_file;
+use beamtune::model::{Assignment, Description};
+use beamtune::search::{Decoder, System};
+use beamtune::text::{Mode, Modes};
+use beamtune::train::{Settings, TrainingText};
+use beamtune::{Result, features, tune};
+
+pub const SAMPLES: [(&str, &str); 10] = [
+    ("phrase-table", include_str!("../../corpora/tiny/phrase-table")),
+    ("lm.arpa", include_str!("../../corpora/tiny/lm.arpa")),
+    ("model.yaml", include_str!("../../corpora/tiny/model.yaml")),
+    ("reordering", "Mann ||| man ||| 0.6 0.2 0.2 0.5 0.3 0.2\nHund ||| a dog ||| 0.1 0.7 0.2 0.5 0.3 0.2\n"),
+    (
+        "moses.ini",
+        "[distortion-limit]\n3\n[feature]\nDistortion\nKENLM name=LM0 path=lm.arpa\nLexicalReordering path=reordering\n\
+         PhraseDictionaryMemory name=TM num-features=2 table-limit=2 path=phrase-table\n[weight]\nTM= 0.2 0.2\n",
+    ),
+    ("w.yaml", "version: 1\nLM0: 0.5\nTM: [0.2, 0.1]\n"),
+    (
+        "run.yaml",
+        "model: {moses: moses.ini}\nweights: {LM0: 1}\nfeatures: [{type: word-count}]\n\
+         tuning: {optimizer: pro, settings: {pairs: 9}, freeze: [\"TM[1]\"], start: noisy-channel}\n",
+    ),
+    (
+        "k-best",
+        "0 ||| a b ||| F= 1 2 g=3 ||| -1\n0 ||| %7C%7C%7C ||| F= 0 1 ||| -2 ||| 0-0\n1 |||  ||| g= 1 ||| 0\n",
+    ),
+    ("corpus.tsv", "Der Hund (7.5).\t\"The \"\"dog\"\".\"\nEin Mann\tA man\n"),
+    ("alignment", "0-0 1-1 2-1\n0-0 1-1\n"),
+];
+
+pub fn sample(name: &str) -> &'static str {
+    SAMPLES.iter().find(|(known, _)| *known == name).expect("the name of a sample").1
+}
+
+/// A folder with all the samples.
+pub struct Bench(tempfile::TempDir);
+
+impl Bench {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        SAMPLES.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+        Self(folder)
+    }
+
+    /// Reads `bytes` in place of one sample. They may be refused, but nothing may panic or hang.
+    pub fn read(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let path = |name: &str| self.0.path().join(name);
+        fs::write(path(name), bytes).unwrap();
+        match name {
+            "k-best" => {
+                let lists = k_best_file::read(&[path(name)])?;
+                tune::weights_from_totals(&lists, &lists.weights(&[])?);
+            }
+            "run.yaml" => {
+                let config = Config::read(&path(name))?;
+                config.weights(&config.description()?).and(config.optimizer())?;
+            }
+            "corpus.tsv" | "alignment" => {
+                let alignment = (name == "alignment").then(|| path(name));
+                let mode = if alignment.is_some() { Mode::Tokenized } else { Mode::Raw };
+                let settings = Settings { tsv: Some(path("corpus.tsv")), alignment, ..Settings::default() };
+                TrainingText::read(&settings, Modes::both(mode))?;
+            }
+            _ => {
+                let description =
+                    Description::read(&path(if name == "model.yaml" { name } else { "moses.ini" }))?;
+                let mut weights = features::weights(&description)?;
+                if name == "w.yaml" {
+                    weights.assign(&Assignment::read(&path(name))?)?;
+                }
+                let system = System::load(description)?;
+                let lists = Decoder::new(&system, &weights, 5)?.search("Mann beißt Hund x").k_best(5);
+                assert!(!lists.is_empty() && lists.iter().all(|entry| entry.score.is_finite()));
+            }
+        }
+        Ok(())
+    }
+}

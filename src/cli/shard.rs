@@ -1,0 +1,18 @@
+use std::path::PathBuf;
+
+use beamtune::{Result, experiment};
+
+/// Decode one shard of a run. A run's cluster jobs call this
+#[derive(clap::Args)]
+pub struct Shard {
+    /// The job array's folder
+    folder: PathBuf,
+    /// The shard's index
+    index: usize,
+}
+
+impl Shard {
+    pub fn execute(self) -> Result<()> {
+        experiment::decode_shard(&self.folder, self.index)
+    }
+}
