@@ -79,10 +79,16 @@ impl Additions {
             }
         }
         self.word_list.iter().try_for_each(|path| surfaces.add_word_list(path))?;
+        let is_all_dense = surfaces.is_empty() && !lists.names().any(|name| name.contains([':', '_']));
         let mut of_lists = given.iter().filter(|it| it.name.starts_with(Surfaces::LIST_PREFIX));
         match of_lists.find(|it| !surfaces.has_list(&it.name) && !listed(&it.name)) {
             Some(it) => Err(it.place.error(format!("`{}` needs its --word-list", it.name))),
-            None => Ok(surfaces),
+            None => match given.iter().find(|it| it.is_sparse && is_all_dense) {
+                Some(it) => Err(it
+                    .place
+                    .error(format!("`{}` has a weight, but the lists have no sparse features", it.name))),
+                None => Ok(surfaces),
+            },
         }
     }
 }

@@ -89,7 +89,7 @@ impl<'a> Tuner<'a> {
                 self.source.k_best(&weights, k, self.observer)
             })?;
             let trial = Trial::new(done, &weights, &lists, &pool);
-            let (score, parts) = (trial.score, trial.parts);
+            let mut record = trial.record();
             companion.watch(Moment::Decoded { trial: &trial, lists: &lists });
             let start = progress.review(trial);
             progress.best_if_after(done).map(|best| companion.keep(best)).transpose()?;
@@ -110,22 +110,10 @@ impl<'a> Tuner<'a> {
                 stop_reason = progress.has_converged(&start, &proposal).then_some(StopReason::Converged);
             }
 
-            let answers = Answers::new(&pool, learning.unreachable);
-            iterations.push(Iteration {
-                number: done + 1,
-                weights: weights.values,
-                decoded_score: score,
-                tuning_score: parts.map(|[tuning, _]| tuning),
-                held_out_score: parts.map(|[_, held_out]| held_out),
-                taken_back: progress.took_back(),
-                new_entries,
-                pool_size: pool.size(),
-                pool_score: pool.score(&next),
-                losses: answers.losses(&pool, &next),
-                unreachable: answers.unreachable,
-                weight_change: start.distance(&next),
-                seconds: clock.elapsed().as_secs_f64(),
-            });
+            record.describe_pool(&pool, &next, learning.unreachable);
+            (record.new_entries, record.weight_change) = (new_entries, start.distance(&next));
+            let seconds = clock.elapsed().as_secs_f64();
+            iterations.push(Iteration { taken_back: progress.took_back(), seconds, ..record });
             self.observer.notify(&Event::Iterated(&iterations[done]));
             if let Some(reason) = stop_reason {
                 return Ok(progress.finish(iterations, reason, pool));

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Pool;
+use super::{Answers, Pool, Unreachable};
 use crate::lattice::Translation;
 use crate::model::Weights;
+use crate::records::Iteration;
 
 /// Weights that were really decoded, and what came out.
 #[derive(Clone, Serialize, Deserialize)]
@@ -34,8 +35,29 @@ impl Trial {
         Self { after, weights: weights.clone(), translations, score: score_of(0..all), parts }
     }
 
+    /// The record of the iteration that begins with it.
+    pub(super) fn record(&self) -> Iteration {
+        Iteration {
+            number: self.after + 1,
+            weights: self.weights.values.clone(),
+            decoded_score: self.score,
+            tuning_score: self.parts.map(|[tuning, _]| tuning),
+            held_out_score: self.parts.map(|[_, held_out]| held_out),
+            ..Iteration::default()
+        }
+    }
+
     /// The score by which the loop judges it: the held-out one, if there is one.
     pub(super) fn merit(&self) -> f64 {
         self.parts.map_or(self.score, |[_, held_out]| held_out)
+    }
+}
+
+impl Iteration {
+    /// Notes how the `next` weights do on the pool.
+    pub(super) fn describe_pool(&mut self, pool: &Pool, next: &Weights, policy: Unreachable) {
+        let answers = Answers::new(pool, policy);
+        (self.pool_size, self.pool_score) = (pool.size(), pool.score(next));
+        (self.losses, self.unreachable) = (answers.losses(pool, next), answers.unreachable);
     }
 }

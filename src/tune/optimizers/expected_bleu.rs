@@ -28,7 +28,7 @@ impl Optimizer for ExpectedBleu {
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         // Large weights give all probability to the winners, and leave no slope to follow.
         let start: Vec<f64> = task.start().iter().map(|weight| weight / task.scale()).collect();
-        Ok(lbfgs::minimize(task, &start, self.iterations, Penalty::new(task, 0.1), &|point| {
+        Ok(lbfgs::minimize(task, &start, self.iterations, Penalty::new(task, 1.0), &|point| {
             risk(task.pool, point)
         }))
     }

@@ -9,12 +9,15 @@ use crate::error::Result;
 use crate::tune::Loss;
 use crate::tune::restraint::{Keeper, Penalty};
 
+/// An epoch has about this many steps at least, or a small set would end far from its minimum.
+const LEAST_STEPS: usize = 10;
+
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct GradientDescent {
     /// Passes over the sentences.
     epochs: u16,
-    /// Sentences per step.
+    /// The most sentences per step.
     batch: std::num::NonZeroUsize,
     /// The length of each weight's first step.
     rate: f64,
@@ -35,8 +38,9 @@ impl Optimizer for GradientDescent {
         let (mut squares, mut gradient) = (vec![f64::INFINITY; point.len()], vec![0.0; point.len()]);
         task.free.iter().for_each(|&i| squares[i] = 1e-4);
 
+        let batch_size = self.batch.get().min(lists.len().div_ceil(LEAST_STEPS));
         for epoch in 0..self.epochs {
-            for batch in online::shuffled(task, epoch).chunks(self.batch.get()) {
+            for batch in online::shuffled(task, epoch).chunks(batch_size) {
                 for &sentence in batch {
                     let mut scores = lists[sentence].rows().scores(&point);
                     task.loss.smooth(&mut scores, &correct[sentence], &gains[sentence]);
