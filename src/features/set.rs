@@ -120,6 +120,15 @@ impl Features {
         rank
     }
 
+    /// That score alone.
+    pub(crate) fn rank(&self, phrase: &Phrase, notes: &mut [u32], mut scores: Scores) -> f64 {
+        for Placed { feature, first_weight, at } in self.all.iter().filter(|it| it.feature.ranks_table) {
+            scores.offset = *first_weight;
+            feature.hooks.phrase(phrase, &mut notes[at.note..], &mut scores);
+        }
+        scores.exact + scores.guessed
+    }
+
     pub(crate) fn start(&self, states: &mut [u32]) {
         self.all.iter().for_each(|placed| placed.feature.hooks.start(&mut states[placed.at.state..]));
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
+use ordered_float::OrderedFloat;
 
 use super::Decoder;
 use crate::features::{Phrase, Scores};
@@ -74,6 +75,10 @@ impl Options {
     }
 
     fn prepare_rows(&mut self, decoder: &Decoder, source: &[&str], rows: Range<u32>) -> Range<ChoiceId> {
+        // Sparse features are dear, and have no say in the table limit, so only rows that pass it get them.
+        if decoder.system.has_sparse_features && rows.len() > decoder.table_limit {
+            self.shortlists.entry(rows.start).or_insert_with(|| decoder.shortlist(source, rows.clone()));
+        }
         if let Some(shortlist) = self.shortlists.get(&rows.start).cloned() {
             return self.prepare(decoder, source, shortlist.into_iter().map(Some));
         }
@@ -141,6 +146,19 @@ impl Options {
 }
 
 impl<'a> Decoder<'a> {
+    /// The rows that pass the table limit, of more than that many.
+    fn shortlist(&self, source: &[&str], rows: Range<u32>) -> Vec<u32> {
+        let (features, mut notes) = (&self.system.features, vec![0; self.system.features.note_width()]);
+        let rank = |row| {
+            let scores = Scores::new(&self.weights, &mut []);
+            (OrderedFloat(-features.rank(&self.phrase(source, Some(row)), &mut notes, scores)), row)
+        };
+        let mut ranked: Vec<_> = rows.map(rank).collect();
+        let (best, ..) = ranked.select_nth_unstable(self.table_limit);
+        best.sort_unstable_by_key(|&(_, row)| row);
+        best.iter().map(|&(_, row)| row).collect()
+    }
+
     #[inline]
     pub(super) fn phrase<'s>(&'s self, source: &'s [&'s str], row: Option<u32>) -> Phrase<'s> {
         Phrase { source, entry: row.map(|row| self.system.model.table.entry(row)) }

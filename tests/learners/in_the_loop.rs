@@ -164,3 +164,17 @@ fn a_step_that_decodes_badly_is_taken_back_and_the_loop_recovers() {
         assert!(tuned.best.score > scores[0].0, "{name}: {scores:?}");
     }
 }
+
+#[test]
+fn sparse_features_at_weight_zero_change_nothing_under_a_table_limit() {
+    let folder = Folder::tiny();
+    folder.write("sparse.yaml", folder.read("model.yaml") + "  - type: word-pairs\n");
+    let [dense, sparse] = ["model.yaml", "sparse.yaml"].map(|model| {
+        folder.run(&format!(
+            "decode --model {model} --table-limit 2 --input dev.de --k-best 999 --k-best-out lists"
+        ));
+        let text_and_total = |line: &str| line.split("|||").skip(1).step_by(2).collect::<String>();
+        folder.read("lists").lines().map(text_and_total).collect::<Vec<_>>()
+    });
+    assert!(dense.len() > 20 && dense == sparse);
+}
