@@ -2,7 +2,8 @@
 
 use crate::storage::Ragged;
 
-const TENSIONS: std::ops::RangeInclusive<f64> = 0.1..=14.0;
+/// The likeliest tension is often above 12, but a prior that tight translated the dev sets worse.
+const TENSIONS: std::ops::RangeInclusive<f64> = 0.1..=7.0;
 
 /// A word's relative position x in its sentence, then exp(λx) and exp(-λx).
 pub type Spot = [f32; 3];
