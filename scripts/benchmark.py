@@ -135,7 +135,7 @@ class Bench:
         header("Tuning", "Seconds", "Iterations", "Dev BLEU", "Peak MB")
         times = []
         for seed in range(1, options.seeds + 1):
-            cost = self.measure([*self.beamtune, "run", "tune.yaml", "--seed", seed, "--out", "run"])
+            cost = self.measure([*self.beamtune, "run", "tune.yaml", f"--seed={seed}", "--fresh", "--out=run"])
             summary = json.loads((self.work / "run/summary.json").read_text())
             figures = (len(summary["iterations"]), f"{summary['dev']['score']:.2f}", cost.megabytes)
             row(f"beamtune, seed {seed}", f"{cost.seconds:.1f}", *figures)

@@ -13,7 +13,8 @@ static BENCH: LazyLock<parsers::Bench> = LazyLock::new(parsers::Bench::new);
 // An input's first two bytes pick a place in the sound sample, where the rest goes. So the fuzzer needs no seeds.
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let [from, length, rest @ ..] = data {
-        let mut bytes = parsers::sample(&PARSER).as_bytes().to_vec();
+        let (_, sample) = parsers::SAMPLES.iter().find(|(name, _)| *name == *PARSER).expect("a known file kind");
+        let mut bytes = sample.as_bytes().to_vec();
         let from = usize::from(*from) * bytes.len() / 255;
         let to = if *length == u8::MAX { bytes.len() } else { bytes.len().min(from + usize::from(*length)) };
         bytes.splice(from..to, rest.iter().copied());

@@ -35,10 +35,6 @@ pub const SAMPLES: [(&str, &str); 10] = [
     ("alignment", "0-0 1-1 2-1\n0-0 1-1\n"),
 ];
 
-pub fn sample(name: &str) -> &'static str {
-    SAMPLES.iter().find(|(known, _)| *known == name).expect("the name of a sample").1
-}
-
 /// A folder with all the samples.
 pub struct Bench(tempfile::TempDir);
 
