@@ -161,7 +161,7 @@ impl<'a> Pool<'a> {
         self.metric().score(&self.sum_of(lists, &winners(lists, point)))
     }
 
-    /// Whether there are entries to choose between, and yet no choice changes a sentence's score.
+    /// Whether no choice of entry changes any sentence's score.
     pub fn is_flat(&self) -> bool {
         let is_flat = |list: &List| {
             let mut scores = list.metric_scores(|statistics| self.metric().sentence_score(statistics));

@@ -33,6 +33,8 @@ pub struct Task<'a> {
     pub learning: Learning,
     /// The searches behind the pool, which translate its sentences in turn. Lists from files have none.
     pub searches: Vec<&'a Decoding<'a>>,
+    /// Whether the answer stands, or else is one step of a loop.
+    pub is_final: bool,
     /// Who hears of the progress.
     pub observer: &'a dyn Observer,
     /// Has the references, whatever metric the pool is under.
@@ -60,6 +62,7 @@ impl<'a> Task<'a> {
             loss: Loss::Metric,
             learning: Learning::default(),
             searches: Vec::new(),
+            is_final: true,
             observer,
             scorer: pool.scorer(),
             sparse,
@@ -68,9 +71,9 @@ impl<'a> Task<'a> {
         }
     }
 
-    /// Lets the optimizer search again, if the pool came from a search.
+    /// Makes this a step of the loop. The optimizer may search again, if the pool came from a search.
     pub fn with_source(self, source: &'a dyn Source) -> Self {
-        Self { searches: source.searches(), ..self }
+        Self { searches: source.searches(), is_final: false, ..self }
     }
 
     /// One of many independent random streams, such as one per sentence, whatever thread asks for it.

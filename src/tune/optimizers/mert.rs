@@ -21,9 +21,9 @@ const HOT_PASSES: i32 = 3;
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Mert {
     /// Climbs from random points, beside the one from the current weights.
-    restarts: u16,
+    restarts: Option<u16>,
     /// Directions beside the axes.
-    random_directions: u16,
+    random_directions: Option<u16>,
     /// The longest move of one line search, relative to the size of the weights.
     reach: f64,
     /// The distance over which a line's scores are averaged, in the same unit.
@@ -36,14 +36,25 @@ pub(super) struct Mert {
 
 impl Default for Mert {
     fn default() -> Self {
-        Self { restarts: 1, random_directions: 14, reach: 0.3, annealing: 0.02, smoothing: 0.0, spread: 1.0 }
+        Self {
+            restarts: None,
+            random_directions: None,
+            reach: 0.3,
+            annealing: 0.02,
+            smoothing: 0.0,
+            spread: 1.0,
+        }
     }
 }
 
 impl Optimizer for Mert {
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let (start, width) = (task.start(), task.free.len());
-        let vectors = terrain::vectors(task, self.random_directions, &mut task.random(0));
+        // Each iteration of the loop climbs on from the last, so only a single call needs to be thorough.
+        let (restarts, random_directions) = if task.is_final { (3, 50) } else { (1, 14) };
+        let restarts = self.restarts.unwrap_or(restarts);
+        let vectors =
+            terrain::vectors(task, self.random_directions.unwrap_or(random_directions), &mut task.random(0));
         let directions: Vec<Direction> =
             vectors.into_par_iter().map(|vector| Direction::new(task, task.pool, vector)).collect();
 
@@ -61,7 +72,7 @@ impl Optimizer for Mert {
         };
         // The start comes first, so that only a real gain moves the weights.
         let mut points = vec![start.clone()];
-        points.par_extend((0..usize::from(self.restarts) + 1).into_par_iter().map(climb));
+        points.par_extend((0..usize::from(restarts) + 1).into_par_iter().map(climb));
         let gains = points.iter().map(|point| terrain::height(task, task.pool, point));
         Ok(points.swap_remove(first_best(gains)))
     }
