@@ -2,15 +2,15 @@ version: 1
 text:
   source: raw
   target: raw
-truecaser: model/truecaser.stage-44757d36ac9111a3.bin
+truecaser: model/truecaser.stage-dfe84654430abec6.bin
 distortion_limit: 6
 features:
 - type: reordering
 - type: distortion
 - type: language-model
-  path: model/lm.stage-bdacffbdb461762f.bin
+  path: model/lm.stage-62dcb706d0bd4d57.bin
 - type: word-count
 - type: phrase-count
 - type: phrase-table
-  path: model/phrase-table.stage-3600df03b2a0e23d.bin
+  path: model/phrase-table.stage-87a7fcbe119e68ea.bin
 - type: unknown-words
