@@ -152,6 +152,7 @@ fn faults_are_named_with_their_file_and_line() {
         ("w.yaml", "Distortion0", "LM0", ["w.yaml:2", "twice"]),
         ("w.yaml", "Distortion0", "Distorsion0", ["w.yaml:2", "nearest is `Distortion0`"]),
         ("w.yaml", "0.1", ".inf", ["w.yaml:2", "Distortion0"]),
+        ("w.yaml", "LM0: ", "LM0:\u{a0}", ["w.yaml:1", "no-break space"]),
         ("w.yaml", "LM0: 0", "version: 2", ["w.yaml:1", "newer"]),
     ];
     for (file, old, new, expected) in faults {

@@ -87,6 +87,13 @@ impl Reader {
             let cause = "a NUL byte, as in UTF-16 or a binary file; save the text as UTF-8";
             return Err(place_after(&bytes[..at]).error(cause));
         }
+        if first_line == 1
+            && bytes.ends_with(b"\r")
+            && bytes[..bytes.len() - 1].contains(&b'\r')
+            && newlines(&bytes) == 0
+        {
+            return Err(self.place.error("its lines end in a bare CR; save it with LF or CRLF line ends"));
+        }
         let mut text = String::from_utf8(bytes).map_err(|e| {
             let valid = &e.as_bytes()[..e.utf8_error().valid_up_to()];
             place_after(valid).error("invalid UTF-8, as in Latin-1 or UTF-16; save the text as UTF-8")
@@ -159,6 +166,7 @@ mod tests {
     #[test]
     fn only_lf_ends_a_line() {
         assert_eq!(lines("a\rb\u{85}c\u{2028}d\x0ce\n".as_bytes()).unwrap().len(), 1);
+        assert!(lines(b"a\rb\r").unwrap_err().contains("bare CR"));
     }
 
     #[test]

@@ -97,6 +97,12 @@ impl Document {
             let again = self.lines_with(key).filter(|&other| other >= line).nth(1).unwrap_or(line);
             return self.place.line(again).error(format!("`{key}` is given twice"));
         }
+        if let Some(index) = self.text.lines().take(line).position(|line| line.contains(":\u{a0}")) {
+            return self
+                .place
+                .line(index + 1)
+                .error("a no-break space follows the colon; type a plain space");
+        }
         let indented_by_tab = self.text.lines().nth(line - 1).is_some_and(|line| line.starts_with('\t'));
         self.place.line(line).error(if indented_by_tab {
             "YAML is indented with spaces, not tabs"

@@ -51,7 +51,7 @@ impl Optimizer for Mert {
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let (start, width) = (task.start(), task.free.len());
         // Each iteration of the loop climbs on from the last, so only a single call needs to be thorough.
-        let (restarts, random_directions) = if task.is_final { (3, 50) } else { (1, 14) };
+        let (restarts, random_directions) = if task.is_final { (5, 28) } else { (1, 14) };
         let restarts = self.restarts.unwrap_or(restarts);
         let vectors =
             terrain::vectors(task, self.random_directions.unwrap_or(random_directions), &mut task.random(0));
