@@ -70,7 +70,7 @@ fn four_shards_of_which_one_is_cancelled_give_the_local_result() {
     let victim = wait_for_jobs(&folder, |ids| ids.len() == 4).remove(0);
     shell(&format!("scancel {victim}"));
     wait_for_jobs(&folder, |ids| ids.len() == 4 && !ids.contains(&victim));
-    assert!(finish(&folder, child).contains("ended as CANCELLED and left no result; submitting it again"));
+    assert!(finish(&folder, child).contains("left no result; submitting it again"));
 }
 
 #[test]

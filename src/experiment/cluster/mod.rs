@@ -108,8 +108,8 @@ impl<'a> Cluster<'a> {
     ) -> Result<()> {
         let mut missing = Vec::new();
         for Pending { shard, submissions, ended } in pending {
-            // Slurm forgets a job some minutes after its end.
-            let state = states.get(&shard.index).map_or(slurm::COMPLETED, String::as_str);
+            // Slurm forgets a job some minutes after its end, and at once if it is cancelled while it waits.
+            let state = states.get(&shard.index).map_or(slurm::UNLISTED, String::as_str);
             if !slurm::has_ended(state) || shard.result().is_some() {
                 continue;
             }

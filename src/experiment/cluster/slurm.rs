@@ -17,6 +17,8 @@ use crate::storage::{digest, write_text};
 const SCRIPT: &str = "#!/bin/sh\nexec \"$@\" \"$SLURM_ARRAY_TASK_ID\" >>\"$SLURM_ARRAY_TASK_ID.log\" 2>&1\n";
 
 pub(super) const COMPLETED: &str = "COMPLETED";
+/// Our own word for a job that Slurm does not know.
+pub(super) const UNLISTED: &str = "UNLISTED";
 
 /// Whether the process is on its way out. Held while submitting, so that no job slips past the last cancellation.
 static IS_LEAVING: Mutex<bool> = Mutex::new(false);
@@ -36,7 +38,7 @@ pub(super) fn has_ended(state: &str) -> bool {
         "PREEMPTED",
         "TIMEOUT",
     ];
-    state == COMPLETED || failures.contains(&state)
+    [COMPLETED, UNLISTED].contains(&state) || failures.contains(&state)
 }
 
 /// Cancels the cluster jobs of the run in the directory `owner`, and lets this process submit no more.
