@@ -48,7 +48,7 @@ fn agrees_with_moses(model: &str, source: &str, wide: usize, at_pop_limit_400: f
 #[test]
 #[ignore = "needs BEAMTUNE_DATA"]
 fn multi30k_agrees_with_moses() {
-    agrees_with_moses("multi30k-de-en", "data/multi30k/test.de", 2000, -40.35682);
+    agrees_with_moses("multi30k-de-en", "data/multi30k/test.de", 5000, -40.35682);
 }
 
 #[test]
