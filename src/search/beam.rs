@@ -116,7 +116,7 @@ impl Search {
                 self.runners_up[better as usize] = Some(from);
                 continue;
             }
-            // Moses' rule: no longer jump than the limit, neither to the span nor from its end back to the gap.
+            // Moses' rule: the limit bounds the jump to the span, and that from its end back to the gap.
             let (gap, limit) = (coverage.gap(), decoder.distortion_limit);
             let last_start =
                 (gap + limit.saturating_sub(1)).min(previous_end + limit).min(sentence.len() as u32 - 1);

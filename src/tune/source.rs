@@ -89,19 +89,3 @@ impl Source for Decoding<'_> {
         vec![self]
     }
 }
-
-/// Searches that each translate a stretch of the sentences.
-impl Source for Vec<Decoding<'_>> {
-    fn len(&self) -> usize {
-        self.iter().map(Source::len).sum()
-    }
-
-    fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Translation>>> {
-        let parts: Result<Vec<_>> = self.iter().map(|part| part.k_best(weights, k, observer)).collect();
-        Ok(parts?.into_iter().flatten().collect())
-    }
-
-    fn searches(&self) -> Vec<&Decoding<'_>> {
-        self.iter().collect()
-    }
-}
