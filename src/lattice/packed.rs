@@ -6,32 +6,37 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Translation;
-use crate::model::{SparseValues, Term};
+use crate::model::{Common, SparseValues, Term};
 use crate::text::Vocabulary;
 
 /// A list for each sentence.
 pub struct KBestLists(pub Vec<Vec<Translation>>);
 
-/// Text, values, score, and sparse terms with the index of their names.
-type Entry<'a> = (Cow<'a, str>, Cow<'a, [f64]>, f64, Option<(usize, Vec<(u32, f32)>)>);
+type Terms = Vec<(u32, f32)>;
 
+/// Text, values, score, and sparse terms with the index of what they share with others.
+type Entry<'a> = (Cow<'a, str>, Cow<'a, [f64]>, f64, Option<(usize, Terms)>);
+
+/// The shared names, the entries, and the shared terms.
 #[derive(Serialize, Deserialize)]
-struct Packed<'a>(Vec<Arc<Vocabulary>>, Vec<Entry<'a>>);
+struct Packed<'a>(Vec<Arc<Vocabulary>>, Vec<Entry<'a>>, #[serde(default)] Vec<Terms>);
 
 impl<'a> Packed<'a> {
     fn new(list: &'a [Translation]) -> Self {
-        let mut tables: Vec<Arc<Vocabulary>> = Vec::new();
+        let pairs = |terms: &[Term]| terms.iter().map(|term| (term.id, term.value)).collect();
+        let mut shared: Vec<&Arc<Common>> = Vec::new();
         let entries = list.iter().map(|Translation { text, values, sparse, score }| {
-            let sparse = sparse.names().map(|names| {
-                if tables.last().is_none_or(|last| !Arc::ptr_eq(last, names)) {
-                    tables.push(names.clone());
+            let sparse = sparse.common.as_ref().map(|common| {
+                if shared.last().is_none_or(|last| !Arc::ptr_eq(last, common)) {
+                    shared.push(common);
                 }
-                (tables.len() - 1, sparse.terms().iter().map(|term| (term.id, term.value)).collect())
+                (shared.len() - 1, pairs(&sparse.difference))
             });
             (text.into(), values.into(), *score, sparse)
         });
         let entries = entries.collect();
-        Self(tables, entries)
+        let (names, terms) = shared.iter().map(|it| (it.names.clone(), pairs(&it.terms))).unzip();
+        Self(names, entries, terms)
     }
 }
 
@@ -40,13 +45,12 @@ impl<'a> Packed<'a> {
 struct Unpacked(Vec<Translation>);
 
 impl From<Packed<'_>> for Unpacked {
-    fn from(Packed(tables, entries): Packed) -> Self {
-        let sparse = |(table, terms): (usize, Vec<(u32, f32)>)| {
-            Some(SparseValues::new(
-                tables.get(table)?,
-                terms.into_iter().map(|(id, value)| Term { id, value }).collect(),
-            ))
-        };
+    fn from(Packed(names, entries, shared): Packed) -> Self {
+        let terms = |pairs: Terms| pairs.into_iter().map(|(id, value)| Term { id, value }).collect();
+        let mut shared = shared.into_iter().map(terms);
+        let common = |names| Arc::new(Common { names, terms: shared.next().unwrap_or_default() });
+        let shared: Vec<_> = names.into_iter().map(common).collect();
+        let sparse = |(index, own): (usize, Terms)| Some(SparseValues::beside(shared.get(index)?, terms(own)));
         let translation = |(text, values, score, terms): Entry| Translation {
             text: text.into(),
             values: values.into(),

@@ -20,6 +20,7 @@ pub use description::{Description, FeatureSpec, TableSettings};
 pub use language_model::{Gram, Grams, LanguageModel, LmState};
 pub use phrase_table::{Entry, Link, PhraseTable, TableRows};
 use rayon::prelude::*;
+pub(crate) use sparse::Common;
 pub use sparse::{SparseValues, SparseWeights, Tally, Term};
 pub use weights::{Assignment, Weights};
 

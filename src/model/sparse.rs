@@ -28,35 +28,57 @@ impl Term {
         });
         terms.retain(|term| term.value != 0.0);
     }
+
+    /// The tidy terms `a - b`.
+    pub fn subtract(a: &[Self], b: &[Self]) -> Vec<Self> {
+        let negated = b.iter().map(|&term| Self { value: -term.value, ..term });
+        let mut terms = a.iter().copied().chain(negated).collect();
+        Self::tidy(&mut terms);
+        terms
+    }
 }
 
-/// The sparse values of one translation. Translations that were made together share their names.
+/// The sparse values of one translation. Those of one list differ little, so each keeps only its difference.
 #[derive(Clone, Debug, Default)]
 pub struct SparseValues {
-    names: Option<Arc<Vocabulary>>,
-    terms: Box<[Term]>,
+    pub(crate) common: Option<Arc<Common>>,
+    pub(crate) difference: Box<[Term]>,
+}
+
+/// What translations that were made together share.
+#[derive(Debug)]
+pub(crate) struct Common {
+    pub names: Arc<Vocabulary>,
+    pub terms: Vec<Term>,
 }
 
 impl SparseValues {
     /// The values of features that are numbered as in `names`.
-    pub fn new(names: &Arc<Vocabulary>, mut terms: Vec<Term>) -> Self {
-        Term::tidy(&mut terms);
-        Self { names: (!terms.is_empty()).then(|| names.clone()), terms: terms.as_slice().into() }
+    pub fn new(names: &Arc<Vocabulary>, terms: Vec<Term>) -> Self {
+        Self::beside(&Arc::new(Common { names: names.clone(), terms: Vec::new() }), terms)
     }
 
-    /// The names that the [`terms`](Self::terms) refer to, unless there are no terms.
+    pub(crate) fn beside(common: &Arc<Common>, difference: Vec<Term>) -> Self {
+        let has_terms = !(common.terms.is_empty() && difference.is_empty());
+        Self { common: has_terms.then(|| common.clone()), difference: difference.as_slice().into() }
+    }
+
+    /// The names that the [`terms`](Self::terms) refer to, if there are any.
     pub fn names(&self) -> Option<&Arc<Vocabulary>> {
-        self.names.as_ref()
+        self.common.as_ref().map(|common| &common.names)
     }
 
     /// The values that are not 0.
-    pub fn terms(&self) -> &[Term] {
-        &self.terms
+    pub fn terms(&self) -> Vec<Term> {
+        let mut terms = [self.common.as_ref().map_or(&[][..], |it| &it.terms), &self.difference].concat();
+        Term::tidy(&mut terms);
+        terms
     }
 
     /// The same, by name.
     pub fn iter(&self) -> impl Iterator<Item = (&str, f32)> {
-        self.names.iter().flat_map(|names| self.terms.iter().map(|term| (names.word(term.id), term.value)))
+        let named = |term: Term| Some((self.names()?.word(term.id), term.value));
+        self.terms().into_iter().filter_map(named)
     }
 }
 
@@ -191,7 +213,9 @@ impl Tally {
 
     /// Gives their names to rows of terms that were taken.
     pub fn finish(self, rows: impl IntoIterator<Item = Vec<Term>>) -> impl Iterator<Item = SparseValues> {
-        let names = Arc::new(self.names);
-        rows.into_iter().map(move |terms| SparseValues::new(&names, terms))
+        let mut rows = rows.into_iter().peekable();
+        let first = Term::subtract(rows.peek().map_or(&[], Vec::as_slice), &[]);
+        let common = Arc::new(Common { names: self.names.into(), terms: first });
+        rows.map(move |terms| SparseValues::beside(&common, Term::subtract(&terms, &common.terms)))
     }
 }

@@ -112,6 +112,9 @@ pub struct Iteration {
     pub number: usize,
     /// The weights with which the dev set was decoded.
     pub weights: Vec<f64>,
+    /// How many sparse weights beside them were not 0.
+    #[serde(default)]
+    pub sparse_weights: usize,
     /// The score of that translation.
     pub decoded_score: f64,
     /// If sentences are held out, the score of the others.

@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::rows::{Rows, subtract};
+use super::rows::Rows;
 use crate::lattice::Translation;
 use crate::metrics::{Metric, Scorer};
 use crate::model::{Term, Weights};
@@ -15,6 +15,10 @@ use crate::text::Vocabulary;
 
 /// Values of a feature that differ by less than this share of their size differ only by rounding.
 const ROUNDING: f32 = 2e-5;
+/// A pool with more sparse values than this is thinned when new lists come, so that memory stays bounded.
+const CROWDED: usize = 20_000_000;
+/// Thinning keeps one entry in this many.
+const THINNING: usize = 10;
 
 /// The candidates of all dev sentences.
 #[derive(Clone)]
@@ -44,8 +48,7 @@ pub struct List {
 impl<'a> Pool<'a> {
     /// An empty pool whose entries will have `value_count` dense feature values.
     pub fn new(scorer: &'a Scorer, sentences: usize, value_count: usize) -> Self {
-        let (rows, statistic_count) = (Rows::new(value_count), scorer.metric().width());
-        let list = List { rows, value_count, statistic_count, ..List::default() };
+        let list = List { value_count, statistic_count: scorer.metric().width(), ..List::default() }.emptied();
         Self { scorer, lists: vec![list; sentences], tuned: sentences, sparse_names: Arc::default() }
     }
 
@@ -57,13 +60,15 @@ impl<'a> Pool<'a> {
 
     /// Adds a list for each sentence, and returns how many entries were new in text or in values.
     pub fn merge(&mut self, lists: Vec<Vec<Translation>>) -> usize {
-        let (before, address) = (self.size(), |names| Arc::as_ptr(names) as usize);
+        let is_crowded = self.lists.iter().map(|list| list.rows.all_sparse().len()).sum::<usize>() > CROWDED;
+        let address = |names| Arc::as_ptr(names) as usize;
         let mut ids = HashMap::new();
         for names in lists.iter().flatten().filter_map(|entry| entry.sparse.names()) {
             ids.entry(address(names)).or_insert_with(|| Arc::make_mut(&mut self.sparse_names).absorb(names));
         }
-        self.lists.par_iter_mut().zip(lists).enumerate().for_each(|(sentence, (list, new))| {
-            let (mut dense, mut terms) = (Vec::new(), Vec::new());
+        let merge = |(sentence, (list, new)): (usize, (&mut List, Vec<Translation>))| {
+            let old = is_crowded.then(|| std::mem::replace(list, list.emptied()));
+            let (before, mut dense, mut terms) = (list.len(), Vec::new(), Vec::new());
             for Translation { text, values, sparse, .. } in new {
                 // Adding zero turns -0 into 0.
                 dense.splice(.., values.iter().map(|&value| value as f32 + 0.0));
@@ -74,8 +79,11 @@ impl<'a> Pool<'a> {
                     self.scorer.statistics(sentence, &text, statistics);
                 }
             }
-        });
-        self.size() - before
+            let added = list.len() - before;
+            old.inspect(|old| list.add_sample(old));
+            added
+        };
+        self.lists.par_iter_mut().zip(lists).enumerate().map(merge).sum()
     }
 
     /// The same entries under another metric. `judge` fills in the statistics of a sentence's entry.
@@ -192,6 +200,20 @@ impl<'a> Pool<'a> {
 }
 
 impl List {
+    fn emptied(&self) -> Self {
+        let Self { value_count, statistic_count, .. } = *self;
+        Self { rows: Rows::new(value_count), value_count, statistic_count, ..Self::default() }
+    }
+
+    fn add_sample(&mut self, old: &Self) {
+        for entry in (0..old.len()).step_by(THINNING) {
+            let mut terms = [old.rows.sparse(entry), &old.first_terms].concat();
+            if let Some(statistics) = self.add(old.text(entry), old.values(entry), &mut terms) {
+                statistics.copy_from_slice(old.statistics(entry));
+            }
+        }
+    }
+
     /// Adds an entry if it is new, and then returns the room for its statistics.
     fn add(&mut self, text: &str, dense: &[f32], terms: &mut Vec<Term>) -> Option<&mut [f32]> {
         Term::tidy(terms);
@@ -202,7 +224,7 @@ impl List {
         if self.is_empty() {
             self.first_terms.clone_from(terms);
         }
-        self.rows.push(dense, &subtract(terms, &self.first_terms));
+        self.rows.push(dense, &Term::subtract(terms, &self.first_terms));
         self.texts.push(text.as_bytes());
         let start = self.statistics.len();
         self.statistics.resize(start + self.statistic_count, 0.0);

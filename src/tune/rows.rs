@@ -33,7 +33,7 @@ impl Rows {
     /// Appends one row of `other` less another.
     pub fn push_difference(&mut self, other: &Self, [a, b]: [usize; 2]) {
         self.dense.extend(other.dense(a).iter().zip(other.dense(b)).map(|(a, b)| a - b));
-        self.sparse.push(&subtract(other.sparse(a), other.sparse(b)));
+        self.sparse.push(&Term::subtract(other.sparse(a), other.sparse(b)));
     }
 
     /// The number of rows.
@@ -124,14 +124,6 @@ impl AsRef<Self> for Rows {
     fn as_ref(&self) -> &Self {
         self
     }
-}
-
-/// The tidy terms `a - b`.
-pub(super) fn subtract(a: &[Term], b: &[Term]) -> Vec<Term> {
-    let negated = b.iter().map(|&term| Term { value: -term.value, ..term });
-    let mut terms = a.iter().copied().chain(negated).collect();
-    Term::tidy(&mut terms);
-    terms
 }
 
 /// In four running sums, which the processor adds side by side.

@@ -40,6 +40,7 @@ impl Trial {
         Iteration {
             number: self.after + 1,
             weights: self.weights.values.clone(),
+            sparse_weights: self.weights.sparse.iter().count(),
             decoded_score: self.score,
             tuning_score: self.parts.map(|[tuning, _]| tuning),
             held_out_score: self.parts.map(|[_, held_out]| held_out),

@@ -139,7 +139,7 @@ impl Lists {
         for entry in self.sentences.iter_mut().flatten().filter(|_| self.features.values.len() > first) {
             entry.values.resize(self.features.values.len(), 0.0);
             let Some(names) = entry.sparse.names() else { continue };
-            let mut terms = entry.sparse.terms().to_vec();
+            let mut terms = entry.sparse.terms();
             terms.retain(|term| {
                 let column = self.features.columns(names.word(term.id));
                 column.inspect(|column| entry.values[column.start] = term.value.into()).is_none()
