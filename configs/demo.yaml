@@ -3,6 +3,7 @@ model:
   train:
     source: ../corpora/demo/train.de
     target: ../corpora/demo/train.en
+    recipe: standard   # 14 weights to follow by hand; without this line the model translates better
 
 text: raw   # ordinary sentences in, ordinary sentences out
 

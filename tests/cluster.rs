@@ -92,6 +92,20 @@ fn a_restarted_run_takes_over_the_jobs_of_a_killed_one() {
 
 #[test]
 #[ignore = "needs Slurm"]
+fn the_jobs_of_a_killed_run_are_cancelled_if_the_experiment_has_changed() {
+    let folder = clustered(2, GATE);
+    let mut child =
+        folder.command(&format!("run tiny.yaml --out {OUT} --set weights.LM0=2")).spawn().unwrap();
+    let stale = wait_for_jobs(&folder, |ids| ids.len() == 2);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let child = start(&folder);
+    wait_for_jobs(&folder, |ids| ids.len() == 2 && ids.iter().all(|id| !stale.contains(id)));
+    finish(&folder, child);
+}
+
+#[test]
+#[ignore = "needs Slurm"]
 fn ctrl_c_cancels_our_jobs_and_no_others() {
     let folder = clustered(2, GATE);
     let other = shell("sbatch --parsable --hold --chdir=/ --output=/dev/null --wrap=true");

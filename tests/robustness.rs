@@ -157,6 +157,25 @@ fn an_overlong_line_costs_no_other_line_its_translation() {
 }
 
 #[test]
+fn too_many_features_and_an_endless_reference_are_refused() {
+    let folder = Folder::new();
+    folder.write("k", (0..3000).map(|i| format!("0 ||| a ||| f{i}= 1 ||| 0\n")).collect::<String>());
+    folder.write("r", "a\n");
+    folder.refuses("optimize --k-best k --ref r --out w", &["k:2001", "limit is 2000"]);
+    folder.write("long", "a ".repeat(300_000));
+    folder.refuses("score --hyp r --ref long --metric cer", &["long:1", "limit is 500000"]);
+}
+
+#[test]
+fn an_earlier_run_still_translates_after_the_model_is_trained_again() {
+    let folder = demo();
+    folder.run(&format!("{DEMO} --out run"));
+    folder.run(&format!("{DEMO} --out run --set model.train.lm_order=2"));
+    let decoded = folder.run("decode --model run/earlier/1 --beam 10 --input demo/test.de");
+    assert_eq!(decoded, folder.read("run/earlier/1/test.out"));
+}
+
+#[test]
 fn monstrous_yaml_is_refused() {
     let folder = Folder::tiny();
     let aliases =

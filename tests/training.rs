@@ -219,7 +219,7 @@ fn held_out_sets_follow_the_seed_and_leave_no_duplicates_behind() {
 
     let notes = run("--out study --set repeats=2");
     assert!(notes.contains("reused the phrase table"), "{notes}");
-    assert_eq!(folder.read("study/1-mert/seed-2/sets/test.source"), test);
+    assert_eq!(folder.read("study/1-mira/seed-2/sets/test.source"), test);
 }
 
 #[test]

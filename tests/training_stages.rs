@@ -5,12 +5,18 @@ use std::path::{Path, PathBuf};
 
 use beamtune::model::{Grams, LanguageModel};
 use beamtune::text::{Side, Truecaser, fields, read_lines, tokens};
-use beamtune::train::{Alignment, Point, ScoredPairs, Sentences, align, kneser_ney};
+use beamtune::train::{
+    AlignedCorpus, Aligner, Alignment, Extraction, Point, ScoredPairs, Sentences, align, kneser_ney,
+};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-fn sentences(lines: &[impl AsRef<str>]) -> Sentences {
-    Sentences::new(&Vec::from_iter(lines.iter().map(AsRef::as_ref)), &Truecaser::default(), Side::Source)
+fn sentences(lines: &[impl AsRef<str> + Sync]) -> Sentences {
+    Sentences::new(lines, &Truecaser::default(), Side::Source)
+}
+
+fn pairs(sides: &[Sentences; 2], alignment: &Alignment, longest: usize, smoothing: bool) -> ScoredPairs {
+    ScoredPairs::new(&AlignedCorpus::new(sides, alignment), Extraction { longest, smoothing }).unwrap()
 }
 
 fn random_line(rng: &mut Pcg64, vocabulary: usize, longest: usize) -> String {
@@ -63,7 +69,7 @@ fn extraction_agrees_with_trying_every_pair_of_spans() {
         });
     }
 
-    let scored = ScoredPairs::new(&sides, &alignment, 4).unwrap();
+    let scored = pairs(&sides, &alignment, 4, false);
     assert_eq!(scored.counts.pairs.len(), expected.len());
     for (row, pair) in scored.counts.pairs.iter().enumerate() {
         let phrases = scored.phrases(row).map(<[_]>::to_vec);
@@ -77,7 +83,7 @@ fn extraction_agrees_with_trying_every_pair_of_spans() {
 fn lexical_weights_average_links_and_charge_unaligned_words() {
     let sides = [sentences(&["a b", "a", "b c"]), sentences(&["x y", "z", "x v"])];
     let alignment: Alignment = [&[[0, 0], [1, 0]][..], &[[0, 0]], &[[0, 0]]].into_iter().collect();
-    let scored = ScoredPairs::new(&sides, &alignment, 7).unwrap();
+    let scored = pairs(&sides, &alignment, 7, false);
     let row = (0..scored.counts.pairs.len()).find(|&row| scored.phrases(row) == [[0, 1]; 2]).unwrap();
     // For `a b ||| x y`: w(a|x) w(b|x), and the mean of w(x|a) and w(x|b) times w(y|NULL).
     let expected = [1.0, 1.0 / 3.0 * 2.0 / 3.0, 0.5, (0.5 + 1.0) / 2.0 * 0.5];
@@ -86,6 +92,18 @@ fn lexical_weights_average_links_and_charge_unaligned_words() {
         "{:?}",
         scored.scores(row)
     );
+}
+
+#[test]
+fn smoothing_shares_a_discount_by_partners_and_leaves_no_word_without_a_pair() {
+    let sides = [sentences(&["a", "a", "a", "b", "c d"]), sentences(&["x", "x", "y", "y", "z"])];
+    let alignment: Alignment = [&[[0, 0]][..]; 4].into_iter().chain([&[[0, 0], [1, 0]][..]]).collect();
+    let scored = pairs(&sides, &alignment, 7, true);
+    assert_eq!((pairs(&sides, &alignment, 7, false).counts.pairs.len(), scored.counts.pairs.len()), (4, 6));
+    // So few pairs take the fallback discount of a half. `a` has 2 partners and `y` has 2, of 6 pairs.
+    let row = (0..6).find(|&row| scored.phrases(row) == [[0], [1]]).unwrap();
+    let count = 1.0 - 0.5 + 0.5 * 2.0 * 2.0 / 6.0;
+    assert!((scored.scores(row)[0] - count / 2.0).abs() + (scored.scores(row)[2] - count / 3.0).abs() < 1e-6);
 }
 
 #[test]
@@ -101,8 +119,10 @@ fn the_aligner_recovers_a_cipher_with_swapped_words() {
         targets.push(order.iter().map(|&i| format!("t{} ", words[usize::from(i)])).collect::<String>());
         truth.push(Vec::from_iter((0..).zip(order).map(|(s, t)| [s, t])));
     }
-    let alignment = align(&[sentences(&sources), sentences(&targets)], 4);
-    assert_eq!(Vec::from_iter(alignment.iter()), truth);
+    for hmm in [false, true] {
+        let alignment = align(&[sentences(&sources), sentences(&targets)], Aligner { iterations: 4, hmm });
+        assert_eq!(Vec::from_iter(alignment.iter()), truth);
+    }
 }
 
 #[test]
@@ -163,7 +183,7 @@ fn tables_are_those_of_moses() {
     let point = |link: &str| <[_; 2]>::from(link.split_once('-').unwrap()).map(|at| at.parse().unwrap());
     let points = |line: &String| tokens(line).map(point).collect::<Vec<Point>>();
     let alignment: Alignment = read("moses/multi30k-de-en/train.alignment.gz").iter().map(points).collect();
-    let scored = ScoredPairs::new(&sides, &alignment, 7).unwrap();
+    let scored = pairs(&sides, &alignment, 7, false);
     let rows: BTreeMap<_, _> = (0..scored.counts.pairs.len()).map(|row| (scored.phrases(row), row)).collect();
 
     for table in ["phrase", "reordering"] {

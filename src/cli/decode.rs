@@ -5,7 +5,7 @@ use beamtune::consensus::Mbr;
 use beamtune::lattice::Translation;
 use beamtune::lattice::k_best_file::{write_alignment, write_entry, write_segmentation};
 use beamtune::model::Weights;
-use beamtune::search::{DEFAULT_BEAM, Decoded, Decoder, MAX_BEAM, MAX_K_BEST, System, check_length};
+use beamtune::search::{Decoded, Decoder, MAX_BEAM, MAX_K_BEST, System, check_length};
 use beamtune::text::{Reader, stream};
 use beamtune::{Place, Result, storage};
 use clap::builder::RangedU64ValueParser;
@@ -27,9 +27,9 @@ pub struct Decode {
     /// The text to translate [default: standard input]
     #[arg(long, value_name = "F")]
     input: Option<PathBuf>,
-    /// Hypotheses kept per stack: more is slower and searches better
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_BEAM, value_parser = up_to(MAX_BEAM))]
-    beam: usize,
+    /// Hypotheses kept per stack: more is slower and searches better [default: the model's, or 100]
+    #[arg(long, value_name = "N", value_parser = up_to(MAX_BEAM))]
+    beam: Option<usize>,
     /// Also list the K best translations of each line
     #[arg(long, value_name = "K", requires = "k_best_out", value_parser = up_to(MAX_K_BEST))]
     k_best: Option<usize>,
@@ -69,7 +69,7 @@ impl Decode {
         let mbr = self.mbr.read()?;
         self.lattices.prepare()?;
         let system = System::load(description)?;
-        let decoder = Decoder::new(&system, &weights, self.beam)?;
+        let decoder = Decoder::new(&system, &weights, self.beam.unwrap_or(system.default_beam()))?;
 
         let input = self.input.as_deref().map_or(Place::named("standard input"), Place::file);
         let work = |id, line: String| {

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use beamtune::experiment::Explainer;
 use beamtune::records::{Derivation, Explanation, Forced, Verdict};
-use beamtune::search::{DEFAULT_BEAM, MAX_BEAM, System};
+use beamtune::search::{MAX_BEAM, System};
 use beamtune::text::{Reader, check_same_length, read_lines, stream};
 use beamtune::{Place, Result};
 use indexmap::IndexSet;
@@ -31,9 +31,9 @@ pub struct Explain {
     /// The same for a file with a translation of each line
     #[arg(long = "ref", value_name = "F", conflicts_with = "translation")]
     references: Option<PathBuf>,
-    /// Hypotheses kept per stack
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_BEAM, value_parser = up_to(MAX_BEAM))]
-    beam: usize,
+    /// Hypotheses kept per stack [default: the model's, or 100]
+    #[arg(long, value_name = "N", value_parser = up_to(MAX_BEAM))]
+    beam: Option<usize>,
     /// Print a line of JSON for each sentence
     #[arg(long)]
     json: bool,
@@ -56,7 +56,7 @@ impl Explain {
         }
 
         let system = System::load(description)?;
-        let explainer = Explainer::new(&system, &weights, self.beam)?;
+        let explainer = Explainer::new(&system, &weights, self.beam.unwrap_or(system.default_beam()))?;
         let explain = |id: usize, line: String| {
             let explained = explainer.explain(&line, given.as_ref().map(|(_, lines)| lines[id].as_str()));
             explained.map(|it| self.render(&it, id)).map_err(|e| Place::file(source).line(id + 1).error(e))
@@ -105,7 +105,8 @@ fn phrases(it: &Explanation, derivation: &Derivation) -> Vec<String> {
         let words = if end - start == 1 { end.to_string() } else { format!("{}-{end}", start + 1) };
         [words, phrase.source(&it.tokens), phrase.words.clone(), figure(*score)]
     });
-    table("<<<>", ["words", "source phrase", "target phrase", "score"], rows)
+    [table("<<<>", ["words", "source phrase", "target phrase", "score"], rows), derivation.remarks.clone()]
+        .concat()
 }
 
 /// A share is of the sum of the weighted values' magnitudes, since they have both signs.

@@ -93,6 +93,7 @@ impl Init {
 model:
   train:
 {corpus}    # monolingual: [more.txt]   # more target text for the language model
+    # recipe: standard          # Moses' standard model: quicker and simpler, but it translates worse
 
 # raw (ordinary sentences), tokenized or characters; or one for each side, as in characters,raw
 text: {modes}
@@ -101,9 +102,7 @@ text: {modes}
 # dev: {{source: dev.source, references: [dev.target]}}
 # test: {{source: test.source, references: [test.target]}}
 
-tuning:
-  optimizer: mert   # or pro
-  # metric: {metric}
+# tuning: {{optimizer: mira, metric: {metric}}}
 
 seed: 1
 "

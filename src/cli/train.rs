@@ -4,7 +4,7 @@ use std::time::Instant;
 use beamtune::model::Description;
 use beamtune::records::stage;
 use beamtune::text::Modes;
-use beamtune::train::{self, Settings, TrainingText};
+use beamtune::train::{self, Part, Recipe, Settings, TrainingText};
 use beamtune::{Place, Result, features};
 
 use super::corpus_options::CorpusOptions;
@@ -26,6 +26,21 @@ pub struct Train {
     /// More target text for the language model
     #[arg(long, value_name = "F", num_args = 1..)]
     monolingual: Vec<PathBuf>,
+    /// Target words or text for a language model of its own
+    #[arg(long, value_name = "F", num_args = 1..)]
+    word_lists: Vec<PathBuf>,
+    /// The parts to start from [default: full, or standard with --export-moses]
+    #[arg(long, value_name = "NAME")]
+    recipe: Option<Recipe>,
+    /// Parts to add
+    #[arg(long, value_name = "PART,...", value_delimiter = ',')]
+    with: Vec<Part>,
+    /// Parts to leave out
+    #[arg(long, value_name = "PART,...", value_delimiter = ',', hide_possible_values = true)]
+    without: Vec<Part>,
+    /// Lines of a source word, a tab and its tag, over which reordering rules are learned
+    #[arg(long, value_name = "F")]
+    tags: Option<PathBuf>,
     /// Your own word alignment: for each pair a line such as 0-0 2-1
     #[arg(long, value_name = "F")]
     alignment: Option<PathBuf>,
@@ -56,6 +71,11 @@ impl Train {
             target: self.corpus.target,
             tsv: self.corpus.tsv,
             monolingual: self.monolingual,
+            word_lists: self.word_lists,
+            recipe: self.recipe,
+            with: self.with,
+            without: self.without,
+            tags: self.tags,
             alignment: self.alignment,
             alignment_iterations: self.alignment_iterations,
             max_phrase_length: self.max_phrase_length,
@@ -76,7 +96,7 @@ impl Train {
         let (clock, display) = (Instant::now(), Display::default());
         let text = stage(&display, "read corpus", None, || TrainingText::read(&settings, self.text))?;
         if let Some(dir) = &settings.export_moses {
-            let outline = train::outline(self.text);
+            let outline = train::outline(&settings, self.text);
             train::export_ini(dir, &outline, &features::weights(&outline)?)?;
         }
         train::train(text, &settings, &self.out, &display)?;

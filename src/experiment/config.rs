@@ -81,11 +81,11 @@ pub struct ModelSource {
 }
 
 /// The `search` section.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SearchConfig {
-    /// The hypotheses kept per stack.
-    pub beam: usize,
+    /// The hypotheses kept per stack. The default is the model's.
+    pub beam: Option<usize>,
     /// Replaces the model's distortion limit.
     pub distortion_limit: Option<i64>,
     /// Replaces the model's number of translations per source phrase.
@@ -96,8 +96,8 @@ pub struct SearchConfig {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TuningConfig {
-    /// The optimizer's name.
-    pub optimizer: String,
+    /// The optimizer's name. The default is `mert`, or `mira` for many weights.
+    pub optimizer: Option<String>,
     /// Its own settings.
     pub settings: IndexMap<String, Value>,
     /// The metric's name. The default is `bleu`, or `cer` for a target in `characters` mode.
@@ -115,6 +115,9 @@ pub struct TuningConfig {
     /// The default is 4 if most of the dev set stands in the training text, and else 0.
     pub folds: Option<usize>,
 }
+
+/// With more weights than this, MIRA does better than MERT on test text.
+const FEW_WEIGHTS: usize = 20;
 
 const MODEL_START: &str = "model";
 const NOISY_CHANNEL_START: &str = "noisy-channel";
@@ -144,16 +147,10 @@ impl Default for Config {
     }
 }
 
-impl Default for SearchConfig {
-    fn default() -> Self {
-        Self { beam: DEFAULT_BEAM, distortion_limit: None, table_limit: None }
-    }
-}
-
 impl Default for TuningConfig {
     fn default() -> Self {
         Self {
-            optimizer: "mert".into(),
+            optimizer: None,
             settings: IndexMap::new(),
             metric: None,
             k_best: None,
@@ -218,9 +215,7 @@ impl Config {
 
     /// The model, with this experiment's features and limits. One that is to be trained has no files yet.
     pub fn description(&self) -> Result<Description> {
-        for (key, value, most) in
-            [("beam", self.search.beam, MAX_BEAM), ("k_best", self.k_best(), MAX_K_BEST)]
-        {
+        for (key, value, most) in [("beam", self.beam(), MAX_BEAM), ("k_best", self.k_best(), MAX_K_BEST)] {
             if !(1..=most).contains(&value) {
                 return Err(self.place_of(key).error(format!("`{key}` must be from 1 to {most}")));
             }
@@ -230,7 +225,7 @@ impl Config {
             (None, None, Some(settings)) => {
                 let modes = self.text.unwrap_or(Modes::both(Mode::Raw));
                 settings.check(modes, |key| self.place_of(key))?;
-                train::outline(modes)
+                train::outline(settings, modes)
             }
             _ => {
                 return Err(self
@@ -275,9 +270,24 @@ impl Config {
         Ok(weights)
     }
 
-    /// The same experiment with its text mode spelled out, on which the metric's defaults depend.
+    /// The same experiment with the defaults spelled out that depend on the model.
     pub(super) fn resolved(&self) -> Result<Self> {
-        Ok(Self { text: Some(self.description()?.text), ..self.clone() })
+        let (model, mut config) = (self.description()?, self.clone());
+        let weights = features::weights(&model)?;
+        if weights.values.len() > FEW_WEIGHTS || weights.has_sparse_features() {
+            config.tuning.optimizer.get_or_insert("mira".into());
+        }
+        config.tuning.optimizer = Some(config.optimizer_name().into());
+        config.search.beam = self.search.beam.or(model.beam).or(Some(DEFAULT_BEAM));
+        Ok(Self { text: Some(model.text), ..config })
+    }
+
+    pub(super) fn beam(&self) -> usize {
+        self.search.beam.unwrap_or(DEFAULT_BEAM)
+    }
+
+    pub(super) fn optimizer_name(&self) -> &str {
+        self.tuning.optimizer.as_deref().unwrap_or("mert")
     }
 
     /// Every metric takes tokenised text as it is, raw text as sacreBLEU does, and a script without
@@ -309,6 +319,6 @@ impl Config {
     /// The optimizer.
     pub fn optimizer(&self) -> Result<Learner> {
         let place = self.place_of(if self.tuning.settings.is_empty() { "optimizer" } else { "settings" });
-        optimizers::by_name(&self.tuning.optimizer, yaml::mapping(&self.tuning.settings), &place)
+        optimizers::by_name(self.optimizer_name(), yaml::mapping(&self.tuning.settings), &place)
     }
 }

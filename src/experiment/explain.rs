@@ -118,6 +118,7 @@ impl<'a> Explainer<'a> {
                 .iter()
                 .map(|&arc| decoded.lattice().arcs()[arc as usize].score)
                 .collect(),
+            remarks: path.arcs.iter().flat_map(|&arc| decoded.remarks(arc)).collect(),
             features: self
                 .weights
                 .labels()

@@ -39,7 +39,7 @@ impl Identity {
         training.iter_mut().flat_map(|settings| settings.paths_mut()).for_each(PathBuf::clear);
         let corpus = inputs.corpus.as_ref().map(|corpus| corpus.digest());
         let model =
-            digest(&(env!("CARGO_PKG_VERSION"), description, tables, training, corpus, config.search.beam));
+            digest(&(env!("CARGO_PKG_VERSION"), description, tables, training, corpus, config.beam()));
 
         let text = |set: &Dataset| digest(&(&set.source, &set.references));
         let mut settings = config.tuning.clone();

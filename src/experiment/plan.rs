@@ -67,7 +67,12 @@ fn have_same_tables(a: &Description, b: &Description) -> bool {
             settings.shift_remove("limit");
             (kind, path, settings)
         });
-        (tables.collect::<Vec<_>>(), description.text, description.truecaser.clone())
+        (
+            tables.collect::<Vec<_>>(),
+            description.text,
+            description.truecaser.clone(),
+            description.word_forms.clone(),
+        )
     };
     tables(a) == tables(b)
 }

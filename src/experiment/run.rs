@@ -3,8 +3,11 @@
 use std::path::Path;
 use std::time::Instant;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::folds::Folds;
-use super::journal::Identity;
+use super::journal::{Identity, Journal};
 use super::mbr::MbrStage;
 use super::recording::{Recorder, write_report};
 use super::run_directory::RunDirectory;
@@ -89,8 +92,9 @@ pub(super) fn run_sharing(
     system.description.write(out, &best.weights)?;
     export.map(|dir| export_ini(dir, &system.description, &best.weights)).transpose()?;
 
-    let tune_scale =
-        |mbr: &MbrStage| mbr.tune(&run.decoding(&dev.source), &dev.scorer, &best.weights, observer);
+    let tune_scale = |mbr: &MbrStage| {
+        run.once("mbr", || mbr.tune(&run.decoding(&dev.source), &dev.scorer, &best.weights, observer))
+    };
     let (scale, by_mbr) = mbr.as_ref().map(tune_scale).transpose()?.unzip();
     let translations = by_mbr.unwrap_or(best.translations);
     run.directory.write_lines(RunDirectory::DEV, &translations)?;
@@ -102,7 +106,7 @@ pub(super) fn run_sharing(
     let mut summary = Summary {
         version: Summary::VERSION,
         metric: metric.name(),
-        optimizer: config.tuning.optimizer.clone(),
+        optimizer: config.optimizer_name().into(),
         seed: config.seed,
         labels: best.weights.labels(),
         weights: best.weights.values.clone(),
@@ -123,11 +127,20 @@ pub(super) fn run_sharing(
 
 impl Run<'_> {
     pub fn decoding<'s>(&'s self, sentences: &'s [String]) -> Decoding<'s> {
-        Decoding { system: self.system, sentences, beam: self.config.search.beam }
+        Decoding { system: self.system, sentences, beam: self.config.beam() }
     }
 
     pub fn dev_searches(&self) -> Vec<Decoding<'_>> {
         self.folds.searches(self.decoding(&self.dev.source))
+    }
+
+    /// A step after tuning, which a resumed run does not repeat.
+    fn once<T: Serialize + DeserializeOwned>(
+        &self,
+        step: &str,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        Journal::recall(&self.directory.journal.path(step, &self.identity.run), work)
     }
 
     fn score_test(
@@ -136,12 +149,14 @@ impl Run<'_> {
         weights: &Weights,
         mbr: Option<(&MbrStage, &MbrScale)>,
     ) -> Result<SetScore> {
-        let translations = stage(self.observer, "decode test", Some(test.source.len()), || match mbr {
+        let translate = || match mbr {
             Some((mbr, tuned)) => mbr
                 .translate(&self.decoding(&test.source), weights, &[tuned.scale], self.observer)
                 .map(|it| it.concat()),
             None => self.translate(&test.source, weights),
-        })?;
+        };
+        let translations =
+            stage(self.observer, "decode test", Some(test.source.len()), || self.once("test", translate))?;
         self.directory.write_lines(RunDirectory::TEST, &translations).map(|()| test.score(&translations))
     }
 }

@@ -40,7 +40,18 @@ fn move_results_aside(path: &Path) -> Result<PathBuf> {
     let mut folders = (1u64..).map(|number| path.join("earlier").join(number.to_string()));
     let folder = folders.find(|folder| !folder.exists()).unwrap_or_default();
     create_dir(&folder)?;
-    for (old, new) in results_in(path).map(|name| (path.join(name), folder.join(name))) {
+    // Training again deletes the tables, so the model keeps links to them.
+    let mut model = Description::read(path).unwrap_or_default();
+    let tables = model.paths_mut().map(|old| &*old).filter(|old| old.exists());
+    for (old, inner) in tables.filter_map(|old| Some((old, old.strip_prefix(path).ok()?))) {
+        let new = folder.join(inner);
+        new.parent().map(create_dir).transpose()?;
+        fs::hard_link(old, &new)
+            .or_else(|_| fs::copy(old, &new).map(drop))
+            .map_err(|e| Place::file(&new).io(e))?;
+    }
+    let sets = Some(SETS).filter(|name| path.join(name).exists());
+    for (old, new) in results_in(path).chain(sets).map(|name| (path.join(name), folder.join(name))) {
         let moved = if old.ends_with(CONFIG) { fs::copy(&old, new).map(drop) } else { fs::rename(&old, new) };
         moved.map_err(|e| Place::file(&old).io(e))?;
     }

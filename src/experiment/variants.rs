@@ -16,7 +16,7 @@ impl Config {
         let mut base = self.clone();
         (base.variants, base.repeats) = (Default::default(), 1);
         if self.variants.is_empty() {
-            return Ok(vec![(self.tuning.optimizer.clone(), base)]);
+            return Ok(vec![(self.resolved()?.optimizer_name().into(), base)]);
         }
         self.variants.iter().map(|(name, changes)| Ok((name.clone(), base.changed(name, changes)?))).collect()
     }
@@ -37,7 +37,7 @@ impl Config {
             if key.starts_with("model.") && !key.starts_with("model.train.") {
                 base.model = ModelSource::default();
             }
-            if key == "tuning.optimizer" && value.as_str() != Some(&self.tuning.optimizer) {
+            if key == "tuning.optimizer" && value.as_str() != self.tuning.optimizer.as_deref() {
                 base.tuning.settings.clear();
             }
             base.document = base.document.overridden(key, place);

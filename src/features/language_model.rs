@@ -1,4 +1,4 @@
-//! The natural logarithm of the translation's probability under an n-gram model.
+//! The natural logarithm of the translation's probability under an n-gram model of words or classes.
 
 use std::f64::consts::LN_10;
 use std::sync::Arc;
@@ -6,14 +6,16 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::{AnyFeature, Feature, Kind, Phrase, Scores, Step};
-use crate::error::Result;
-use crate::model::{FeatureSpec, Grams, LanguageModel, LmState, Model};
+use crate::model::{ClassModel, FeatureSpec, Grams, LanguageModel, LmState, Model, WordClasses};
+use crate::storage;
 use crate::text::WordId;
 
-struct Fluency {
+/// Only a model of words has a say in the table limit: ranking every row is dear.
+struct Fluency<const OF_WORDS: bool> {
     lm: Arc<LanguageModel>,
     /// The language model's id for each target word of the phrase table.
     ids: Vec<WordId>,
+    classes: Option<WordClasses>,
 }
 
 /// A phrase scored with no context. Context seldom reaches past its first word, and then the rest holds.
@@ -27,11 +29,15 @@ struct Alone {
     after_last: LmState,
 }
 
-impl Fluency {
-    fn build(spec: &FeatureSpec, model: &Model) -> Result<AnyFeature> {
-        let lm = model.language_model(spec)?.clone();
-        let ids = model.table.target_words().words().map(|word| lm.word_id(word)).collect();
-        Ok(AnyFeature::new(Self { lm, ids }))
+impl<const OF_WORDS: bool> Fluency<OF_WORDS> {
+    fn build(lm: Arc<LanguageModel>, classes: Option<WordClasses>, model: &Model) -> AnyFeature {
+        let blank = Self { lm, ids: Vec::new(), classes };
+        let ids = model.table.target_words().words().map(|word| blank.id(word)).collect();
+        AnyFeature::new(Self { ids, ..blank })
+    }
+
+    fn id(&self, word: &str) -> WordId {
+        self.lm.word_id(self.classes.as_ref().map_or(word, |classes| classes.names.word(classes.of(word))))
     }
 
     /// Scores all words of a phrase but the first.
@@ -45,15 +51,16 @@ impl Fluency {
     }
 }
 
-impl Feature for Fluency {
+impl<const OF_WORDS: bool> Feature for Fluency<OF_WORDS> {
     type State = LmState;
     type Note = Alone;
+    const RANKS_TABLE: bool = OF_WORDS;
 
     fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> Alone {
         let first = match phrase.entry.map(|entry| entry.target().first()) {
             Some(Some(&word)) => self.ids[word as usize],
             Some(None) => return Alone::zeroed(),
-            None => self.lm.word_id(phrase.source[0]),
+            None => self.id(phrase.source[0]),
         };
         let (log10, after_first) = self.lm.score(LmState::default(), first);
         let (rest, after_last) = self.rest(after_first, phrase);
@@ -94,8 +101,20 @@ impl Feature for Fluency {
 inventory::submit!(Kind {
     name: FeatureSpec::LANGUAGE_MODEL,
     label: "LM",
-    weights: |spec| spec.file().and_then(|_| Kind::without_settings(spec, &[0.5])),
+    weights: |spec| Kind::with_table(spec, &[0.5]),
     tuned: true,
     in_noisy_channel: true,
-    build: Fluency::build,
+    build: |spec, model| Ok(Fluency::<true>::build(model.language_model(spec)?.clone(), None, model)),
+});
+
+inventory::submit!(Kind {
+    name: FeatureSpec::CLASS_MODEL,
+    label: "ClassLM",
+    weights: |spec| Kind::with_table(spec, &[0.15]),
+    tuned: true,
+    in_noisy_channel: false,
+    build: |spec, model| {
+        let ClassModel { classes, lm } = storage::open(spec.file()?)?;
+        Ok(Fluency::<false>::build(lm.into(), Some(classes), model))
+    },
 });

@@ -2,7 +2,6 @@
 //! (Watanabe et al. 2007; Chiang, Knight and Wang 2009; Hasler, Haddow and Koehn 2012).
 
 use super::{AnyFeature, Feature, Kind, Phrase, Scores, Step};
-use crate::model::Entry;
 use crate::text::Vocabulary;
 
 /// What stands before and after a sentence in the name of a bigram.
@@ -25,8 +24,7 @@ impl Feature for Template {
     const IN_CONTEXT: bool = false;
 
     fn phrase(&self, phrase: &Phrase, scores: &mut Scores) {
-        let links = phrase.entry.map_or(&[[0, 0]][..], Entry::alignment);
-        let links = links.iter().map(|link| link.map(usize::from)).collect();
+        let links = phrase.links().iter().map(|link| link.map(usize::from)).collect();
         let pair = Aligned { source: phrase.source, target: phrase.target().collect(), links };
         self.0(&pair).iter().for_each(|name| scores.add_sparse(name));
     }

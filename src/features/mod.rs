@@ -12,18 +12,25 @@ mod distortion;
 mod foreign_characters;
 mod language_model;
 mod lexical;
+mod memory;
+mod network;
+mod operations;
 mod phrase_table;
+mod rare_pairs;
 mod registry;
 mod reordering;
+mod rules;
 mod set;
 mod surface;
+
+use std::any::Any;
 
 use bytemuck::{Pod, Zeroable};
 pub use registry::{Kind, noisy_channel, weights};
 pub use set::{AnyFeature, Features, Scores};
 pub use surface::{Surface, Surfaces};
 
-use crate::model::Entry;
+use crate::model::{Entry, Link};
 use crate::text::{Coverage, Span};
 
 /// A source phrase and one way to translate it.
@@ -40,6 +47,12 @@ impl<'a> Phrase<'a> {
     pub fn target(self) -> impl Iterator<Item = &'a str> {
         let copied = if self.entry.is_none() { self.source } else { &[] };
         self.entry.into_iter().flat_map(Entry::words).chain(copied.iter().copied())
+    }
+
+    /// The word alignment inside the pair.
+    #[inline]
+    pub fn links(self) -> &'a [Link] {
+        self.entry.map_or(&[[0, 0]], Entry::alignment)
     }
 
     /// The number of target words.
@@ -60,9 +73,19 @@ pub struct Step<'a> {
     pub span: Span,
     /// All that is translated, these words included.
     pub coverage: Coverage,
+    pub(crate) reading: &'a dyn Any,
 }
 
-impl Step<'_> {
+/// What a feature works out once for each sentence.
+pub type Reading = Box<dyn Any + Send + Sync>;
+
+impl<'a> Step<'a> {
+    /// What the calling feature's [`read`](Feature::read) made of the sentence, if that is a `T`.
+    #[inline]
+    pub fn reading<T: Any>(&self) -> Option<&'a T> {
+        self.reading.downcast_ref()
+    }
+
     /// Whether the translation is complete after this step.
     #[inline]
     pub fn is_last(&self) -> bool {
@@ -96,6 +119,11 @@ pub trait Feature: Send + Sync + 'static {
         Zeroable::zeroed()
     }
 
+    /// Looks at a whole sentence before it is searched. The hooks below find the result in their [`Step`].
+    fn read(&self, _sentence: &[&str]) -> Reading {
+        Box::new(())
+    }
+
     /// The state of the empty translation.
     fn start(&self) -> Self::State {
         Zeroable::zeroed()
@@ -114,6 +142,11 @@ pub trait Feature: Send + Sync + 'static {
         _scores: &mut Scores,
     ) -> Self::State {
         *state
+    }
+
+    /// What `explain` should tell of a step, if anything.
+    fn remark(&self, _step: &Step) -> Option<String> {
+        None
     }
 }
 

@@ -52,6 +52,11 @@ impl Kind {
         }
     }
 
+    /// The default weights of a kind that needs a `path`, and has no other settings.
+    pub fn with_table(spec: &FeatureSpec, weights: &[f64]) -> Result<Vec<f64>> {
+        spec.file().and_then(|_| Self::without_settings(spec, weights))
+    }
+
     /// The default weights of a kind that has no settings of its own, and so refuses any.
     pub fn without_settings(spec: &FeatureSpec, weights: &[f64]) -> Result<Vec<f64>> {
         #[derive(Deserialize)]
@@ -74,7 +79,16 @@ pub fn weights(description: &Description) -> Result<Weights> {
         {
             return Err(spec.place.error(format!("a feature cannot be named `{name}`")));
         }
-        if !weights.push(&name, &(kind.weights)(spec)?, !spec.tuned.unwrap_or(kind.tuned)) {
+        let defaults = (kind.weights)(spec)?;
+        let start = spec.start.as_ref().unwrap_or(&defaults);
+        if start.len() != defaults.len() || !start.iter().all(|weight| weight.abs() <= Weights::MAX_MAGNITUDE)
+        {
+            return Err(spec
+                .place
+                .error(format!("`start` needs {} weights of ordinary size", defaults.len())));
+        }
+        weights.check_room(start.len()).map_err(|cause| spec.place.error(cause))?;
+        if !weights.push(&name, start, !spec.tuned.unwrap_or(kind.tuned)) {
             return Err(spec.place.error(format!("two features are named `{name}`")));
         }
     }

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{Feature, Kind, Phrase, Step};
+use super::{Feature, Kind, Phrase, Reading, Step};
 use crate::error::Result;
 use crate::model::{Description, Model, SparseWeights, Tally, Weights};
 
@@ -106,21 +106,14 @@ impl Features {
         self.size.note
     }
 
-    /// Returns the score by which the pair competes for the table limit.
-    pub(crate) fn phrase(&self, phrase: &Phrase, notes: &mut [u32], scores: &mut Scores) -> f64 {
-        let mut rank = 0.0;
+    pub(crate) fn phrase(&self, phrase: &Phrase, notes: &mut [u32], scores: &mut Scores) {
         for Placed { feature, first_weight, at } in &self.all {
-            let before = scores.exact + scores.guessed;
             scores.offset = *first_weight;
             feature.hooks.phrase(phrase, &mut notes[at.note..], scores);
-            if feature.ranks_table {
-                rank += scores.exact + scores.guessed - before;
-            }
         }
-        rank
     }
 
-    /// That score alone.
+    /// The score by which a pair competes for the table limit.
     pub(crate) fn rank(&self, phrase: &Phrase, notes: &mut [u32], mut scores: Scores) -> f64 {
         for Placed { feature, first_weight, at } in self.all.iter().filter(|it| it.feature.ranks_table) {
             scores.offset = *first_weight;
@@ -129,34 +122,48 @@ impl Features {
         scores.exact + scores.guessed
     }
 
+    pub(crate) fn read(&self, sentence: &[&str]) -> Vec<Reading> {
+        self.all[..self.in_context].iter().map(|placed| placed.feature.hooks.read(sentence)).collect()
+    }
+
+    pub(crate) fn remarks(&self, step: Step, readings: &[Reading]) -> Vec<String> {
+        let remark = |(it, reading): (&Placed, &Reading)| {
+            it.feature.hooks.remark(&Step { reading: &**reading, ..step })
+        };
+        self.all.iter().zip(readings).filter_map(remark).collect()
+    }
+
     pub(crate) fn start(&self, states: &mut [u32]) {
         self.all.iter().for_each(|placed| placed.feature.hooks.start(&mut states[placed.at.state..]));
     }
 
     #[inline]
-    pub(crate) fn jump(&self, states: &[u32], step: &Step, scores: &mut Scores) {
-        for Placed { feature, first_weight, at } in &self.all[..self.in_context] {
-            scores.offset = *first_weight;
-            feature.hooks.jump(&states[at.state..], step, scores);
+    pub(crate) fn jump<'a>(&self, (states, readings): Past<'a>, mut step: Step<'a>, scores: &mut Scores) {
+        for (Placed { feature, first_weight, at }, reading) in self.all.iter().zip(readings) {
+            (scores.offset, step.reading) = (*first_weight, &**reading);
+            feature.hooks.jump(&states[at.state..], &step, scores);
         }
     }
 
     #[inline]
-    pub(crate) fn extend(
+    pub(crate) fn extend<'a>(
         &self,
-        states: &[u32],
-        step: &Step,
+        (states, readings): Past<'a>,
+        mut step: Step<'a>,
         phrase: &Phrase,
         notes: &[u32],
         next: &mut [u32],
         scores: &mut Scores,
     ) {
-        for Placed { feature, first_weight, at } in &self.all[..self.in_context] {
-            scores.offset = *first_weight;
-            feature.hooks.extend(&Rows { states, notes, at: *at }, step, phrase, next, scores);
+        for (Placed { feature, first_weight, at }, reading) in self.all.iter().zip(readings) {
+            (scores.offset, step.reading) = (*first_weight, &**reading);
+            feature.hooks.extend(&Rows { states, notes, at: *at }, &step, phrase, next, scores);
         }
     }
 }
+
+/// A hypothesis' row of states, and the readings of its sentence.
+type Past<'a> = (&'a [u32], &'a [Reading]);
 
 struct Rows<'a> {
     states: &'a [u32],
@@ -166,6 +173,8 @@ struct Rows<'a> {
 
 trait Hooks: Send + Sync {
     fn phrase(&self, phrase: &Phrase, note: &mut [u32], scores: &mut Scores);
+    fn read(&self, sentence: &[&str]) -> Reading;
+    fn remark(&self, step: &Step) -> Option<String>;
     fn start(&self, state: &mut [u32]);
     fn jump(&self, state: &[u32], step: &Step, scores: &mut Scores);
     fn extend(&self, rows: &Rows, step: &Step, phrase: &Phrase, next: &mut [u32], scores: &mut Scores);
@@ -174,6 +183,14 @@ trait Hooks: Send + Sync {
 impl<F: Feature> Hooks for F {
     fn phrase(&self, phrase: &Phrase, note: &mut [u32], scores: &mut Scores) {
         store(note, Feature::phrase(self, phrase, scores));
+    }
+
+    fn read(&self, sentence: &[&str]) -> Reading {
+        Feature::read(self, sentence)
+    }
+
+    fn remark(&self, step: &Step) -> Option<String> {
+        Feature::remark(self, step)
     }
 
     fn start(&self, state: &mut [u32]) {

@@ -50,7 +50,8 @@ impl From<Packed<'_>> for Unpacked {
         let mut shared = shared.into_iter().map(terms);
         let common = |names| Arc::new(Common { names, terms: shared.next().unwrap_or_default() });
         let shared: Vec<_> = names.into_iter().map(common).collect();
-        let sparse = |(index, own): (usize, Terms)| Some(SparseValues::beside(shared.get(index)?, terms(own)));
+        let sparse =
+            |(index, own): (usize, Terms)| Some(SparseValues::beside(shared.get(index)?, terms(own)));
         let translation = |(text, values, score, terms): Entry| Translation {
             text: text.into(),
             values: values.into(),

@@ -1,9 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use super::tokenizer::is_space;
-use crate::Result;
+use crate::error::{Place, Result};
 use crate::text::{check_same_length, read_lines};
 
+/// An edit distance takes time in the product of two lengths.
+const MAX_REFERENCE: usize = 500_000;
 /// Fewer lines than this prove no habit.
 const ENOUGH_LINES: usize = 10;
 
@@ -14,6 +16,10 @@ pub fn read_references(paths: &[PathBuf], other: (&Path, usize)) -> Result<Vec<V
     for path in paths {
         let lines = read_lines(path)?;
         check_same_length(other, (path, lines.len()))?;
+        if let Some(index) = lines.iter().position(|line| line.len() > MAX_REFERENCE) {
+            let cause = format!("the limit is {MAX_REFERENCE} bytes, with one sentence in each line");
+            return Err(Place::file(path).line(index + 1).error(cause));
+        }
         references.iter_mut().zip(lines).for_each(|(sentence, line)| sentence.push(line));
     }
     Ok(references)

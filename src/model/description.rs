@@ -24,8 +24,14 @@ pub struct Description {
     /// What it learned about capital letters, if a side of its text is raw.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub truecaser: Option<PathBuf>,
+    /// How it reads compounds and unseen source words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub word_forms: Option<PathBuf>,
     /// The longest jump between phrases: 0 is monotone, and a negative number sets no limit.
     pub distortion_limit: i64,
+    /// The beam that suits it, if not the usual one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beam: Option<usize>,
     /// The features, in the order of their weights.
     pub features: Vec<FeatureSpec>,
     /// The weights that come with the model. A feature without any has its default.
@@ -48,6 +54,9 @@ pub struct FeatureSpec {
     /// Whether tuning may change its weights. The default depends on the kind.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tuned: Option<bool>,
+    /// Its weights until others are given. The default depends on the kind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<Vec<f64>>,
     /// The keys that only this kind knows.
     #[serde(flatten)]
     pub settings: IndexMap<String, Value>,
@@ -82,7 +91,9 @@ impl Default for Description {
             version: VERSION,
             text: Modes::default(),
             truecaser: None,
+            word_forms: None,
             distortion_limit: 6,
+            beam: None,
             features: Vec::new(),
             weights: Vec::new(),
         }
@@ -111,7 +122,8 @@ impl Description {
         let mut description: Self = document.parse()?;
         let folder = file.parent().unwrap_or(path);
         FeatureSpec::anchor(&mut description.features, &document, folder);
-        description.truecaser = description.truecaser.map(|path| folder.join(path));
+        let of_text = description.truecaser.iter_mut().chain(&mut description.word_forms);
+        of_text.for_each(|path| *path = folder.join(&*path));
         let weights = file.with_file_name(Self::WEIGHTS_FILE);
         if weights.exists() {
             description.weights = Assignment::read(&weights)?;
@@ -138,7 +150,8 @@ impl Description {
 
     /// Every file that it names.
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.features.iter_mut().filter_map(|spec| spec.path.as_mut()).chain(&mut self.truecaser)
+        let tables = self.features.iter_mut().filter_map(|spec| spec.path.as_mut());
+        tables.chain(&mut self.truecaser).chain(&mut self.word_forms)
     }
 
     /// Replaces the distortion limit and the table limit, where one is given.
@@ -191,6 +204,16 @@ impl FeatureSpec {
     pub const REORDERING: &str = "reordering";
     /// The kind whose `path` is a language model.
     pub const LANGUAGE_MODEL: &str = "language-model";
+    /// The kind whose `path` is a [`ClassModel`](super::ClassModel).
+    pub const CLASS_MODEL: &str = "class-model";
+    /// The kind whose `path` is a language model of [`operations`](super::operations).
+    pub const OPERATIONS: &str = "operation-model";
+    /// The kind whose `path` is a [`Network`](super::Network).
+    pub const NETWORK: &str = "network";
+    /// The kind whose `path` is a [`Memory`](super::Memory).
+    pub const MEMORY: &str = "memory";
+    /// The kind whose `path` holds [`Rules`](super::Rules).
+    pub const RULES: &str = "reordering-rules";
 
     /// A feature with default settings.
     pub fn new(kind: &str, path: Option<PathBuf>) -> Self {

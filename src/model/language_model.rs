@@ -6,7 +6,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::storage::{Array, Sections, Stored};
+use crate::storage::{Array, stored_fields};
 use crate::text::{Escape, Vocabulary, WordId};
 
 /// An n-gram, linked by index to shorter ones.
@@ -163,12 +163,4 @@ fn probe(slots: &[Cell], word: WordId) -> Option<usize> {
     None
 }
 
-impl Stored for LanguageModel {
-    fn sections(&self) -> Vec<&[u8]> {
-        [self.words.sections(), self.cells.sections()].concat()
-    }
-
-    fn from_sections(sections: &mut Sections) -> Option<Self> {
-        Some(Self { words: sections.read()?, cells: sections.read()? })
-    }
-}
+stored_fields!(LanguageModel: words, cells);

@@ -4,10 +4,14 @@
 //! then does the slow part: it parses text tables, or maps compiled ones.
 
 pub mod arpa;
+mod classes;
 mod description;
 mod language_model;
+mod memory;
 mod moses_ini;
 pub mod moses_table;
+pub mod network;
+pub mod operations;
 mod phrase_table;
 mod sparse;
 mod weights;
@@ -16,8 +20,11 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use classes::{ClassModel, Match, Rules, WordClasses};
 pub use description::{Description, FeatureSpec, TableSettings};
 pub use language_model::{Gram, Grams, LanguageModel, LmState};
+pub use memory::Memory;
+pub use network::Network;
 pub use phrase_table::{Entry, Link, PhraseTable, TableRows};
 use rayon::prelude::*;
 pub(crate) use sparse::Common;
@@ -56,7 +63,8 @@ impl Model {
         let (table, language_models) =
             rayon::join(|| load_table(description), || lm_paths.par_iter().map(load_lm).collect::<Vec<_>>());
         let truecaser = description.truecaser.as_deref().map(storage::open).transpose()?;
-        let text = Pipeline::new(description.text, truecaser.unwrap_or_default());
+        let word_forms = description.word_forms.as_deref().map(storage::open).transpose()?;
+        let text = Pipeline::new(description.text, truecaser.unwrap_or_default()).with_word_forms(word_forms);
         Ok(Self { table: table?, text, language_models: language_models.into_iter().collect::<Result<_>>()? })
     }
 
@@ -70,12 +78,15 @@ impl Model {
     pub fn compile(&self, description: &Description, dir: &Path) -> Result<Description> {
         let mut compiled = description.clone();
         let file = |name: &str| dir.join(name).with_extension(COMPILED);
-        if let Some(path) = &mut compiled.truecaser {
-            *path = file("truecaser");
-            storage::save(path, self.text.truecaser())?;
-        }
+        let copy = |path: &mut PathBuf, name: &str| {
+            let mut original = File::open(&*path).map_err(|e| Place::file(path).io(e))?;
+            *path = file(name);
+            storage::write_whole(path, |out| std::io::copy(&mut original, out).map(drop))
+        };
+        compiled.truecaser.iter_mut().try_for_each(|path| copy(path, "truecaser"))?;
+        compiled.word_forms.iter_mut().try_for_each(|path| copy(path, "word-forms"))?;
         let mut lm_count = 0;
-        for spec in &mut compiled.features {
+        for (i, spec) in compiled.features.iter_mut().enumerate() {
             match spec.kind.as_str() {
                 FeatureSpec::PHRASE_TABLE => {
                     storage::save(spec.path.insert(file("phrase-table")), &self.table)?
@@ -86,7 +97,10 @@ impl Model {
                     storage::save(spec.path.insert(file(&format!("lm{lm_count}"))), &**lm)?;
                     lm_count += 1;
                 }
-                _ => {}
+                kind => {
+                    let mut table = spec.path.iter_mut().filter(|path| is_compiled(path));
+                    table.try_for_each(|path| copy(path, &format!("{kind}{i}")))?
+                }
             }
         }
         Ok(compiled)

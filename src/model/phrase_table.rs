@@ -20,6 +20,7 @@ pub struct TableRows {
     /// The distinct word alignments.
     pub alignments: Interner<Link>,
     /// The distinct lists of reordering scores, as natural logarithms. A pair without any has an empty list.
+    /// The pair's count may follow, since the scores are made from it.
     pub orientations: Interner<f32>,
 }
 
@@ -146,6 +147,17 @@ impl<'a> Entry<'a> {
     /// The natural logarithms of the reordering scores; empty if the pair has none.
     #[inline]
     pub fn orientations(self) -> &'a [f32] {
+        self.reordering_row().get(..6).unwrap_or_default()
+    }
+
+    /// How often the pair was seen in training, if the table says so.
+    #[inline]
+    pub fn count(self) -> Option<u32> {
+        self.reordering_row().get(6).map(|&count| count as u32)
+    }
+
+    #[inline]
+    fn reordering_row(self) -> &'a [f32] {
         &self.table.rows.orientations[self.table.rows.shared[self.row][1]]
     }
 }

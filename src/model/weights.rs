@@ -16,8 +16,6 @@ use crate::text::{parse_number, tokens};
 const VERSION: u64 = 1;
 /// The key of the sparse weights. They are lines of one string, so that a million are read in a moment.
 const SPARSE: &str = "sparse";
-/// Far above any useful weight, and low enough that no score overflows.
-const MAX_MAGNITUDE: f64 = 1e15;
 
 /// One weight for each value of each feature.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,6 +43,22 @@ pub struct Assignment {
 }
 
 impl Weights {
+    /// Far above any useful weight, and low enough that no score overflows.
+    pub const MAX_MAGNITUDE: f64 = 1e15;
+    /// The most dense weights. Every candidate has a value for each, so memory grows with their number.
+    pub const MAX_DENSE: usize = 2000;
+
+    /// Says why there is no room for so many more weights, if there is none.
+    pub fn check_room(&self, more: usize) -> std::result::Result<(), String> {
+        match self.values.len() + more {
+            ..=Self::MAX_DENSE => Ok(()),
+            _ => Err(format!(
+                "the limit is {} dense feature values; a name with `:` is sparse",
+                Self::MAX_DENSE
+            )),
+        }
+    }
+
     /// Appends the weights of a feature. Returns false, and adds nothing, if its name is taken.
     pub fn push(&mut self, name: &str, values: &[f64], frozen: bool) -> bool {
         let is_new = !self.features.contains_key(name);
@@ -185,8 +199,8 @@ impl Assignment {
 
     fn of_text(name: &str, text: &str, place: Place) -> Result<Self> {
         let weight = |token| match parse_number(token) {
-            Ok(weight) if weight.abs() <= MAX_MAGNITUDE => Ok(weight),
-            Ok(_) => Err(place.error(format!("{name}: a weight may not exceed {MAX_MAGNITUDE:e}"))),
+            Ok(weight) if weight.abs() <= Weights::MAX_MAGNITUDE => Ok(weight),
+            Ok(_) => Err(place.error(format!("{name}: a weight may not exceed 10¹⁵"))),
             Err(cause) => Err(place.error(format!("{name}: {cause}"))),
         };
         let values = tokens(text).map(weight).collect::<Result<_>>()?;

@@ -34,6 +34,8 @@ pub struct Derivation {
     pub phrases: Vec<PhrasePair>,
     /// What each phrase adds to the model score.
     pub phrase_scores: Vec<f64>,
+    /// What features have to tell of it, such as the rules that fired.
+    pub remarks: Vec<String>,
     /// By name, every dense feature and the sparse ones that have a weight.
     pub features: IndexMap<String, Weighed>,
     /// The model score.

@@ -14,7 +14,7 @@ use super::Decoder;
 use super::future::Future;
 use super::options::{ChoiceId, Options};
 use super::stack::{Arena, Extension, Hypothesis, HypothesisId, Stack, rank, ranked};
-use crate::features::{Phrase, Scores, Step};
+use crate::features::{Phrase, Reading, Scores, Step};
 use crate::text::{Coverage, Span};
 
 /// Extensions that are scored for each hypothesis that a stack may keep. Many of them recombine.
@@ -58,6 +58,7 @@ struct Move {
 #[derive(Default)]
 pub(super) struct Search {
     pub options: Options,
+    pub readings: Vec<Reading>,
     pub survivors: Arena,
     pub stack: Stack,
     future: Future,
@@ -80,6 +81,7 @@ impl Search {
     ) -> bool {
         let state_width = decoder.system.features.state_width() + G::STATE_WIDTH;
         self.options.collect(decoder, sentence);
+        self.readings = decoder.system.features.read(sentence);
         self.future.tabulate(&self.options, sentence.len(), decoder.distortion_limit);
         self.moves.resize(decoder.longest_phrase + 1, Vec::new());
         self.runners_up.clear();
@@ -155,8 +157,8 @@ impl Search {
         let hypothesis = &self.survivors.hypotheses[from as usize];
         let mut scores = Scores::new(&decoder.weights, &mut []);
         decoder.system.features.jump(
-            self.survivors.state(from),
-            &hypothesis.step(sentence, span),
+            (self.survivors.state(from), &self.readings),
+            hypothesis.step(sentence, span),
             &mut scores,
         );
         let (jump, ahead) = (scores.exact, future + scores.guessed);
@@ -219,8 +221,8 @@ impl Search {
         }
         let mut context = Scores::new(&decoder.weights, &mut []);
         decoder.system.features.extend(
-            state,
-            &step,
+            (state, &self.readings),
+            step,
             &phrase,
             self.options.notes(it.next),
             next,

@@ -3,7 +3,7 @@
 use super::Decoder;
 use super::beam::Search;
 use super::stack::Extension;
-use crate::features::{Phrase, Scores};
+use crate::features::{Phrase, Scores, Step};
 use crate::lattice::{Arc, ArcId, Lattice, NodeId, Path, Segment, Translation};
 use crate::model::Tally;
 use crate::text::Span;
@@ -99,15 +99,27 @@ impl<'a> Decoded<'a> {
 
     pub(super) fn retake(&self, it: Extension, values: &mut [f64], tally: Option<&mut Tally>) {
         let features = &self.decoder.system.features;
-        let step = self.search.survivors.hypotheses[it.from as usize].step(&self.sentence, it.span);
+        let step = self.step_of(it);
         let mut row = vec![0; features.state_width() + features.note_width()];
         let (next, notes) = row.split_at_mut(features.state_width());
-        let state = self.search.survivors.state(it.from);
+        let past = (self.search.survivors.state(it.from), &*self.search.readings);
         let (phrase, mut scores) = (self.phrase_of(it), Scores::new(&self.decoder.weights, values));
         scores.tally = tally;
         features.phrase(&phrase, notes, &mut scores);
-        features.jump(state, &step, &mut scores);
-        features.extend(state, &step, &phrase, notes, next, &mut scores);
+        features.jump(past, step, &mut scores);
+        features.extend(past, step, &phrase, notes, next, &mut scores);
+    }
+
+    /// What the features have to tell of an arc.
+    pub fn remarks(&self, arc: ArcId) -> Vec<String> {
+        self.decoder
+            .system
+            .features
+            .remarks(self.step_of(self.extensions[arc as usize]), &self.search.readings)
+    }
+
+    fn step_of(&self, it: Extension) -> Step<'_> {
+        self.search.survivors.hypotheses[it.from as usize].step(&self.sentence, it.span)
     }
 
     /// The phrase pair of an arc.
@@ -125,9 +137,10 @@ impl<'a> Decoded<'a> {
         let segment = |&arc: &ArcId| {
             let (phrase, source) = (self.phrase(arc), self.lattice.arcs()[arc as usize].span);
             target = Span { start: target.end, end: target.end + phrase.target_len() as u32 };
-            let links = phrase.entry.map_or(&[[0, 0]][..], |entry| entry.alignment());
-            let links =
-                links.iter().map(|&[s, t]| [source.start + u32::from(s), target.start + u32::from(t)]);
+            let links = phrase
+                .links()
+                .iter()
+                .map(|&[s, t]| [source.start + u32::from(s), target.start + u32::from(t)]);
             Segment { source, target, links: links.collect() }
         };
         path.arcs.iter().map(segment).collect()

@@ -70,13 +70,18 @@ impl System {
         })
     }
 
+    /// The beam to search it with, unless the user names one.
+    pub fn default_beam(&self) -> usize {
+        self.description.beam.unwrap_or(DEFAULT_BEAM)
+    }
+
     /// Whether it has features that are scored only after the search.
     pub fn reranks(&self) -> bool {
         !self.surfaces.is_empty()
     }
 }
 
-/// The hypotheses kept per stack unless the user says otherwise.
+/// The hypotheses kept per stack unless the user or the model says otherwise.
 pub const DEFAULT_BEAM: usize = 100;
 /// The widest beam.
 pub const MAX_BEAM: usize = 1_000_000;

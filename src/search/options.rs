@@ -75,23 +75,18 @@ impl Options {
     }
 
     fn prepare_rows(&mut self, decoder: &Decoder, source: &[&str], rows: Range<u32>) -> Range<ChoiceId> {
-        // Sparse features are dear, and have no say in the table limit, so only rows that pass it get them.
-        if decoder.system.has_sparse_features && rows.len() > decoder.table_limit {
-            self.shortlists.entry(rows.start).or_insert_with(|| decoder.shortlist(source, rows.clone()));
+        if rows.len() <= decoder.table_limit {
+            return self.prepare(decoder, source, rows.map(Some));
         }
-        if let Some(shortlist) = self.shortlists.get(&rows.start).cloned() {
-            return self.prepare(decoder, source, shortlist.into_iter().map(Some));
+        let kept = self.shortlists.get(&rows.start).cloned();
+        let shortlist = kept.unwrap_or_else(|| decoder.shortlist(source, rows.clone()));
+        if rows.len() > MANY_ROWS {
+            self.shortlists.entry(rows.start).or_insert_with(|| shortlist.clone());
         }
-        let choices = self.prepare(decoder, source, rows.clone().map(Some));
-        if rows.len() > MANY_ROWS.max(choices.len()) {
-            let mut shortlist: Vec<u32> = choices.clone().filter_map(|id| self.choice(id).row).collect();
-            shortlist.sort_unstable();
-            self.shortlists.insert(rows.start, shortlist);
-        }
-        choices
+        self.prepare(decoder, source, shortlist.into_iter().map(Some))
     }
 
-    /// Scores the rows of one source phrase, and keeps those within the table limit, best first.
+    /// Scores the rows of one source phrase, and keeps them best first.
     fn prepare(
         &mut self,
         decoder: &Decoder,
@@ -102,23 +97,18 @@ impl Options {
         let score = |(i, row): (usize, Option<u32>)| {
             notes.resize((i + 1) * width, 0);
             let mut scores = Scores::new(&decoder.weights, &mut []);
-            let rank = decoder.system.features.phrase(
+            decoder.system.features.phrase(
                 &decoder.phrase(source, row),
                 &mut notes[i * width..],
                 &mut scores,
             );
-            (rank, i, Choice { row, score: scores.exact, estimate: scores.exact + scores.guessed })
+            (i, Choice { row, score: scores.exact, estimate: scores.exact + scores.guessed })
         };
         let mut scored: Vec<_> = rows.enumerate().map(score).collect();
-        if scored.len() > decoder.table_limit {
-            scored
-                .select_nth_unstable_by(decoder.table_limit, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-            scored.truncate(decoder.table_limit);
-        }
-        scored.sort_unstable_by(|a, b| b.2.estimate.total_cmp(&a.2.estimate).then(a.1.cmp(&b.1)));
+        scored.sort_by(|a, b| b.1.estimate.total_cmp(&a.1.estimate));
 
         let first = self.choices.len() as ChoiceId;
-        for (_, i, choice) in scored {
+        for (i, choice) in scored {
             self.choices.push(choice);
             self.notes.extend_from_slice(&notes[i * width..][..width]);
         }

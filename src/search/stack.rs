@@ -44,7 +44,13 @@ impl Hypothesis {
 
     #[inline]
     pub fn step<'a>(&self, sentence: &'a [&'a str], span: Span) -> Step<'a> {
-        Step { sentence, previous_end: self.last.span.end, span, coverage: self.coverage.with(span) }
+        Step {
+            sentence,
+            previous_end: self.last.span.end,
+            span,
+            coverage: self.coverage.with(span),
+            reading: &(),
+        }
     }
 }
 

@@ -32,6 +32,32 @@ pub trait Stored: Sized {
     fn from_sections(sections: &mut Sections) -> Option<Self>;
 }
 
+/// Implements [`Stored`] for a struct whose fields all are.
+macro_rules! stored_fields {
+    ($name:ty: $($field:ident),+) => {
+        impl $crate::storage::Stored for $name {
+            fn sections(&self) -> Vec<&[u8]> {
+                [$(self.$field.sections()),+].concat()
+            }
+
+            fn from_sections(sections: &mut $crate::storage::Sections) -> Option<Self> {
+                Some(Self { $($field: sections.read()?),+ })
+            }
+        }
+    };
+}
+pub(crate) use stored_fields;
+
+impl<A: Stored, B: Stored> Stored for (A, B) {
+    fn sections(&self) -> Vec<&[u8]> {
+        [self.0.sections(), self.1.sections()].concat()
+    }
+
+    fn from_sections(sections: &mut Sections) -> Option<Self> {
+        Some((sections.read()?, sections.read()?))
+    }
+}
+
 /// The sections of a mapped file that have not been taken yet.
 pub struct Sections(Bytes);
 

@@ -10,6 +10,7 @@ mod packed;
 mod ragged;
 
 pub use array::Array;
+pub(crate) use file::stored_fields;
 pub use file::{
     Sections, Stored, check_not_input, create_dir, fingerprint, open, save, try_write_whole, write_text,
     write_whole,

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::tokenizer::{JOINER, is_word};
 use super::{Vocabulary, tokens};
-use crate::storage::{Array, Sections, Stored};
+use crate::storage::{Array, stored_fields};
 
 /// What a text shows about the capital letters of its language.
 #[derive(Clone, Debug, Default)]
@@ -114,7 +114,10 @@ fn positions<'a>(tokens: impl Iterator<Item = &'a str>) -> impl Iterator<Item = 
 }
 
 /// The word with its first letter changed, unless that would make two letters of it, as with `ß`.
-fn with_initial<I: ExactSizeIterator<Item = char>>(word: &str, change: fn(char) -> I) -> Cow<'_, str> {
+pub(super) fn with_initial<I: ExactSizeIterator<Item = char>>(
+    word: &str,
+    change: fn(char) -> I,
+) -> Cow<'_, str> {
     let mut letters = word.chars();
     match letters.next().map(change) {
         Some(initial) if initial.len() == 1 => initial.chain(letters).collect(),
@@ -129,16 +132,4 @@ fn sorted<'a>(words: impl Iterator<Item = &'a str>) -> Vocabulary {
     vocabulary
 }
 
-impl Stored for Casing {
-    fn sections(&self) -> Vec<&[u8]> {
-        [self.small_words.sections(), self.abbreviations.sections(), self.openings.sections()].concat()
-    }
-
-    fn from_sections(sections: &mut Sections) -> Option<Self> {
-        Some(Self {
-            small_words: sections.read()?,
-            abbreviations: sections.read()?,
-            openings: sections.read()?,
-        })
-    }
-}
+stored_fields!(Casing: small_words, abbreviations, openings);

@@ -6,6 +6,7 @@
 mod appearance;
 mod casing;
 mod escape;
+mod forms;
 mod lines;
 mod mode;
 mod number;
@@ -18,6 +19,8 @@ pub mod yaml;
 
 pub use appearance::{apparent_mode, mode_mismatch};
 pub use escape::Escape;
+pub(crate) use forms::Guess;
+pub use forms::WordForms;
 pub use lines::{Block, Reader, check_same_length, read_lines, read_text};
 pub use mode::{Mode, Modes, Side};
 pub use number::{parse_number, write_number};

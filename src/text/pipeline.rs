@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::casing::Casing;
 use super::tokenizer::{BOUNDARIES, JOINER, LITERAL_SPACE, SPACE, split_characters, split_words};
-use super::{Mode, Modes, Side, tokens};
+use super::{Mode, Modes, Side, WordForms, tokens};
 use crate::storage::{Sections, Stored};
 
 /// Prepares lines for a model and restores its output. The default, `tokenized`, changes nothing.
@@ -12,6 +12,7 @@ use crate::storage::{Sections, Stored};
 pub struct Pipeline {
     modes: Modes,
     truecaser: Truecaser,
+    word_forms: Option<WordForms>,
 }
 
 /// The part of a [`Pipeline`] that is learned from the training text.
@@ -48,7 +49,12 @@ impl Truecaser {
 impl Pipeline {
     /// Joins modes to what was learned under them.
     pub fn new(modes: Modes, truecaser: Truecaser) -> Self {
-        Self { modes, truecaser }
+        Self { modes, truecaser, word_forms: None }
+    }
+
+    /// The same, with a way to read compounds and unseen source words.
+    pub fn with_word_forms(self, word_forms: Option<WordForms>) -> Self {
+        Self { word_forms, ..self }
     }
 
     /// The modes of the two languages.
@@ -56,18 +62,19 @@ impl Pipeline {
         self.modes
     }
 
-    /// What was learned about case.
-    pub fn truecaser(&self) -> &Truecaser {
-        &self.truecaser
-    }
-
     /// A line as the model's tokens, with spaces between them.
     pub fn prepare<'a>(&self, side: Side, line: &'a str) -> Cow<'a, str> {
-        match self.modes.of(side) {
+        let line: Cow<str> = match self.modes.of(side) {
             Mode::Tokenized => line.into(),
             _ => {
                 self.truecaser.apply(side, &self.modes.split(side, line)).collect::<Vec<_>>().join(" ").into()
             }
+        };
+        match &self.word_forms {
+            Some(forms) if side == Side::Source => {
+                tokens(&line).flat_map(|word| forms.read(word)).collect::<Vec<_>>().join(" ").into()
+            }
+            _ => line,
         }
     }
 

@@ -187,7 +187,7 @@ pub fn with_value<T: Serialize + DeserializeOwned>(
 }
 
 /// Reads a list of strings, for which a single string may stand.
-pub fn one_or_many<'de, D: Deserializer<'de>, T: From<String>>(
+pub fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     input: D,
 ) -> std::result::Result<Vec<T>, D::Error> {
     #[derive(Deserialize)]
@@ -196,10 +196,11 @@ pub fn one_or_many<'de, D: Deserializer<'de>, T: From<String>>(
         One(String),
         Many(Vec<String>),
     }
-    Ok(match Names::deserialize(input)? {
-        Names::One(name) => vec![name.into()],
-        Names::Many(names) => names.into_iter().map(T::from).collect(),
-    })
+    let names = match Names::deserialize(input)? {
+        Names::One(name) => vec![name],
+        Names::Many(names) => names,
+    };
+    Vec::deserialize(serde::de::IntoDeserializer::into_deserializer(names))
 }
 
 /// Splits `key=value`, as typed on a command line, and reads the value as YAML.

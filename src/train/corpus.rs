@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::storage::{Ragged, Sections, Stored};
+use crate::storage::{Ragged, stored_fields};
 use crate::text::{Side, Truecaser, Vocabulary, WordId};
 
 const LINES_PER_TASK: usize = 8192;
@@ -21,11 +21,13 @@ pub(super) type Occurrence = [u32; 2];
 
 impl Sentences {
     /// Truecases tokenised lines and numbers their words.
-    pub fn new(lines: &[&str], truecaser: &Truecaser, side: Side) -> Self {
-        let number = |lines: &[&str]| {
+    pub fn new<L: AsRef<str> + Sync>(lines: &[L], truecaser: &Truecaser, side: Side) -> Self {
+        let number = |lines: &[L]| {
             let Self { mut words, mut rows } = Self::default();
             for line in lines {
-                rows.push_with(|ids| ids.extend(truecaser.apply(side, line).map(|word| words.intern(&word))));
+                rows.push_with(|ids| {
+                    ids.extend(truecaser.apply(side, line.as_ref()).map(|word| words.intern(&word)))
+                });
             }
             Self { words, rows }
         };
@@ -42,6 +44,13 @@ impl Sentences {
         self.rows.append(&other.rows);
     }
 
+    /// How often each word occurs.
+    pub(super) fn counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.words.len()];
+        self.rows.items().iter().for_each(|&word| counts[word as usize] += 1);
+        counts
+    }
+
     /// Where each word stands, in the order of the text.
     ///
     /// Training goes through the text word by word, not sentence by sentence. All that is counted about
@@ -54,12 +63,13 @@ impl Sentences {
     }
 }
 
-impl Stored for Sentences {
-    fn sections(&self) -> Vec<&[u8]> {
-        [self.words.sections(), self.rows.sections()].concat()
-    }
-
-    fn from_sections(sections: &mut Sections) -> Option<Self> {
-        Some(Self { words: sections.read()?, rows: sections.read()? })
-    }
+/// Each distinct id with its count, the most frequent first.
+pub(super) fn by_frequency(ids: &[u32]) -> Vec<[u32; 2]> {
+    let mut ids = ids.to_vec();
+    ids.sort_unstable();
+    let mut counted: Vec<_> = ids.chunk_by(u32::eq).map(|same| [same[0], same.len() as u32]).collect();
+    counted.sort_by_key(|&[_, count]| std::cmp::Reverse(count));
+    counted
 }
+
+stored_fields!(Sentences: words, rows);

@@ -7,7 +7,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use rayon::prelude::*;
 
-use super::{ScoredPairs, outline};
+use super::ScoredPairs;
+use super::outline::STANDARD_FEATURES;
 use crate::error::{Place, Result};
 use crate::model::{Description, Grams, Weights};
 use crate::storage::{create_dir, write_text, write_whole};
@@ -85,7 +86,7 @@ pub fn write_language_model(dir: &Path, Grams { words, all }: &Grams) -> Result<
 /// Makes the directory of an export, and writes the `moses.ini` that names its tables.
 /// Refuses a model that Moses cannot load, and a directory with somebody else's model.
 pub fn export_ini(dir: &Path, model: &Description, weights: &Weights) -> Result<()> {
-    if let Some(extra) = model.features.get(outline(model.text).features.len()) {
+    if let Some(extra) = model.features.get(STANDARD_FEATURES.len()) {
         return Err(extra
             .place
             .error(format!("the added {} feature cannot be exported to Moses", extra.kind)));

@@ -100,7 +100,7 @@ impl Counts {
         all.iter_mut().for_each(|gram| gram.backoff = 1.0);
         all[0].probability = 1.0 / (levels[0].len() - 1) as f32;
         for level in levels {
-            let discounts = discounts(&counts[level.clone()]);
+            let discounts = discounts(counts[level.clone()].iter().copied());
             let discount = |&count: &u32| discounts[count.min(3) as usize];
             let (shorter, longer) = all.split_at_mut(level.start);
             let mut rest = &counts[level.clone()];
@@ -126,9 +126,9 @@ impl Counts {
 }
 
 /// The discounts of one length, from how many of its n-grams have each small count.
-fn discounts(counts: &[u32]) -> [f64; 4] {
+pub(super) fn discounts(counts: impl Iterator<Item = u32>) -> [f64; 4] {
     let mut n = [0u32; 6];
-    counts.iter().for_each(|&count| n[count.min(5) as usize] += 1);
+    counts.for_each(|count| n[count.min(5) as usize] += 1);
     let n = n.map(f64::from);
     let y = n[1] / (n[1] + 2.0 * n[2]);
     let discount = |k: usize| if k == 0 { 0.0 } else { k as f64 - (k + 1) as f64 * y * n[k + 1] / n[k] };

@@ -1,25 +1,37 @@
 //! From parallel text to a model.
 //!
-//! [`TrainingText`] reads and filters the corpus, and [`train`] runs the standard recipe on it. Each stage is a
-//! function of integer ids that knows nothing of files or of the other stages: [`align`],
+//! [`TrainingText`] reads and filters the corpus, and [`train`] runs a [`Recipe`] on it. Each stage is a
+//! function of integer ids that knows nothing of files or of the other stages, such as [`align`],
 //! [`ScoredPairs::new`] and [`kneser_ney::estimate`].
 
 mod align;
+mod aligned;
+mod classes;
 mod corpus;
 mod export;
 mod files;
+mod forms;
 pub mod kneser_ney;
+mod memory;
+mod network;
+mod operations;
+mod outline;
+mod parts;
 mod phrases;
 mod recipe;
+mod rules;
 mod selection;
 mod settings;
 mod store;
 
-pub use align::{Alignment, Point, align};
+pub use align::{Aligner, Alignment, Point, align};
+pub use aligned::AlignedCorpus;
 pub use corpus::Sentences;
 pub use export::export_ini;
 pub use files::{read_parallel, read_tsv};
-pub use phrases::{Pair, PairCounts, ScoredPairs};
-pub use recipe::{outline, train};
+pub use outline::outline;
+pub use parts::{Part, Recipe};
+pub use phrases::{Extraction, Pair, PairCounts, ScoredPairs};
+pub use recipe::train;
 pub use selection::TrainingText;
 pub use settings::Settings;

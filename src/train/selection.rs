@@ -1,6 +1,6 @@
 //! Chooses the text to train on: skips unusable pairs, and holds out dev and test sets.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hashbrown::HashSet;
 use rand::SeedableRng;
@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
-use super::files::{read_alignment, read_parallel};
+use super::files::{read_alignment, read_parallel, read_tsv};
 use super::{Alignment, Settings};
 use crate::error::{Error, Place, Result};
 use crate::text::{Modes, Side, mode_mismatch, read_lines, tokens};
@@ -44,6 +44,10 @@ pub struct TrainingText {
     fates: Vec<Fate>,
     monolingual: Vec<String>,
     alignment: Option<Alignment>,
+    /// The lines of each word list, as tokens.
+    pub(super) word_lists: Vec<Vec<String>>,
+    /// Source words, and the tag of each.
+    pub(super) tags: Option<[Vec<String>; 2]>,
 }
 
 impl TrainingText {
@@ -55,24 +59,29 @@ impl TrainingText {
             lines.par_iter().map(|line| modes.split(side, line)).collect()
         };
         let split = Side::BOTH.map(|side| split_all(side, &lines[side as usize]));
-        let mut monolingual = Vec::new();
-        for path in &settings.monolingual {
-            monolingual.extend(split_all(Side::Target, &read_lines(path)?));
+        let read_all = |paths: &[PathBuf]| -> Result<Vec<_>> {
+            paths.iter().map(|path| Ok(split_all(Side::Target, &read_lines(path)?))).collect()
+        };
+        let (monolingual, word_lists) =
+            (read_all(&settings.monolingual)?.concat(), read_all(&settings.word_lists)?);
+        if let Some(empty) = word_lists.iter().position(|list| list.iter().all(String::is_empty)) {
+            return Err(Place::file(&settings.word_lists[empty]).error("the file has no words"));
         }
+        let tags = settings.tags.as_deref().map(read_tsv).transpose()?;
 
         let length = |line: &String| tokens(line).count();
         let lengths: Vec<_> =
             split[0].par_iter().zip(&split[1]).map(|(a, b)| [length(a), length(b)]).collect();
-        let total =
-            lengths.as_flattened().iter().copied().chain(monolingual.iter().map(length)).sum::<usize>();
+        let unpaired = word_lists.iter().flatten().chain(&monolingual).map(length);
+        let total = lengths.as_flattened().iter().copied().chain(unpaired).sum::<usize>();
         if total > MAX_TOKENS {
             return Err(Error::Refused(format!("the text has {total} tokens; the limit is {MAX_TOKENS}")));
         }
         let corpus = source.or(tsv).unwrap_or(Path::new(""));
         let alignment =
             settings.alignment.as_ref().map(|path| read_alignment(path, corpus, &lengths)).transpose()?;
-        let text =
-            Self { modes, lines, split, fates: fates(&lengths, settings, modes), monolingual, alignment };
+        let fates = fates(&lengths, settings, modes);
+        let text = Self { modes, lines, split, fates, monolingual, alignment, word_lists, tags };
         match text.count(Fate::Used) {
             0 => Err(Place::file(corpus).error(format!("nothing to train on: {}", text.tally()))),
             _ => Ok(text),
@@ -82,7 +91,8 @@ impl TrainingText {
     /// A hash of all that would be trained on.
     pub fn digest(&self) -> u64 {
         let links = self.alignment().map(|alignment| crate::storage::fingerprint(&alignment));
-        crate::storage::digest(&(Side::BOTH.map(|side| self.pairs(side)), self.unpaired(), links))
+        let pairs = Side::BOTH.map(|side| self.pairs(side));
+        crate::storage::digest(&(pairs, self.unpaired(), links, &self.word_lists, &self.tags))
     }
 
     /// The number of pairs with a fate.
@@ -133,7 +143,9 @@ impl TrainingText {
                 *fate = Fate::Duplicate;
             }
         }
-        self.monolingual.retain(|line| self.modes.is_spelling() || !taken[1].contains(line.as_str()));
+        for lines in self.word_lists.iter_mut().chain([&mut self.monolingual]) {
+            lines.retain(|line| self.modes.is_spelling() || !taken[1].contains(line.as_str()));
+        }
         if self.count(Fate::Used) == 0 {
             let advice = "give `dev` and `test` sets, or lower `hold_out`";
             return Err(Error::Refused(format!(
@@ -158,7 +170,8 @@ impl TrainingText {
         let mut rest = self.clone();
         let is_taken = |&(id, _): &(usize, _)| (0..2).any(|side| taken[side].contains(&self.split[side][id]));
         rest.fates.iter_mut().enumerate().filter(is_taken).for_each(|(_, fate)| *fate = Fate::HeldOut);
-        rest.monolingual.retain(|line| !taken[1].contains(line));
+        let unpaired = rest.word_lists.iter_mut().chain([&mut rest.monolingual]);
+        unpaired.for_each(|lines| lines.retain(|line| !taken[1].contains(line)));
         rest
     }
 

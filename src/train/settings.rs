@@ -1,8 +1,10 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+use super::{Part, Recipe};
 use crate::error::{Place, Result};
 use crate::model::Grams;
 use crate::text::{Mode, Modes, yaml};
@@ -20,6 +22,19 @@ pub struct Settings {
     /// More target text for the language model.
     #[serde(deserialize_with = "yaml::one_or_many")]
     pub monolingual: Vec<PathBuf>,
+    /// Files of target words or text, each of which gets a language model of its own.
+    #[serde(deserialize_with = "yaml::one_or_many")]
+    pub word_lists: Vec<PathBuf>,
+    /// The parts to start from. The default is `full`, or `standard` for an export to Moses.
+    pub recipe: Option<Recipe>,
+    /// Parts to add to the recipe.
+    #[serde(deserialize_with = "yaml::one_or_many")]
+    pub with: Vec<Part>,
+    /// Parts to leave out of it.
+    #[serde(deserialize_with = "yaml::one_or_many")]
+    pub without: Vec<Part>,
+    /// Lines of a source word, a tab and its tag. Reordering rules are then learned over these tags.
+    pub tags: Option<PathBuf>,
     /// A line of `source-target` positions for each pair, in place of our own word alignment.
     pub alignment: Option<PathBuf>,
     /// The rounds of EM in each direction.
@@ -47,6 +62,11 @@ impl Default for Settings {
             target: None,
             tsv: None,
             monolingual: Vec::new(),
+            word_lists: Vec::new(),
+            recipe: None,
+            with: Vec::new(),
+            without: Vec::new(),
+            tags: None,
             alignment: None,
             alignment_iterations: 4,
             max_phrase_length: 7,
@@ -63,9 +83,9 @@ impl Default for Settings {
 impl Settings {
     /// Every path, so that it can be made relative to a configuration's folder.
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let single =
-            [&mut self.source, &mut self.target, &mut self.tsv, &mut self.alignment, &mut self.export_moses];
-        single.into_iter().flatten().chain(&mut self.monolingual)
+        let Self { source, target, tsv, tags, alignment, export_moses, monolingual, word_lists, .. } = self;
+        let single = [source, target, tsv, tags, alignment, export_moses];
+        single.into_iter().flatten().chain(monolingual).chain(word_lists)
     }
 
     /// Refuses what cannot work. `place_of` says where the user set a key.
@@ -96,7 +116,45 @@ impl Settings {
                 "an alignment counts tokens, so it cannot go with raw text; use the text mode `tokenized`";
             return Err(place_of("alignment").error(cause));
         }
-        Ok(())
+        if let Some(part) = self.with.iter().find(|&&part| !self.uses(part, modes)) {
+            let cause = self.obstacle(*part, modes).unwrap_or("it is also named in `without`");
+            return Err(place_of("with").error(format!("the part `{part}` cannot be added: {cause}")));
+        }
+        self.export_moses.as_ref().map_or(Ok(()), |_| self.check_export(modes, &place_of("export_moses")))
+    }
+
+    fn check_export(&self, modes: Modes, place: &Place) -> Result<()> {
+        let parts = Part::value_variants().iter().filter(|&&it| self.uses(it, modes) && !it.suits_moses());
+        let lists = self.word_lists.first().map(|_| "word_lists".into());
+        match parts.map(Part::to_string).chain(lists).collect::<Vec<_>>().join(", ") {
+            names if names.is_empty() => Ok(()),
+            names => {
+                Err(place.error(format!("Moses cannot load a model with {names}; use the standard recipe")))
+            }
+        }
+    }
+
+    /// Whether the model gets a part.
+    pub fn uses(&self, part: Part, modes: Modes) -> bool {
+        let is_full = self.recipe.map_or(self.export_moses.is_none(), |recipe| recipe == Recipe::Full);
+        let is_usual = match part {
+            Part::Rules => self.tags.is_some(),
+            Part::Memory => is_full && modes.is_spelling(),
+            _ => is_full,
+        };
+        (is_usual || self.with.contains(&part))
+            && !self.without.contains(&part)
+            && self.obstacle(part, modes).is_none()
+    }
+
+    fn obstacle(&self, part: Part, modes: Modes) -> Option<&str> {
+        match part {
+            Part::Compounds | Part::Inflections if modes.uses(Mode::Characters) => {
+                Some("it needs words on both sides, not characters")
+            }
+            Part::Compounds | Part::Hmm if self.alignment.is_some() => Some("the alignment is given"),
+            _ => None,
+        }
     }
 
     pub(super) fn lm_order(&self, modes: Modes) -> usize {

@@ -35,6 +35,8 @@ pub struct Learning {
     pub min_count: u32,
     /// The share of the sentences that is not learned from, and decides when to stop.
     pub held_out: f64,
+    /// How many runs of the optimizer are averaged, each with its own random numbers. The default is one.
+    pub runs: Option<std::num::NonZeroU8>,
     /// Whether to end with a line search on the weight of the word count. The default is the optimizer's.
     pub fit_length: Option<bool>,
 }
@@ -50,8 +52,8 @@ pub struct Learner {
 }
 
 impl Learning {
-    pub(super) const KEYS: [&str; 7] =
-        ["loss", "unreachable", "l1", "l2", "min_count", "held_out", "fit_length"];
+    pub(super) const KEYS: [&str; 8] =
+        ["loss", "unreachable", "l1", "l2", "min_count", "held_out", "runs", "fit_length"];
 }
 
 impl Learner {

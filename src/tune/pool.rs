@@ -48,7 +48,8 @@ pub struct List {
 impl<'a> Pool<'a> {
     /// An empty pool whose entries will have `value_count` dense feature values.
     pub fn new(scorer: &'a Scorer, sentences: usize, value_count: usize) -> Self {
-        let list = List { value_count, statistic_count: scorer.metric().width(), ..List::default() }.emptied();
+        let list =
+            List { value_count, statistic_count: scorer.metric().width(), ..List::default() }.emptied();
         Self { scorer, lists: vec![list; sentences], tuned: sentences, sparse_names: Arc::default() }
     }
 

@@ -168,7 +168,7 @@ impl<'a> Task<'a> {
         if task.free.is_empty() {
             return Ok(self.weights.clone());
         }
-        let mut learned = task.optimize(&*learner.optimizer)?;
+        let mut learned = task.mean_of_runs(&*learner.optimizer)?;
         if !norm(&learned).is_normal() {
             return Ok(self.weights.clone());
         }
@@ -180,6 +180,22 @@ impl<'a> Task<'a> {
         } else {
             task.rescaled(&learned)
         })
+    }
+
+    /// Each run is first brought to the size of the first (Cettolo, Bertoldi and Federico 2011).
+    fn mean_of_runs(&self, optimizer: &dyn Optimizer) -> Result<Vec<f64>> {
+        let runs = self.learning.runs.map_or(1, |runs| runs.get().into());
+        let run = |run: u64| {
+            Task { seed: [self.seed[0], self.seed[1] | run << 32], ..self.clone() }.optimize(optimizer)
+        };
+        let mut mean = self.optimize(optimizer)?;
+        let size = norm(&mean);
+        for other in (1..runs).map(run) {
+            let other = other?;
+            let factor = size / norm(&other).max(f64::MIN_POSITIVE);
+            mean.iter_mut().zip(other).for_each(|(sum, weight)| *sum += factor * weight);
+        }
+        Ok(mean.into_iter().map(|sum| sum / runs as f64).collect())
     }
 
     fn optimize(&self, optimizer: &dyn Optimizer) -> Result<Vec<f64>> {

@@ -3,6 +3,7 @@
 //! All jobs of a run directory have one name, and carry their array's folder as a hash in their comment. So
 //! a restarted run finds them with no record of its own, and nobody else's job is ever touched.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
@@ -94,23 +95,18 @@ impl Slurm {
         }
     }
 
-    /// The states of the array in `folder`.
+    /// The states of the array in `folder`. Any other array of ours was left by a killed run of another
+    /// experiment, and is cancelled.
     pub fn states(&self, folder: &Path) -> Result<States> {
-        let (mut jobs, comment) = (self.jobs()?, tag(folder));
+        let comment = tag(folder);
+        let (mut jobs, stale): (Vec<_>, _) = self.jobs()?.into_iter().partition(|job| job.comment == comment);
+        _ = cancel(&stale);
         jobs.sort_by_key(|job| (!has_ended(&job.state), job.array));
-        Ok(jobs.into_iter().filter(|job| job.comment == comment).map(|job| (job.index, job.state)).collect())
+        Ok(jobs.into_iter().map(|job| (job.index, job.state)).collect())
     }
 
     pub fn cancel(&self) -> Result<()> {
-        let mut arrays: Vec<u64> =
-            self.jobs()?.iter().filter(|job| !has_ended(&job.state)).map(|job| job.array).collect();
-        arrays.sort_unstable();
-        arrays.dedup();
-        if arrays.is_empty() {
-            Ok(())
-        } else {
-            output(Command::new("scancel").args(arrays.iter().map(u64::to_string))).map(drop)
-        }
+        cancel(&self.jobs()?)
     }
 
     fn jobs(&self) -> Result<Vec<Job>> {
@@ -130,6 +126,15 @@ impl Slurm {
             .filter_map(job)
             .collect())
     }
+}
+
+fn cancel(jobs: &[Job]) -> Result<()> {
+    let arrays: BTreeSet<u64> =
+        jobs.iter().filter(|job| !has_ended(&job.state)).map(|job| job.array).collect();
+    if arrays.is_empty() {
+        return Ok(());
+    }
+    output(Command::new("scancel").args(arrays.iter().map(u64::to_string))).map(drop)
 }
 
 fn tag(folder: &Path) -> String {

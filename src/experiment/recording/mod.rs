@@ -88,7 +88,7 @@ impl<'a> Recorder<'a> {
         Ok(Recording {
             version: Recording::VERSION,
             sign: self.dev.scorer.metric().sign(),
-            beam: self.config.search.beam,
+            beam: self.config.beam(),
             dev_hash: files::hash(self.dev),
             labels: weights[0].labels(),
             frozen: weights[0].frozen.clone(),

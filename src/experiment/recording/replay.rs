@@ -93,7 +93,7 @@ impl Replay<'_> {
     }
 
     fn attempt(&self, decoder: &Decoder, index: usize, line: &str) -> (Attempt, Vec<Translation>) {
-        let is_drawn = tokens(line).count() <= MOST_STACKS && self.config.search.beam <= WIDEST_BEAM;
+        let is_drawn = tokens(line).count() <= MOST_STACKS && self.config.beam() <= WIDEST_BEAM;
         let (decoded, traced) =
             if is_drawn { decoder.trace(line) } else { (decoder.search(line), Vec::new()) };
         let (paths, list): (Vec<_>, Vec<_>) =

@@ -79,6 +79,7 @@ pub(super) fn declare(
     width: usize,
 ) -> Result<std::ops::Range<usize>, String> {
     if features.columns(name).is_none() {
+        features.check_room(width)?;
         features.push(name, &vec![0.0; width], false);
     }
     match features.columns(name).unwrap_or_default() {

@@ -1,6 +1,8 @@
 //! Which words of a sentence pair translate each other.
 
+mod agreement;
 mod diagonal;
+mod hmm;
 mod model2;
 mod symmetrize;
 
@@ -20,12 +22,23 @@ pub type Alignment = Ragged<Point>;
 /// The position in the other sentence that a word comes from, if any.
 type Choice = Option<u16>;
 
-/// Aligns in both directions, with `iterations` rounds of EM each, and merges the two results.
-pub fn align([source, target]: &[Sentences; 2], iterations: usize) -> Alignment {
-    let (of_targets, of_sources) = rayon::join(
-        || model2::align(source, target, iterations),
+/// How to align.
+#[derive(Clone, Copy, serde::Serialize)]
+pub struct Aligner {
+    /// The rounds of EM of each model.
+    pub iterations: usize,
+    /// Whether hidden Markov models go on from the result of IBM model 2.
+    pub hmm: bool,
+}
+
+/// Aligns in both directions, and merges the two results.
+pub fn align(sides @ [source, target]: &[Sentences; 2], Aligner { iterations, hmm }: Aligner) -> Alignment {
+    let (of_sources, of_targets) = rayon::join(
         || model2::align(target, source, iterations),
+        || model2::align(source, target, iterations),
     );
+    let choices = [of_sources, of_targets];
+    let [of_sources, of_targets] = if hmm { agreement::refine(sides, choices, iterations) } else { choices };
     let merge = |ids: Vec<usize>| -> Alignment {
         let choices = |id| [&of_sources[source.rows.range(id)], &of_targets[target.rows.range(id)]];
         ids.into_iter().map(|id| symmetrize::grow_diag_final_and(choices(id))).collect()

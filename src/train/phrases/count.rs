@@ -2,11 +2,14 @@
 
 use rayon::prelude::*;
 
-use super::extract::{AlignedCorpus, Orientation};
+use super::Extraction;
+use super::extract::{Orientation, Spans};
 use crate::error::{Error, Result};
 use crate::model::Link;
 use crate::storage::{Interner, Ragged};
 use crate::text::WordId;
+use crate::train::AlignedCorpus;
+use crate::train::aligned::SentencePair;
 use crate::train::corpus::Occurrence;
 
 /// A batch has about this many starting points, so that its hash tables stay in the cache.
@@ -52,7 +55,7 @@ struct Instance {
 }
 
 impl PairCounts {
-    pub(super) fn new(corpus: &AlignedCorpus, longest: usize) -> Result<Self> {
+    pub(super) fn new(corpus: &AlignedCorpus, extraction: Extraction) -> Result<Self> {
         let occurrences = corpus.sides[0].occurrences();
         let mut batches = Vec::new();
         let mut start = 0;
@@ -64,7 +67,7 @@ impl PairCounts {
         }
         let mut whole = Self::default();
         for wave in batches.chunks(WAVE) {
-            let count = |starts: &&[Occurrence]| Self::of_batch(corpus, starts, longest);
+            let count = |starts: &&[Occurrence]| Self::of_batch(corpus, starts, extraction);
             for part in wave.par_iter().with_max_len(1).map(count).collect::<Vec<_>>() {
                 whole.append(&part)?;
             }
@@ -72,19 +75,29 @@ impl PairCounts {
         Ok(whole)
     }
 
-    fn of_batch(corpus: &AlignedCorpus, starts: &[Occurrence], longest: usize) -> Self {
+    fn of_batch(corpus: &AlignedCorpus, starts: &[Occurrence], extraction: Extraction) -> Self {
         let mut part = Self::default();
         let [mut sources, mut targets] = [(); 2].map(|()| Interner::with_capacity(4 * starts.len()));
         let (mut instances, mut inner) = (Vec::new(), Vec::new());
-        for &start in starts {
-            corpus.extract(start, longest, |pair, spans| {
-                pair.inner_links(&spans, &mut inner);
-                let (alignment, orientations) = (part.alignments.intern(&inner), pair.orientations(&spans));
-                let [source, target] = spans;
-                let phrases =
-                    [sources.intern(&pair.words[0][source]), targets.intern(&pair.words[1][target])];
-                instances.push(Instance { phrases, alignment, orientations });
-            });
+        let mut add = |pair: &SentencePair, spans: Spans| {
+            pair.inner_links(&spans, &mut inner);
+            let (alignment, orientations) = (part.alignments.intern(&inner), pair.orientations(&spans));
+            let [source, target] = spans;
+            let phrases = [sources.intern(&pair.words[0][source]), targets.intern(&pair.words[1][target])];
+            instances.push(Instance { phrases, alignment, orientations });
+        };
+        let word = |&[id, at]: &Occurrence| corpus.pair(id as usize).words[0][at as usize];
+        for starts in starts.chunk_by(|a, b| word(a) == word(b)) {
+            let mut has_own_pair = false;
+            for &start in starts {
+                corpus.extract(start, extraction.longest, |pair, spans| {
+                    has_own_pair |= spans[0].len() == 1;
+                    add(pair, spans);
+                });
+            }
+            if extraction.smoothing && !has_own_pair {
+                starts.iter().for_each(|&start| corpus.extract_loosely(start, &mut add));
+            }
         }
         instances.sort_unstable_by_key(|instance| {
             u64::from(instance.phrases[0]) << 32 | u64::from(instance.phrases[1])

@@ -3,10 +3,8 @@
 use std::ops::Range;
 
 use crate::model::Link;
-use crate::storage::Ragged;
-use crate::text::WordId;
+use crate::train::aligned::{AlignedCorpus, SentencePair};
 use crate::train::corpus::Occurrence;
-use crate::train::{Alignment, Sentences};
 
 /// How a phrase lies beside its neighbour in the target (Tillmann 2004), in the order of the scores.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,46 +14,12 @@ pub enum Orientation {
     Discontinuous,
 }
 
-/// A corpus whose links can be followed from any word.
-pub struct AlignedCorpus<'a> {
-    pub sides: &'a [Sentences; 2],
-    /// For each side and each word of its text, the positions that it is linked to, in ascending order.
-    links: [Ragged<u16>; 2],
-}
-
-/// One sentence pair of an [`AlignedCorpus`].
-pub struct SentencePair<'a> {
-    pub words: [&'a [WordId]; 2],
-    links: &'a [Ragged<u16>; 2],
-    /// Where each sentence starts in its text.
-    offsets: [usize; 2],
-}
-
 /// The source and target positions of a phrase pair.
 pub type Spans = [Range<usize>; 2];
 
-impl<'a> AlignedCorpus<'a> {
-    pub fn new(sides: &'a [Sentences; 2], alignment: &Alignment) -> Self {
-        let links_of = |side: usize| {
-            let rows = &sides[side].rows;
-            let links = alignment.iter().enumerate().flat_map(|(id, points)| {
-                let offset = rows.range(id).start as u32;
-                points.iter().map(move |point| (offset + u32::from(point[side]), point[1 - side]))
-            });
-            Ragged::grouped(rows.items().len(), links)
-        };
-        Self { sides, links: rayon::join(|| links_of(0), || links_of(1)).into() }
-    }
-
-    #[inline]
-    pub fn pair(&self, id: usize) -> SentencePair<'_> {
-        let [source, target] = self.sides.each_ref().map(|side| &side.rows);
-        let offsets = [source.range(id).start, target.range(id).start];
-        SentencePair { words: [&source[id], &target[id]], links: &self.links, offsets }
-    }
-
+impl AlignedCorpus<'_> {
     /// Visits every pair of up to `longest` words a side whose source phrase starts at an occurrence.
-    pub fn extract(
+    pub(super) fn extract(
         &self,
         [id, start]: Occurrence,
         longest: usize,
@@ -95,21 +59,23 @@ impl<'a> AlignedCorpus<'a> {
             }
         }
     }
+
+    /// Visits a word with each word that it is linked to, whatever else is linked to that. Otherwise a word that
+    /// was only ever seen inside longer phrases could not be translated on its own.
+    pub(super) fn extract_loosely(&self, [id, at]: Occurrence, mut visit: impl FnMut(&SentencePair, Spans)) {
+        let (pair, at) = (self.pair(id as usize), at as usize);
+        pair.links(0, at).iter().map(|&t| usize::from(t)).for_each(|t| visit(&pair, [at..at + 1, t..t + 1]));
+    }
 }
 
 impl SentencePair<'_> {
-    /// The positions on the other side that a word is linked to.
-    #[inline]
-    pub fn links(&self, side: usize, at: usize) -> &[u16] {
-        &self.links[side][self.offsets[side] + at]
-    }
-
     /// Replaces `inner` with the links inside a phrase pair, by target and then source position.
     #[inline]
     pub fn inner_links(&self, [source, target]: &Spans, inner: &mut Vec<Link>) {
         inner.clear();
         for (t, position) in target.clone().zip(0..) {
-            inner.extend(self.links(1, t).iter().map(|&s| [(usize::from(s) - source.start) as u8, position]));
+            let inside = self.links(1, t).iter().map(|&s| usize::from(s)).filter(|s| source.contains(s));
+            inner.extend(inside.map(|s| [(s - source.start) as u8, position]));
         }
     }
 

@@ -2,9 +2,9 @@
 
 use hashbrown::HashMap;
 
-use super::extract::AlignedCorpus;
 use crate::model::Link;
 use crate::text::WordId;
+use crate::train::AlignedCorpus;
 
 /// What an unaligned word is linked to.
 const NULL: WordId = WordId::MAX;
@@ -19,7 +19,7 @@ impl Lexicon {
     pub fn new(corpus: &AlignedCorpus) -> Self {
         let mut counts: HashMap<(WordId, WordId), u32> = HashMap::new();
         let mut add = |source, target| *counts.entry((source, target)).or_default() += 1;
-        for pair in (0..corpus.sides[0].rows.len()).map(|id| corpus.pair(id)) {
+        for pair in corpus.pairs() {
             let [source, target] = pair.words;
             for (s, &word) in source.iter().enumerate() {
                 match pair.links(0, s) {

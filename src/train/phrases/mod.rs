@@ -1,4 +1,4 @@
-//! From aligned sentences to a phrase table, with the same entries and scores as Moses' training.
+//! From aligned sentences to a phrase table. Unsmoothed, it has the same entries and scores as Moses'.
 
 mod count;
 mod extract;
@@ -7,3 +7,12 @@ mod score;
 
 pub use count::{Pair, PairCounts};
 pub use score::ScoredPairs;
+
+/// Which pairs a table has, and which scores.
+#[derive(Clone, Copy, serde::Serialize)]
+pub struct Extraction {
+    /// The most words on either side of a pair.
+    pub longest: usize,
+    /// Whether rare pairs give up some of their probability, and every linked word gets a pair of its own.
+    pub smoothing: bool,
+}

@@ -3,17 +3,18 @@
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::PairCounts;
-use super::extract::AlignedCorpus;
 use super::lexicon::Lexicon;
+use super::{Extraction, PairCounts};
 use crate::error::{Error, Result};
 use crate::model::{PhraseTable, TableRows};
 use crate::storage::{Interner, Ragged};
 use crate::text::{Vocabulary, WordId};
-use crate::train::{Alignment, Sentences};
+use crate::train::{AlignedCorpus, kneser_ney};
 
 /// Added to the count of each orientation.
 const SMOOTHING: f64 = 0.5;
+/// Leaves something to pairs that were seen once, even if all were.
+const MOST_DISCOUNT: f32 = 0.95;
 
 /// The phrase pairs of a corpus, with all that their scores are made of.
 pub struct ScoredPairs {
@@ -22,26 +23,42 @@ pub struct ScoredPairs {
     /// The pairs.
     pub counts: PairCounts,
     lexicon: Lexicon,
-    /// How often each source phrase was extracted.
-    source_totals: Vec<u32>,
-    /// How often the target phrase of each pair was extracted.
-    target_totals: Vec<u32>,
+    /// Of each source phrase.
+    source_totals: Vec<Total>,
+    /// Of the target phrase of each pair.
+    target_totals: Vec<Total>,
+    /// What is taken from each count.
+    discount: f32,
+}
+
+/// How often a phrase was extracted, and in how many distinct pairs.
+#[derive(Clone, Copy, Default)]
+struct Total {
+    count: u32,
+    partners: u32,
+}
+
+impl Total {
+    fn add(&mut self, count: u32) {
+        *self = Self { count: self.count + count, partners: self.partners + 1 };
+    }
 }
 
 impl ScoredPairs {
-    /// Extracts and counts the pairs of up to `longest` words a side.
-    pub fn new(sides: &[Sentences; 2], alignment: &Alignment, longest: usize) -> Result<Self> {
-        let corpus = AlignedCorpus::new(sides, alignment);
-        let (lexicon, counts) = rayon::join(|| Lexicon::new(&corpus), || PairCounts::new(&corpus, longest));
-        let counts = counts?;
+    /// Extracts and counts the pairs.
+    pub fn new(corpus: &AlignedCorpus, extraction: Extraction) -> Result<Self> {
+        let (lexicon, counts) = rayon::join(|| Lexicon::new(corpus), || PairCounts::new(corpus, extraction));
+        let (sides, counts) = (corpus.sides, counts?);
         if counts.pairs.is_empty() {
             return Err(Error::Refused("the word alignment yields no phrase pair".into()));
         }
-        let mut source_totals = vec![0; counts.sources.len()];
-        counts.pairs.iter().for_each(|pair| source_totals[pair.source as usize] += pair.count);
+        let mut source_totals = vec![Total::default(); counts.sources.len()];
+        counts.pairs.iter().for_each(|pair| source_totals[pair.source as usize].add(pair.count));
         let target_totals = target_totals(&counts, sides[1].words.len());
         let words = sides.each_ref().map(|side| side.words.clone());
-        Ok(Self { words, counts, lexicon, source_totals, target_totals })
+        let discount = || kneser_ney::discounts(counts.pairs.iter().map(|pair| pair.count))[1] as f32;
+        let discount = if extraction.smoothing { discount().min(MOST_DISCOUNT) } else { 0.0 };
+        Ok(Self { words, counts, lexicon, source_totals, target_totals, discount })
     }
 
     /// The source and target phrase of a pair.
@@ -52,13 +69,19 @@ impl ScoredPairs {
     /// How often a pair's target phrase, its source phrase and the pair itself were extracted.
     pub fn frequencies(&self, row: usize) -> [u32; 3] {
         let pair = self.counts.pairs[row];
-        [self.target_totals[row], self.source_totals[pair.source as usize], pair.count]
+        [self.target_totals[row].count, self.source_totals[pair.source as usize].count, pair.count]
     }
 
     /// For source f and target e: p(f|e), lex(f|e), p(e|f) and lex(e|f).
+    ///
+    /// The discount is shared out by each phrase's number of partners (Foster, Kuhn and Johnson 2006).
     pub fn scores(&self, row: usize) -> [f64; 4] {
         // Single precision, as in Moses, which shows in the last printed digit.
         let [target, source, both] = self.frequencies(row).map(|count| count as f32);
+        let partners = [self.target_totals[row], self.source_totals[self.counts.pairs[row].source as usize]];
+        let chance =
+            partners.map(|it| it.partners as f32).iter().product::<f32>() / self.counts.pairs.len() as f32;
+        let both = both - self.discount + self.discount * chance;
         let links = self.counts.pairs[row].alignments.map(|id| &self.counts.alignments[id]);
         let lexical = |side| self.lexicon.weight(side, self.phrases(row), links[side]);
         [both / target, lexical(0) as f32, both / source, lexical(1) as f32].map(f64::from)
@@ -71,13 +94,20 @@ impl ScoredPairs {
         std::array::from_fn(|i| (f64::from(counts[i]) + SMOOTHING) / total)
     }
 
+    /// Their logarithms, and in a smoothed table the pair's count.
+    fn orientation_row(&self, id: u32) -> Vec<f32> {
+        let count =
+            (self.discount > 0.0).then(|| self.counts.orientations[id][..3].iter().sum::<u32>() as f32);
+        self.reordering_scores(id).map(TableRows::log).into_iter().chain(count).collect()
+    }
+
     /// The table that the search reads.
     pub fn into_table(self) -> PhraseTable {
         let rows = (0..self.counts.pairs.len()).into_par_iter();
         let scores: Vec<[f32; 4]> = rows.map(|row| self.scores(row).map(TableRows::log)).collect();
         let mut orientations = Interner::default();
         let renumbered: Vec<u32> = (0..self.counts.orientations.len() as u32)
-            .map(|id| orientations.intern(&self.reordering_scores(id).map(TableRows::log)))
+            .map(|id| orientations.intern(&self.orientation_row(id)))
             .collect();
         drop((self.lexicon, self.source_totals, self.target_totals));
 
@@ -94,21 +124,21 @@ impl ScoredPairs {
 }
 
 /// Sums the counts of equal target phrases, separately for each first word.
-fn target_totals(PairCounts { targets, pairs, .. }: &PairCounts, vocabulary_size: usize) -> Vec<u32> {
+fn target_totals(PairCounts { targets, pairs, .. }: &PairCounts, vocabulary_size: usize) -> Vec<Total> {
     let rows = targets.iter().zip(pairs).zip(0..).map(|((target, pair), row)| (target[0], [row, pair.count]));
     let by_word = Ragged::grouped(vocabulary_size, rows);
-    let totals_of = |word: usize| -> Vec<u32> {
+    let totals_of = |word: usize| -> Vec<Total> {
         // Copied first: a plain loop waits for many cache misses at once, a hash table for each in turn.
         let phrases: Ragged<WordId> = by_word[word].iter().map(|&[row, _]| &targets[row as usize]).collect();
         let mut ids: HashMap<&[WordId], usize> = HashMap::with_capacity(phrases.len());
         let firsts: Vec<usize> =
             phrases.iter().enumerate().map(|(i, phrase)| *ids.entry(phrase).or_insert(i)).collect();
-        let mut sums = vec![0; firsts.len()];
-        firsts.iter().zip(&by_word[word]).for_each(|(&first, [_, count])| sums[first] += count);
+        let mut sums = vec![Total::default(); firsts.len()];
+        firsts.iter().zip(&by_word[word]).for_each(|(&first, &[_, count])| sums[first].add(count));
         firsts.iter().map(|&first| sums[first]).collect()
     };
     let sums: Vec<_> = (0..vocabulary_size).into_par_iter().with_max_len(16).map(totals_of).collect();
-    let mut totals = vec![0; pairs.len()];
+    let mut totals = vec![Total::default(); pairs.len()];
     by_word
         .items()
         .iter()
