@@ -1,7 +1,7 @@
 # What is each feature worth? Starts from the noisy channel, in which every weight but those of the
 # language model and p(f|e) is 0, and frees one more feature in each row.
 model:
-  train: {source: ../corpora/demo/train.de, target: ../corpora/demo/train.en}
+  train: {source: ../corpora/demo/train.de, target: ../corpora/demo/train.en, recipe: standard}
 dev: {source: ../corpora/demo/dev.de, references: [../corpora/demo/dev.en, ../corpora/demo/dev.2.en]}
 test: {source: ../corpora/demo/test.de, references: [../corpora/demo/test.en, ../corpora/demo/test.2.en]}
 tuning: {start: noisy-channel}

@@ -165,7 +165,7 @@ class Bench:
         for folder in ("trained", "peer"):
             shutil.rmtree(self.work / folder, ignore_errors=True)
         corpus: Command = ["--source", options.source, "--target", options.reference, "--text", "tokenized"]
-        ours = self.measure([*self.beamtune, "train", *corpus, "--out", "trained"])
+        ours = self.measure([*self.beamtune, "train", *corpus, "--recipe", "standard", "--out", "trained"])
         print((self.work / "log").read_text(), f"beamtune: {ours.seconds:.2f} s, {ours.megabytes} MB", sep="")
         if options.peer:
             peer = self.measure([options.peer, options.source, options.reference, "peer"])

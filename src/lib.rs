@@ -5,33 +5,13 @@
 //! goes to a [`records::Observer`].
 //!
 //! ```
-//! use beamtune::model::Description;
-//! use beamtune::records::SILENT;
-//! use beamtune::search::{DEFAULT_BEAM, Decoder, System};
-//! use beamtune::tune::{Decoding, Tuner, optimizers};
-//! use beamtune::{Place, features, metrics, text};
+#![doc = include_str!("../examples/decode_and_tune.rs")]
+//! ```
 //!
-//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! let description = Description::read("corpora/tiny".as_ref())?;
-//! let start = features::noisy_channel(&description, &features::weights(&description)?)?;
-//! let system = System::load(description)?;
-//! assert_eq!(Decoder::new(&system, &start, DEFAULT_BEAM)?.translate("Mann beißt Hund"), "dog bites man");
+//! A program can bring its own [`features`]:
 //!
-//! let dev = text::read_lines("corpora/tiny/dev.de".as_ref())?;
-//! let references = metrics::read_references(&["corpora/tiny/dev.en".into()], ("dev.de".as_ref(), dev.len()))?;
-//! let tuner = Tuner {
-//!     source: &Decoding { system: &system, sentences: &dev, beam: DEFAULT_BEAM },
-//!     scorer: &metrics::Scorer::new(metrics::by_name("bleu", &Default::default())?, &references),
-//!     optimizer: &optimizers::by_name("mert", text::yaml::mapping(&Default::default()), &Place::default())?,
-//!     k_best: 10,
-//!     max_iterations: 10,
-//!     seed: 1,
-//!     observer: SILENT,
-//! };
-//! let tuned = tuner.tune(start)?.best.weights;
-//! assert_eq!(Decoder::new(&system, &tuned, DEFAULT_BEAM)?.translate("Mann beißt Hund"), "a man bites a dog");
-//! # Ok(())
-//! # }
+//! ```
+#![doc = include_str!("../examples/own_feature.rs")]
 //! ```
 
 pub mod consensus;

@@ -80,6 +80,11 @@ fn every_form_of_a_corpus_gives_the_same_model_on_any_threads() {
     folder.run("train --tsv pairs.gz --out tsv --threads 3");
     assert!(files(&folder, "plain") == files(&folder, "tsv"));
 
+    folder.write("a", source.clone() + "\n \n");
+    folder.run(&format!("{TRAIN} --out padded"));
+    assert!(files(&folder, "plain") == files(&folder, "padded"));
+    assert_eq!(folder.run("score --hyp a --ref b"), folder.pipe("score --ref b", &source));
+
     folder.write(
         "a",
         source.replace('ü', "u\u{308}").replacen(' ', "\u{a0}\t", 50).replacen(' ', "\u{2028}", 50),

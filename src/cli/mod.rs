@@ -4,12 +4,15 @@ mod columns;
 mod combine;
 mod compare;
 mod compile;
+mod completions;
 mod corpus_options;
 mod decode;
 mod display;
 mod explain;
 mod init;
 mod lattice_options;
+#[cfg(test)]
+mod manual;
 mod mbr_options;
 mod model_options;
 mod optimize;
@@ -53,6 +56,7 @@ enum Command {
     Combine(combine::Combine),
     Explain(explain::Explain),
     Report(report::Report),
+    Completions(completions::Completions),
     #[command(hide = true)]
     Shard(shard::Shard),
 }
@@ -84,8 +88,9 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Compare(command) => command.execute(),
         Command::Combine(command) => command.execute(),
         Command::Explain(command) => command.execute(),
-        Command::Shard(command) => command.execute(),
         Command::Report(command) => command.execute(),
+        Command::Completions(command) => command.execute(),
+        Command::Shard(command) => command.execute(),
     }
 }
 

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use beamtune::metrics::significance::{Resampler, interval};
-use beamtune::metrics::{self, Metric, Options, Statistics, read_references, signature_for};
+use beamtune::metrics::{self, Metric, Options, Statistics, references_of, signature_for};
 use beamtune::text::Reader;
 use beamtune::{Place, Result};
 use serde::Serialize;
@@ -65,9 +65,10 @@ impl Score {
     pub fn execute(mut self) -> Result<()> {
         self.options.effective_order |= self.sentence_level;
         let metrics = metrics_named(&self.metric, &self.options)?;
-        let hypotheses = Reader::open_or_stdin(self.hyp.as_deref())?.lines().collect::<Result<Vec<_>>>()?;
+        let mut hypotheses =
+            Reader::open_or_stdin(self.hyp.as_deref())?.lines().collect::<Result<Vec<_>>>()?;
         let name = self.hyp.as_deref().unwrap_or(Path::new("standard input"));
-        let references = read_references(&self.references, (name, hypotheses.len()))?;
+        let references = references_of((name, &mut hypotheses), &self.references)?;
         if hypotheses.is_empty() {
             return Err(Place::file(name).error("there is no line to score"));
         }

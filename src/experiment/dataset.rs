@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::error::{Place, Result};
-use crate::metrics::{Metric, Scorer, read_references};
+use crate::metrics::{Metric, Scorer, references_of};
 use crate::records::SetScore;
 use crate::text::{read_lines, yaml};
 use crate::train::read_tsv;
@@ -45,8 +45,8 @@ impl Dataset {
     pub fn read(files: &SetFiles, place: &Place, metric: &Arc<dyn Metric>) -> Result<Self> {
         let (path, set) = match (&files.source, &files.references[..], &files.tsv) {
             (Some(path), references @ [_, ..], None) => {
-                let source = read_lines(path)?;
-                let references = read_references(references, (path, source.len()))?;
+                let mut source = read_lines(path)?;
+                let references = references_of((path, &mut source), references)?;
                 (path, Self::new(source, references, metric))
             }
             (None, [], Some(path)) => (path, Self::of_pairs(read_tsv(path)?, metric)),

@@ -26,6 +26,7 @@ mod surface;
 use std::any::Any;
 
 use bytemuck::{Pod, Zeroable};
+pub use inventory::submit;
 pub use registry::{Kind, noisy_channel, weights};
 pub use set::{AnyFeature, Features, Scores};
 pub use surface::{Surface, Surfaces};

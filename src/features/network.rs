@@ -6,7 +6,7 @@ use multiversion::multiversion;
 
 use super::{AnyFeature, Feature, Kind, Phrase, Reading, Scores, Step};
 use crate::error::Result;
-use crate::model::network::{HISTORY, Move};
+use crate::model::network::{HISTORY, Move, total};
 use crate::model::{FeatureSpec, Model, Network};
 use crate::storage;
 
@@ -50,7 +50,7 @@ impl Feature for Judge {
     ) -> Context {
         let Some([new, last]) = step.reading::<[Vec<f32>; 2]>() else { return *before };
         let (words, moves, width) = (&*self.network.words, &*self.network.moves, self.network.width());
-        let vector = |table, index: usize| -> &[f32] { &<[f32]>::split_at(table, index * width).1[..width] };
+        let at = |index: usize| index * width..(index + 1) * width;
         let (mut context, links, target) =
             (*before, phrase.links(), phrase.entry.map(|entry| entry.target()));
         for t in 0..phrase.target_len() {
@@ -61,12 +61,12 @@ impl Feature for Judge {
                 .filter(|it| usize::from(it[1]) == t)
                 .map(|it| step.span.start + 1 + u32::from(it[0]));
             let it = Move::new(context.position, linked.next());
-            let of_word = |row: u32, place: usize| vector(words, row as usize * (1 + HISTORY) + place);
+            let of_word = |row: u32, place: usize| &words[at(row as usize * (1 + HISTORY) + place)];
             let [a, b, c] = context.history;
             let inputs = [
-                vector(new, it.to as usize),
-                vector(last, it.from as usize),
-                vector(moves, it.kind as usize),
+                &new[at(it.to as usize)],
+                &last[at(it.from as usize)],
+                &moves[at(it.kind as usize)],
                 of_word(a, 1),
                 of_word(b, 2),
                 of_word(c, 3),
@@ -91,7 +91,7 @@ fn activation(inputs: &[&[f32]; 3 + HISTORY], output: &[f32]) -> f32 {
             sums[lane] += if sum > 0.0 { sum } else { 0.0 } * output[i][lane];
         }
     }
-    crate::model::network::total(sums)
+    total(sums)
 }
 
 inventory::submit!(Kind {

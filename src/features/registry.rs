@@ -6,7 +6,7 @@ use super::AnyFeature;
 use crate::error::{Result, unknown};
 use crate::model::{Description, FeatureSpec, Model, Weights};
 
-/// A kind of feature. Register one with [`inventory::submit!`].
+/// A kind of feature. Register one with [`submit!`](super::submit).
 pub struct Kind {
     /// Its `type` in YAML.
     pub name: &'static str,

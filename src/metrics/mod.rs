@@ -31,7 +31,7 @@ use std::sync::Arc;
 
 pub(crate) use bleu::bleu_plus_one;
 pub use options::{Options, Smoothing};
-pub use references::{mismatch, read_references};
+pub use references::{mismatch, read_references, references_of};
 pub use scorer::{Scorer, Statistics, signature_for};
 pub(crate) use shifts::shift_towards;
 pub use tokenizer::Tokenizer;

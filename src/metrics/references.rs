@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use super::tokenizer::is_space;
 use crate::error::{Place, Result};
-use crate::text::{check_same_length, read_lines};
+use crate::text::{make_parallel, read_lines};
 
 /// An edit distance takes time in the product of two lengths.
 const MAX_REFERENCE: usize = 500_000;
@@ -12,10 +12,16 @@ const ENOUGH_LINES: usize = 10;
 /// Reads parallel files into `references[sentence][i]`. Each must have as many lines as `other`, a file
 /// given with its number of lines.
 pub fn read_references(paths: &[PathBuf], other: (&Path, usize)) -> Result<Vec<Vec<String>>> {
-    let mut references = vec![Vec::with_capacity(paths.len()); other.1];
+    references_of((other.0, &mut vec!["-".into(); other.1]), paths)
+}
+
+/// The same for lines that are at hand, which lose any blank lines that run past the references' end.
+pub fn references_of((other, own): (&Path, &mut Vec<String>), paths: &[PathBuf]) -> Result<Vec<Vec<String>>> {
+    let mut references = vec![Vec::with_capacity(paths.len()); own.len()];
     for path in paths {
-        let lines = read_lines(path)?;
-        check_same_length(other, (path, lines.len()))?;
+        let mut lines = read_lines(path)?;
+        make_parallel((other, own), (path, &mut lines))?;
+        references.truncate(own.len());
         if let Some(index) = lines.iter().position(|line| line.len() > MAX_REFERENCE) {
             let cause = format!("the limit is {MAX_REFERENCE} bytes, with one sentence in each line");
             return Err(Place::file(path).line(index + 1).error(cause));

@@ -92,7 +92,7 @@ impl LanguageModel {
                 state_after.push(shorter);
                 continue;
             }
-            let slots = if cells.is_empty() || count <= 3 { count } else { 2 * count };
+            let slots = if cells.is_empty() || count <= 3 { count } else { count + count / 2 };
             state_after.push(LmState(cells.len() as u32));
             cells.push(Cell { key: slots, log10: gram.backoff, next: shorter });
             cells.resize(cells.len() + slots as usize, Cell { key: VACANT, ..Cell::zeroed() });

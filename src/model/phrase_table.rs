@@ -47,7 +47,7 @@ impl PhraseTable {
     /// Builds a table from rows and the id in `sources` of each row's source phrase.
     pub fn new(
         [source_words, target_words]: [Vocabulary; 2],
-        sources: Interner<WordId>,
+        mut sources: Interner<WordId>,
         source_of_row: &[u32],
         mut rows: TableRows,
     ) -> Self {
@@ -63,6 +63,7 @@ impl PhraseTable {
                 .collect::<Vec<_>>()
                 .into();
         }
+        sources.shrink_to_fit();
         let ends = (0..sources.len()).map(|source| by_source.range(source).end as u32);
         let first_rows = std::iter::once(0).chain(ends).collect::<Vec<_>>().into();
         let longest = sources.rows().iter().map(<[_]>::len).max().unwrap_or(1);

@@ -11,7 +11,7 @@ use super::{Array, Ragged, Sections, Stored};
 #[derive(Clone, Debug)]
 pub struct Interner<T> {
     rows: Ragged<T>,
-    /// Linear probing over a power of two, at most half full. A slot's low bits hold an id plus one.
+    /// Linear probing over a power of two, at most two thirds full. A slot's low bits hold an id plus one.
     /// The bits that the id cannot need hold part of the hash, which spares most comparisons of rows.
     slots: Array<u32>,
 }
@@ -30,10 +30,17 @@ impl<T: Pod> Interner<T> {
 
     /// Indexes rows that are known to differ, so that each keeps its number.
     pub fn of_distinct(rows: Ragged<T>) -> Self {
-        let slots = (2 * rows.len() + 2).next_power_of_two();
         let mut interner = Self { rows, slots: Array::default() };
-        interner.reindex(slots);
+        interner.shrink_to_fit();
         interner
+    }
+
+    /// Gives up the room for more rows.
+    pub fn shrink_to_fit(&mut self) {
+        let slots = (self.len() * 3 / 2 + 2).next_power_of_two();
+        if slots != self.slots.len() {
+            self.reindex(slots);
+        }
     }
 
     /// The id of `row`, if it has one.

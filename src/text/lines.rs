@@ -141,6 +141,17 @@ pub fn check_same_length(a: (&Path, usize), b: (&Path, usize)) -> Result<()> {
     Err(Error::Refused(format!("{first} has {} lines but {second} has {}; they must be parallel", a.1, b.1)))
 }
 
+/// The same check for lines that are at hand. Files that differ only in blank lines at their ends, which
+/// editors leave, are cut to one length.
+pub fn make_parallel(a: (&Path, &mut Vec<String>), b: (&Path, &mut Vec<String>)) -> Result<()> {
+    let last_filled = |lines: &[String]| lines.iter().rposition(|line| !line.trim().is_empty());
+    if last_filled(a.1).is_some_and(|last| last_filled(b.1) == Some(last)) {
+        a.1.truncate(b.1.len());
+        b.1.truncate(a.1.len());
+    }
+    check_same_length((a.0, a.1.len()), (b.0, b.1.len()))
+}
+
 #[cfg(test)]
 mod tests {
     use std::io::Write;

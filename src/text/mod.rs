@@ -21,7 +21,7 @@ pub use appearance::{apparent_mode, mode_mismatch};
 pub use escape::Escape;
 pub(crate) use forms::Guess;
 pub use forms::WordForms;
-pub use lines::{Block, Reader, check_same_length, read_lines, read_text};
+pub use lines::{Block, Reader, check_same_length, make_parallel, read_lines, read_text};
 pub use mode::{Mode, Modes, Side};
 pub use number::{parse_number, write_number};
 pub use pipeline::{Pipeline, Truecaser};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Alignment, Point};
 use crate::error::{Error, Place, Result};
-use crate::text::{check_same_length, read_lines, read_text, regex, tokens};
+use crate::text::{check_same_length, make_parallel, read_lines, read_text, regex, tokens};
 
 pub(super) const TWO_FORMS: &str = "a corpus is either `source` and `target`, or one two-column `tsv`";
 
@@ -17,8 +17,8 @@ pub fn read_parallel(
     match (source, target, tsv) {
         (Some(source), Some(target), None) => {
             let (sources, targets) = rayon::join(|| read_lines(source), || read_lines(target));
-            let (sources, targets) = (sources?, targets?);
-            check_same_length((source, sources.len()), (target, targets.len()))?;
+            let (mut sources, mut targets) = (sources?, targets?);
+            make_parallel((source, &mut sources), (target, &mut targets))?;
             Ok([sources, targets])
         }
         (None, None, Some(tsv)) => read_tsv(tsv),

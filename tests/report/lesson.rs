@@ -1,4 +1,4 @@
-//! Runs the commands of `docs/lesson.md`.
+//! Runs the commands of `docs/lesson.md` and `docs/tutorial.md`.
 
 use std::path::Path;
 use std::process::Command;
@@ -47,6 +47,11 @@ fn the_lesson_runs_as_written() {
     let bleu =
         |file| serde_json::from_str::<serde_json::Value>(&bleu(file)).unwrap()["score"].as_f64().unwrap();
     assert!(bleu("channel.en") < bleu("guess.en") && bleu("guess.en") < bleu("runs/mert/dev.out"));
+}
+
+#[test]
+fn the_tutorial_runs_as_written() {
+    follow(&fs::read_to_string(repository("docs/tutorial.md")).unwrap(), &Folder::new());
 }
 
 #[test]

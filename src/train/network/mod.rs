@@ -14,8 +14,8 @@ use super::AlignedCorpus;
 use crate::model::WordClasses;
 use crate::model::network::{EMBEDDING, Network};
 
-/// Trains two networks from different seeds, and joins them into one that gives their mean. That does better
-/// than one of twice the width, and keeps two threads busy without their results depending on each other.
+/// Trains two networks from different seeds, and joins them into one that gives their mean. Their errors
+/// partly cancel, and two threads are busy without their results depending on each other.
 pub fn learn(corpus: &AlignedCorpus, classes: [&WordClasses; 2]) -> Network {
     let lessons = Lessons::new(corpus, classes);
     let halves: [Tables; 2] = rayon::join(|| lessons.teach(1), || lessons.teach(2)).into();

@@ -14,7 +14,7 @@ pub const WIDTH: usize = 64;
 /// The target words of one batch, on average.
 const BATCH: usize = 256;
 /// A corpus of this many target words gets one epoch, and one of a quarter the size gets two.
-const ONE_EPOCH: f32 = 4e6;
+const ONE_EPOCH: f32 = 1e7;
 const MOST_EPOCHS: f32 = 10.0;
 /// A candidate that is judged this well is not worth a step.
 const LEAST_ERROR: f32 = 0.005;
@@ -68,6 +68,7 @@ impl Pupil {
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let mut table = |shape, spread, rate| Table::new(shape, spread, rate, &mut random);
         let facets = lessons.languages.each_ref().map(|language| language.facet_count);
+        // Each table has its first spread and its rate, which were chosen by the loss on held-out text.
         Self {
             embeddings: facets.map(|rows| table([rows, EMBEDDING], 0.1, 0.2)),
             windows: [WINDOWS[0].len(), WINDOWS[1].len(), HISTORY]
@@ -122,6 +123,7 @@ impl Pupil {
         let embedded = gathered(&self.embeddings[1], &target.facets);
         let at_place = |weights| product(matrix(&embedded, EMBEDDING), matrix(weights, WIDTH));
         let mut columns = vec![gathered(&self.outputs, &target.facets)];
+        // The two halves' scores are added up, and should give their mean.
         columns[0].iter_mut().for_each(|weight| *weight /= 2.0);
         columns.extend(history.chunks(EMBEDDING * WIDTH).rev().map(at_place));
         let rows = (0..target.facets.len())
@@ -140,6 +142,7 @@ impl Pupil {
 fn study(pupil: &mut Pupil, lessons: &Lessons, sentences: &[usize], pace: f32) {
     let mut batches = [Batch::default(), Batch::default()];
     let offsets = [WINDOWS[0].clone(), WINDOWS[1].clone(), 1 - HISTORY as isize..1];
+    // The language that each window looks at.
     let sides = [0, 0, 1];
     for &id in sentences {
         for ((window, offsets), side) in pupil.windows.iter_mut().zip(&offsets).zip(sides) {
