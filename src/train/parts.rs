@@ -19,7 +19,7 @@ pub enum Recipe {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Part {
-    /// Word alignment by two hidden Markov models that agree
+    /// Word alignment by two hidden Markov models with fertility, which agree
     Hmm,
     /// Smoothed phrase scores, and indicators for rare pairs
     Smoothing,

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use multiversion::multiversion;
 use rayon::prelude::*;
 
+use super::fertility::Fertilities;
 use super::hmm::{Jumps, Trellis};
 use super::{Choice, Point, SENTENCES_PER_TASK};
 use crate::text::WordId;
@@ -38,6 +39,7 @@ struct Counts<'a> {
     words: [Vec<[f32; 2]>; 2],
     unlinked: [f32; 2],
     jumps: [Jumps; 2],
+    fertilities: [Fertilities; 2],
     /// The first four bytes of each word.
     beginnings: &'a [Vec<u32>; 2],
 }
@@ -104,7 +106,11 @@ impl<'a> Counts<'a> {
         let (pairs, words) = rayon::join(pairs, || [0, 1].map(words_of));
         let unlinked = words.each_ref().map(|side| side.iter().map(|it| it[1]).sum());
         let jumps = [0, 1].map(|side| Jumps::new(beliefs.iter().map(|belief| &*belief.choices[side])));
-        Self { sides, pairs, words, unlinked, jumps, beginnings }
+        let fertilities = [0, 1].map(|side| {
+            let choices = beliefs.iter().map(|belief| &*belief.choices[1 - side]);
+            Fertilities::new(sides[side].words.len(), sides[side].rows.iter().zip(choices))
+        });
+        Self { sides, pairs, words, unlinked, jumps, fertilities, beginnings }
     }
 
     /// Fills in each word's probability given each word of the other side, with the sentence's own counts left out.
@@ -147,6 +153,8 @@ fn reconsider(counts: &Counts, id: usize, belief: &mut Belief, trellises: &mut [
     counts.emissions(id, belief, trellises.each_mut().map(|trellis| &mut trellis.cells));
     let widths = [1, 0].map(|other| belief.choices[other].len() + 1);
     for side in 0..2 {
+        let origins = &counts.sides[1 - side].rows[id];
+        counts.fertilities[1 - side].weigh(origins, &belief.choices[side], &mut trellises[side].cells);
         trellises[side].infer(&counts.jumps[side], widths[side]);
     }
 

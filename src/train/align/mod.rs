@@ -2,6 +2,7 @@
 
 mod agreement;
 mod diagonal;
+mod fertility;
 mod hmm;
 mod model2;
 mod symmetrize;
