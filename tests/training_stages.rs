@@ -16,7 +16,11 @@ fn sentences(lines: &[impl AsRef<str> + Sync]) -> Sentences {
 }
 
 fn pairs(sides: &[Sentences; 2], alignment: &Alignment, longest: usize, smoothing: bool) -> ScoredPairs {
-    ScoredPairs::new(&AlignedCorpus::new(sides, alignment), Extraction { longest, smoothing }).unwrap()
+    ScoredPairs::new(
+        &AlignedCorpus::new(sides, alignment),
+        Extraction { longest, smoothing, every_word: smoothing },
+    )
+    .unwrap()
 }
 
 fn random_line(rng: &mut Pcg64, vocabulary: usize, longest: usize) -> String {

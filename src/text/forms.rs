@@ -112,8 +112,8 @@ impl WordForms {
     pub(crate) fn inflections(&self, word: &str) -> Vec<Guess> {
         let (cuts, shape, mut guesses) = (cuts(word), Self::copying(word), Vec::new());
         let length = cuts.len().saturating_sub(1);
-        for kept in SHORTEST_PART.max(length / 2).max(length.saturating_sub(LONGEST_ENDING))..=length {
-            let (stem, old) = word.split_at(cuts[kept]);
+        let shortest = SHORTEST_PART.max(length / 2).max(length.saturating_sub(LONGEST_ENDING));
+        for (kept, (stem, old)) in cuts.iter().map(|&cut| word.split_at(cut)).enumerate().skip(shortest) {
             let forms = (self.first_from(stem)..self.words.len() as WordId).take(MOST_FORMS);
             for (id, new) in forms.map_while(|id| Some((id, self.words.word(id).strip_prefix(stem)?))) {
                 let (dropped, added) = (length - kept, new.chars().count());

@@ -122,8 +122,10 @@ impl Trainer<'_> {
     }
 
     fn phrase_table(&mut self, corpus: &AlignedCorpus, key: u64) -> Result<()> {
-        let extraction =
-            Extraction { longest: self.settings.max_phrase_length, smoothing: self.uses(Part::Smoothing) };
+        let (modes, smoothing) = (self.model.text, self.uses(Part::Smoothing));
+        // One character of several that make a word is no translation of that word.
+        let every_word = smoothing && (modes.source != Mode::Characters || modes.is_spelling());
+        let extraction = Extraction { longest: self.settings.max_phrase_length, smoothing, every_word };
         let export = self.settings.export_moses.as_deref();
         self.table(FeatureSpec::PHRASE_TABLE, &[key, digest(&extraction)], || {
             let scored = ScoredPairs::new(corpus, extraction)?;

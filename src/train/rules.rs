@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::aligned::SentencePair;
-use super::{AlignedCorpus, classes};
+use super::{AlignedCorpus, Sentences, classes};
 use crate::model::Rules;
 use crate::storage::Interner;
 
@@ -17,14 +17,8 @@ const LEAST_RATE: f32 = 0.2;
 pub fn learn(corpus: &AlignedCorpus, tags: Option<[Vec<String>; 2]>) -> Rules {
     let classes = tags.map_or_else(|| classes::cluster(&corpus.sides[0], CLASSES), classes::of_tags);
     let text = classes::replace_words(&corpus.sides[0], &classes);
-    let for_each_candidate = |visit: &mut dyn FnMut(&SentencePair, &[u32], [usize; 3])| {
-        for (pair, row) in corpus.pairs().zip(text.rows.iter()) {
-            (0..row.len())
-                .for_each(|start| Rules::candidates(row, start, |it, bounds| visit(&pair, it, bounds)));
-        }
-    };
     let (mut swapped, mut swaps) = (Interner::default(), Vec::new());
-    for_each_candidate(&mut |pair, pattern, bounds| {
+    for_each_candidate(corpus, &text, |pair, pattern, bounds| {
         if is_swapped(pair, bounds) {
             let id = swapped.intern(pattern) as usize;
             swaps.resize(swapped.len(), 0);
@@ -32,7 +26,7 @@ pub fn learn(corpus: &AlignedCorpus, tags: Option<[Vec<String>; 2]>) -> Rules {
         }
     });
     let mut matches = vec![0; swaps.len()];
-    for_each_candidate(&mut |_, pattern, _| {
+    for_each_candidate(corpus, &text, |_, pattern, _| {
         swapped.find(pattern).into_iter().for_each(|id| matches[id as usize] += 1)
     });
 
@@ -45,6 +39,18 @@ pub fn learn(corpus: &AlignedCorpus, tags: Option<[Vec<String>; 2]>) -> Rules {
         }
     }
     Rules { classes, patterns, rates: rates.into() }
+}
+
+fn for_each_candidate(
+    corpus: &AlignedCorpus,
+    classes: &Sentences,
+    mut visit: impl FnMut(&SentencePair, &[u32], [usize; 3]),
+) {
+    for (pair, row) in corpus.pairs().zip(classes.rows.iter()) {
+        for start in 0..row.len() {
+            Rules::candidates(row, start, |pattern, bounds| visit(&pair, pattern, bounds));
+        }
+    }
 }
 
 /// Whether the second part's translation comes right before the first's, with no other linked word between.

@@ -95,7 +95,7 @@ impl PairCounts {
                     add(pair, spans);
                 });
             }
-            if extraction.smoothing && !has_own_pair {
+            if extraction.every_word && !has_own_pair {
                 starts.iter().for_each(|&start| corpus.extract_loosely(start, &mut add));
             }
         }

@@ -13,6 +13,8 @@ pub use score::ScoredPairs;
 pub struct Extraction {
     /// The most words on either side of a pair.
     pub longest: usize,
-    /// Whether rare pairs give up some of their probability, and every linked word gets a pair of its own.
+    /// Whether rare pairs give up some of their probability.
     pub smoothing: bool,
+    /// Whether every linked source word gets a pair of its own.
+    pub every_word: bool,
 }
