@@ -13,6 +13,8 @@ use super::{Choice, Point, SENTENCES_PER_TASK};
 use crate::text::WordId;
 use crate::train::Sentences;
 
+/// A smaller corpus has too few other sentences to judge one by.
+const LEAST_PAIRS: usize = 20;
 /// The count that every pair of words starts with.
 const ALPHA: f32 = 0.001;
 /// The same for words that begin with the same letters, as names and numbers do.
@@ -46,6 +48,9 @@ struct Counts<'a> {
 
 /// Improves on each source and target word's choice.
 pub fn refine(sides: &[Sentences; 2], choices: [Vec<Choice>; 2], iterations: usize) -> [Vec<Choice>; 2] {
+    if sides[0].rows.len() < LEAST_PAIRS {
+        return choices;
+    }
     let beginning = |word: &str| word.bytes().take(4).fold(0, |code, byte| code << 8 | u32::from(byte));
     let beginnings = sides.each_ref().map(|side| side.words.words().map(beginning).collect());
     let first = |id| Belief::new([0, 1].map(|side| choices[side][sides[side].rows.range(id)].to_vec()));
