@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{AnyFeature, Feature, Kind, Phrase, Scores, Step};
+use super::recent::Recent;
+use super::word_map::WordMap;
+use super::{AnyFeature, Feature, Kind, Phrase, Reading, Scores, Step};
 use crate::model::{ClassModel, FeatureSpec, Grams, LanguageModel, LmState, Model, WordClasses};
 use crate::storage;
 use crate::text::WordId;
@@ -13,8 +15,7 @@ use crate::text::WordId;
 /// Only a model of words has a say in the table limit: ranking every row is dear.
 struct Fluency<const OF_WORDS: bool> {
     lm: Arc<LanguageModel>,
-    /// The language model's id for each target word of the phrase table.
-    ids: Vec<WordId>,
+    ids: WordMap,
     classes: Option<WordClasses>,
 }
 
@@ -31,9 +32,7 @@ struct Alone {
 
 impl<const OF_WORDS: bool> Fluency<OF_WORDS> {
     fn build(lm: Arc<LanguageModel>, classes: Option<WordClasses>, model: &Model) -> AnyFeature {
-        let blank = Self { lm, ids: Vec::new(), classes };
-        let ids = model.table.target_words().words().map(|word| blank.id(word)).collect();
-        AnyFeature::new(Self { ids, ..blank })
+        AnyFeature::new(Self { lm, ids: WordMap::new(model), classes })
     }
 
     fn id(&self, word: &str) -> WordId {
@@ -41,11 +40,10 @@ impl<const OF_WORDS: bool> Fluency<OF_WORDS> {
     }
 
     /// Scores all words of a phrase but the first.
-    #[inline]
-    fn rest(&self, after_first: LmState, phrase: &Phrase) -> (f32, LmState) {
-        let words = phrase.entry.map_or(&[][..], |entry| &entry.target()[1..]);
-        words.iter().fold((0.0, after_first), |(sum, state), &word| {
-            let (log10, next) = self.lm.score(state, self.ids[word as usize]);
+    #[inline(always)]
+    fn rest(&self, recent: Option<&Recent>, after_first: LmState, phrase: &Phrase) -> (f32, LmState) {
+        self.ids.of(phrase, 1, |word| self.id(word)).fold((0.0, after_first), |(sum, state), word| {
+            let (log10, next) = Recent::score(recent, &self.lm, state, word);
             (sum + log10, next)
         })
     }
@@ -55,23 +53,25 @@ impl<const OF_WORDS: bool> Feature for Fluency<OF_WORDS> {
     type State = LmState;
     type Note = Alone;
     const RANKS_TABLE: bool = OF_WORDS;
+    const SCORES_JUMPS: bool = false;
 
     fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> Alone {
-        let first = match phrase.entry.map(|entry| entry.target().first()) {
-            Some(Some(&word)) => self.ids[word as usize],
-            Some(None) => return Alone::zeroed(),
-            None => self.id(phrase.source[0]),
-        };
+        let Some(first) = self.ids.of(phrase, 0, |word| self.id(word)).next() else { return Alone::zeroed() };
         let (log10, after_first) = self.lm.score(LmState::default(), first);
-        let (rest, after_last) = self.rest(after_first, phrase);
+        let (rest, after_last) = self.rest(None, after_first, phrase);
         scores.guess(0, f64::from(log10 + rest) * LN_10);
         Alone { length: phrase.target_len() as u32, first, after_first, rest, after_last }
+    }
+
+    fn read(&self, _: &[&str]) -> Reading {
+        Recent::new()
     }
 
     fn start(&self) -> LmState {
         self.lm.start()
     }
 
+    #[inline(always)]
     fn extend(
         &self,
         state: &LmState,
@@ -84,13 +84,14 @@ impl<const OF_WORDS: bool> Feature for Fluency<OF_WORDS> {
         if alone.length == 0 {
             return *state;
         }
-        let (first, after_first) = self.lm.score(*state, alone.first);
+        let recent = step.reading();
+        let (first, after_first) = Recent::score(recent, &self.lm, *state, alone.first);
         let (rest, after_last) = if alone.length == 1 {
             (0.0, after_first)
         } else if after_first == alone.after_first {
             (alone.rest, alone.after_last)
         } else {
-            self.rest(after_first, phrase)
+            self.rest(recent, after_first, phrase)
         };
         let end = if step.is_last() { self.lm.score(after_last, Grams::END).0 } else { 0.0 };
         scores.add(0, f64::from(first + rest + end) * LN_10);

@@ -56,6 +56,7 @@ struct Bigrams(Vocabulary);
 impl Feature for Bigrams {
     type State = i32;
     type Note = ();
+    const SCORES_JUMPS: bool = false;
     const RANKS_TABLE: bool = false;
 
     fn phrase(&self, phrase: &Phrase, scores: &mut Scores) {

@@ -24,6 +24,7 @@ struct Progress {
 impl Feature for Recall {
     type State = Progress;
     type Note = ();
+    const SCORES_JUMPS: bool = false;
 
     fn read(&self, sentence: &[&str]) -> Reading {
         let Memory { sources, translations, targets, words } = &self.0;

@@ -7,6 +7,7 @@
 //! The search wants one weighted number, and k-best lists want each value. Both come from the same
 //! feature code, which only ever writes to [`Scores`].
 
+mod any;
 mod counts;
 mod distortion;
 mod foreign_characters;
@@ -17,18 +18,24 @@ mod network;
 mod operations;
 mod phrase_table;
 mod rare_pairs;
+mod recent;
 mod registry;
 mod reordering;
 mod rules;
+mod scores;
 mod set;
 mod surface;
+mod word_map;
 
 use std::any::Any;
 
+pub use any::AnyFeature;
+pub(crate) use any::Pending;
 use bytemuck::{Pod, Zeroable};
 pub use inventory::submit;
 pub use registry::{Kind, noisy_channel, weights};
-pub use set::{AnyFeature, Features, Scores};
+pub use scores::Scores;
+pub(crate) use set::Features;
 pub use surface::{Surface, Surfaces};
 
 use crate::model::{Entry, Link};
@@ -78,7 +85,7 @@ pub struct Step<'a> {
 }
 
 /// What a feature works out once for each sentence.
-pub type Reading = Box<dyn Any + Send + Sync>;
+pub type Reading = Box<dyn Any + Send>;
 
 impl<'a> Step<'a> {
     /// What the calling feature's [`read`](Feature::read) made of the sentence, if that is a `T`.
@@ -114,6 +121,8 @@ pub trait Feature: Send + Sync + 'static {
     const RANKS_TABLE: bool = true;
     /// Whether the search calls [`jump`](Self::jump) and [`extend`](Self::extend) at all.
     const IN_CONTEXT: bool = true;
+    /// Whether it calls [`jump`](Self::jump).
+    const SCORES_JUMPS: bool = true;
 
     /// Scores a pair out of context.
     fn phrase(&self, _phrase: &Phrase, _scores: &mut Scores) -> Self::Note {

@@ -4,6 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 
+use super::word_map::WordMap;
 use super::{AnyFeature, Feature, Kind, Phrase, Reading, Scores, Step};
 use crate::error::Result;
 use crate::model::network::{HISTORY, Move, total};
@@ -12,8 +13,7 @@ use crate::storage;
 
 struct Judge {
     network: Network,
-    /// The network's row for each target word of the phrase table.
-    rows: Vec<u32>,
+    rows: WordMap,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -26,20 +26,20 @@ struct Context {
 
 impl Judge {
     fn build(spec: &FeatureSpec, model: &Model) -> Result<AnyFeature> {
-        let network: Network = storage::open(spec.file()?)?;
-        let rows = model.table.target_words().words().map(|word| network.target.of(word)).collect();
-        Ok(AnyFeature::new(Self { network, rows }))
+        Ok(AnyFeature::new(Self { network: storage::open(spec.file()?)?, rows: WordMap::new(model) }))
     }
 }
 
 impl Feature for Judge {
     type State = Context;
     type Note = ();
+    const SCORES_JUMPS: bool = false;
 
     fn read(&self, sentence: &[&str]) -> Reading {
         Box::new(self.network.read(sentence))
     }
 
+    #[inline(always)]
     fn extend(
         &self,
         before: &Context,
@@ -51,16 +51,10 @@ impl Feature for Judge {
         let Some([new, last]) = step.reading::<[Vec<f32>; 2]>() else { return *before };
         let (words, moves, width) = (&*self.network.words, &*self.network.moves, self.network.width());
         let at = |index: usize| index * width..(index + 1) * width;
-        let (mut context, links, target) =
-            (*before, phrase.links(), phrase.entry.map(|entry| entry.target()));
-        for t in 0..phrase.target_len() {
-            let row = target
-                .map_or_else(|| self.network.target.of(phrase.source[t]), |ids| self.rows[ids[t] as usize]);
-            let mut linked = links
-                .iter()
-                .filter(|it| usize::from(it[1]) == t)
-                .map(|it| step.span.start + 1 + u32::from(it[0]));
-            let it = Move::new(context.position, linked.next());
+        let (mut context, links) = (*before, phrase.links());
+        for (t, row) in self.rows.of(phrase, 0, |word| self.network.target.of(word)).enumerate() {
+            let linked = links.iter().filter(|it| usize::from(it[1]) == t);
+            let it = Move::follow(&mut context.position, linked.map(|it| step.span.start + u32::from(it[0])));
             let of_word = |row: u32, place: usize| &words[at(row as usize * (1 + HISTORY) + place)];
             let [a, b, c] = context.history;
             let inputs = [
@@ -73,7 +67,7 @@ impl Feature for Judge {
             ];
             scores.add(0, activation(&inputs, of_word(row, 0)).into());
             scores.add(1, self.network.priors[it.kind as usize].into());
-            context = Context { history: [row, a, b], position: linked.next_back().unwrap_or(it.to) };
+            context.history = [row, a, b];
         }
         context
     }
@@ -83,7 +77,8 @@ impl Feature for Judge {
 #[multiversion(targets("x86_64+avx2"))]
 fn activation(inputs: &[&[f32]; 3 + HISTORY], output: &[f32]) -> f32 {
     let output = output.as_chunks::<16>().0;
-    let [a, b, c, d, e, f] = inputs.map(|input| &input.as_chunks::<16>().0[..output.len()]);
+    let input = |i: usize| &inputs[i].as_chunks::<16>().0[..output.len()];
+    let [a, b, c, d, e, f] = [input(0), input(1), input(2), input(3), input(4), input(5)];
     let mut sums = [0.0; 16];
     for i in 0..output.len() {
         for lane in 0..16 {

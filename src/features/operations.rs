@@ -5,7 +5,8 @@ use std::f64::consts::LN_10;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{AnyFeature, Feature, Kind, Phrase, Scores, Step};
+use super::recent::Recent;
+use super::{AnyFeature, Feature, Kind, Phrase, Reading, Scores, Step};
 use crate::error::Result;
 use crate::model::operations::{JUMPS, Operations, jump};
 use crate::model::{FeatureSpec, Grams, LanguageModel, LmState, Model};
@@ -51,6 +52,7 @@ impl Feature for OperationModel {
     type State = Position;
     type Note = Sequence;
     const RANKS_TABLE: bool = false;
+    const SCORES_JUMPS: bool = false;
 
     fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> Sequence {
         let target: Vec<&str> = phrase.target().collect();
@@ -80,10 +82,15 @@ impl Feature for OperationModel {
         it
     }
 
+    fn read(&self, _: &[&str]) -> Reading {
+        Recent::new()
+    }
+
     fn start(&self) -> Position {
         Position { context: self.lm.start(), cursor: 0 }
     }
 
+    #[inline(always)]
     fn extend(
         &self,
         from: &Position,
@@ -92,10 +99,10 @@ impl Feature for OperationModel {
         it: &Sequence,
         scores: &mut Scores,
     ) -> Position {
-        let (mut context, mut sum) = (from.context, it.rest);
+        let (mut context, mut sum, recent) = (from.context, it.rest, step.reading());
         let mut score = |context: &mut LmState, id| {
             let log10;
-            (log10, *context) = self.lm.score(*context, id);
+            (log10, *context) = Recent::score(recent, &self.lm, *context, id);
             sum += log10;
         };
         let was_done = |at: usize| !step.span.range().contains(&at) && step.coverage.contains(at as u32);

@@ -62,6 +62,7 @@ impl Feature for Reordering {
         scores.guess(FORWARD + DISCONTINUOUS, TYPICAL_JUMP * jumps_ahead);
     }
 
+    #[inline]
     fn extend(&self, last: &Last, step: &Step, _: &Phrase, logs: &[f32; 6], scores: &mut Scores) -> Last {
         let orientation = last.orientation(step);
         scores.add(orientation, logs[orientation].into());

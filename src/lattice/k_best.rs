@@ -1,143 +1,111 @@
-//! Lazy k-best paths (Huang and Chiang 2005, algorithm 3), without recursion.
+//! Lazy k-best paths, as detours from the best one (Eppstein 1998).
 //!
-//! Of two paths into a node that spell the same words, the worse can never start the best derivation of
-//! any string. Dropping it there makes a distinct list exact, and spares us the many derivations that
+//! A path is an ending, from some node to the goal, behind the best way to that node. Walking back along that
+//! way offers a detour at each node, and the best of all detours makes the next path.
+//!
+//! Of two endings from one node that spell the same words, the worse can never be part of the best derivation
+//! of any string. Dropping it there makes a distinct list exact, and spares us the many derivations that
 //! differ only in segmentation.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
-use hashbrown::{DefaultHashBuilder, HashSet};
+use hashbrown::HashSet;
 use ordered_float::OrderedFloat;
-use priority_queue::PriorityQueue;
 
 use super::{ArcId, Lattice, NodeId, Path};
 
-/// A path from the start, as its last arc and the rank of the path before it.
-#[derive(Clone, Copy, Default)]
-struct Prefix {
-    score: f64,
+/// The way from a node to the goal.
+#[derive(Clone, Copy)]
+struct Ending {
+    node: NodeId,
+    /// Its first arc, and the ending after that. The empty ending comes first, and has neither.
+    arc: ArcId,
+    rest: u32,
     /// Of its words, however they are segmented.
     hash: u64,
-    arc: ArcId,
-    rank: u32,
+    /// Of the best path that ends so.
+    score: f64,
 }
 
-/// The paths into one node beyond the best.
-struct Alternatives {
-    found: Vec<Prefix>,
-    /// For each arc, the score of the best path through it that is not yet taken. Ties go to the first arc.
-    queue: PriorityQueue<ArcId, (OrderedFloat<f64>, Reverse<ArcId>), DefaultHashBuilder>,
-    /// Whether the path at the top of the queue was taken, so that its arc has to offer the next.
-    top_is_spent: bool,
-}
+/// A path's score, an ending, and the place in `ranked` of the arc before it. Ties go to the earliest.
+type Detour = (OrderedFloat<f64>, Reverse<(u32, ArcId)>);
 
 /// An iterator over a lattice's paths, best first.
 pub struct Paths<'a> {
     lattice: &'a Lattice<'a>,
-    best: Vec<Prefix>,
-    alternatives: Vec<Option<Box<Alternatives>>>,
-    /// For each arc, the rank of the path before it that it offers now.
-    ranks: Vec<u32>,
-    /// The strings that have reached each node, if only distinct ones are wanted.
+    /// For each arc, how much worse the best way through it is than the best way to its node.
+    losses: Vec<f64>,
+    /// The arcs into each node. Those of the nodes that a path has reached are in order of loss.
+    ranked: Vec<ArcId>,
+    is_ranked: Vec<bool>,
+    endings: Vec<Ending>,
+    detours: BinaryHeap<Detour>,
+    /// The strings that have left each node, if only distinct ones are wanted.
     seen: Option<HashSet<(NodeId, u64)>>,
-    given: u32,
+    has_begun: bool,
 }
 
 impl<'a> Paths<'a> {
     pub(super) fn new(lattice: &'a Lattice, distinct: bool) -> Self {
-        let mut paths = Self {
-            lattice,
-            best: vec![Prefix::default()],
-            alternatives: (0..=lattice.goal()).map(|_| None).collect(),
-            ranks: vec![0; lattice.arcs().len()],
-            seen: distinct.then(HashSet::new),
-            given: 0,
-        };
+        let (arcs, mut best) = (lattice.arcs(), vec![0.0]);
+        let mut losses: Vec<f64> = Vec::with_capacity(arcs.len());
         for node in 1..=lattice.goal() {
-            let arc = lattice.arcs_into(node).max_by_key(|&arc| paths.offer(arc));
-            let best = arc.and_then(|arc| paths.through(arc));
-            paths.best.push(best.unwrap_or_default());
+            let (first, into) = (losses.len(), lattice.arcs_into(node).map(|arc| &arcs[arc as usize]));
+            losses.extend(into.map(|arc| best[arc.from as usize] + arc.score));
+            let top = losses[first..].iter().copied().fold(f64::MIN, f64::max);
+            losses[first..].iter_mut().for_each(|score| *score = top - *score);
+            best.push(top);
         }
-        paths
-    }
-
-    /// A path into `node`, if it has been found.
-    #[inline]
-    fn prefix(&self, node: NodeId, rank: u32) -> Option<&Prefix> {
-        match rank.checked_sub(1) {
-            None => self.best.get(node as usize),
-            Some(index) => self.alternatives[node as usize].as_ref()?.found.get(index as usize),
+        let node = lattice.goal();
+        Self {
+            lattice,
+            losses,
+            ranked: (0..arcs.len() as ArcId).collect(),
+            is_ranked: vec![false; best.len()],
+            endings: vec![Ending { node, arc: 0, rest: 0, hash: 0, score: best[node as usize] }],
+            detours: BinaryHeap::new(),
+            seen: distinct.then(|| HashSet::with_capacity(1024)),
+            has_begun: false,
         }
     }
 
-    /// The priority of the path that an arc offers now, if the part before the arc has been found.
-    #[inline]
-    fn offer(&self, id: ArcId) -> Option<(OrderedFloat<f64>, Reverse<ArcId>)> {
-        let arc = &self.lattice.arcs()[id as usize];
-        let before = self.prefix(arc.from, self.ranks[id as usize])?;
-        Some((OrderedFloat(before.score + arc.score), Reverse(id)))
-    }
-
-    /// That path itself.
-    #[inline]
-    fn through(&self, id: ArcId) -> Option<Prefix> {
-        let (arc, rank) = (&self.lattice.arcs()[id as usize], self.ranks[id as usize]);
-        let before = self.prefix(arc.from, rank)?;
+    /// Makes an ending longer by the arc at this place in `ranked`, and offers the next arc as a detour.
+    /// Gives nothing if a better ending has spelt the same.
+    fn prepend(&mut self, rest: u32, place: ArcId) -> Option<u32> {
+        let (after, arc) = (self.endings[rest as usize], self.ranked[place as usize]);
+        if place + 1 < self.lattice.arcs_into(after.node).end {
+            let loss = self.losses[self.ranked[place as usize + 1] as usize];
+            self.detours.push((OrderedFloat(after.score - loss), Reverse((rest, place + 1))));
+        }
         let roll = |hash: u64, &word| {
             (hash.rotate_left(29) ^ (u64::from(word) + 1)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
         };
-        let hash = self.lattice.words(id).iter().fold(before.hash, roll);
-        Some(Prefix { score: before.score + arc.score, hash, arc: id, rank })
+        let hash = self.lattice.words(arc).iter().rfold(after.hash, roll);
+        let (node, score) = (self.lattice.arcs()[arc as usize].from, after.score - self.losses[arc as usize]);
+        self.seen.as_mut().is_none_or(|seen| seen.insert((node, hash))).then(|| {
+            self.endings.push(Ending { node, arc, rest, hash, score });
+            self.endings.len() as u32 - 1
+        })
     }
 
-    fn is_exhausted(&self, node: NodeId) -> bool {
-        node == 0 || self.alternatives[node as usize].as_ref().is_some_and(|others| others.queue.is_empty())
-    }
-
-    /// Finds one more path into `target`, if there is one. To offer a path, a node may first need one
-    /// more from a node before it; `waiting` holds that chain.
-    fn advance(&mut self, target: NodeId) {
-        let mut waiting = vec![target];
-        while let Some(&node) = waiting.last() {
-            let mut here = self.alternatives[node as usize].take().unwrap_or_else(|| self.open(node));
-            loop {
-                let Some((&arc, _)) = here.queue.peek() else {
-                    waiting.pop();
-                    break;
-                };
-                if here.top_is_spent {
-                    let from = self.lattice.arcs()[arc as usize].from;
-                    match self.offer(arc) {
-                        Some(priority) => _ = here.queue.change_priority(&arc, priority),
-                        None if self.is_exhausted(from) => _ = here.queue.pop(),
-                        None => break waiting.push(from),
-                    }
-                    here.top_is_spent = false;
-                } else if let Some(prefix) = self.through(arc) {
-                    self.ranks[arc as usize] += 1;
-                    here.top_is_spent = true;
-                    if self.seen.as_mut().is_none_or(|seen| seen.insert((node, prefix.hash))) {
-                        here.found.push(prefix);
-                        waiting.pop();
-                        break;
-                    }
-                }
+    /// Follows the best arcs from an ending back to the start.
+    fn complete(&mut self, mut id: u32) -> Option<Path> {
+        while let node @ 1.. = self.endings[id as usize].node {
+            let arcs = self.lattice.arcs_into(node);
+            if !std::mem::replace(&mut self.is_ranked[node as usize], true) {
+                // No loss is negative, so their bits are in the same order.
+                let loss = |&arc: &ArcId| (self.losses[arc as usize].to_bits(), arc);
+                self.ranked[arcs.start as usize..arcs.end as usize].sort_unstable_by_key(loss);
             }
-            self.alternatives[node as usize] = Some(here);
+            id = self.prepend(id, arcs.start)?;
         }
-    }
-
-    /// The queue of a node whose best path has been taken.
-    fn open(&mut self, node: NodeId) -> Box<Alternatives> {
-        let queue = self.lattice.arcs_into(node).filter_map(|arc| Some((arc, self.offer(arc)?))).collect();
-        let best = self.best[node as usize];
-        if node > 0 {
-            self.ranks[best.arc as usize] += 1;
+        let mut path = Path { arcs: Vec::with_capacity(32), score: self.endings[id as usize].score };
+        while id != 0 {
+            path.arcs.push(self.endings[id as usize].arc);
+            id = self.endings[id as usize].rest;
         }
-        if let Some(seen) = &mut self.seen {
-            seen.insert((node, best.hash));
-        }
-        Box::new(Alternatives { found: Vec::new(), queue, top_is_spent: true })
+        Some(path)
     }
 }
 
@@ -145,18 +113,14 @@ impl Iterator for Paths<'_> {
     type Item = Path;
 
     fn next(&mut self) -> Option<Path> {
-        let (mut node, mut rank) = (self.lattice.goal(), self.given);
-        if rank > 0 {
-            self.advance(node);
+        if !std::mem::replace(&mut self.has_begun, true) {
+            return self.complete(0);
         }
-        let mut path = Path { arcs: Vec::with_capacity(32), score: self.prefix(node, rank)?.score };
-        while node != 0 {
-            let prefix = self.prefix(node, rank)?;
-            path.arcs.push(prefix.arc);
-            (node, rank) = (self.lattice.arcs()[prefix.arc as usize].from, prefix.rank);
+        loop {
+            let (_, Reverse((rest, place))) = self.detours.pop()?;
+            if let Some(path) = self.prepend(rest, place).and_then(|ending| self.complete(ending)) {
+                return Some(path);
+            }
         }
-        path.arcs.reverse();
-        self.given += 1;
-        Some(path)
     }
 }

@@ -39,6 +39,15 @@ impl Move {
         let kind = |to: u32| ((to as isize - from as isize).clamp(-REACH, REACH) + REACH + 1) as u32;
         Self { from, to: link.unwrap_or(from), kind: link.map_or(0, kind) }
     }
+
+    /// The move to a word with links to these source words, counted from 0. `position` goes on to the last.
+    #[inline]
+    pub fn follow(position: &mut u32, links: impl Iterator<Item = u32>) -> Self {
+        let mut links = links.map(|word| word + 1);
+        let it = Self::new(*position, links.next());
+        *position = links.last().unwrap_or(it.to);
+        it
+    }
 }
 
 /// The rows of one language's words in a network's tables. Rare words that look alike share a row.

@@ -1,24 +1,25 @@
 //! The search proper. Stack `n` holds the hypotheses that cover `n` words, and stacks are filled in order.
 //!
-//! Scoring an extension in context is the expensive part, so only the most promising are scored at all.
-//! They come off a queue, ordered by an estimate, much as in cube pruning (Huang and Chiang 2007): taking a
-//! translation of a span offers the next translation, and the same span to the next hypothesis at that place.
-
-use std::collections::BinaryHeap;
-use std::collections::binary_heap::PeekMut;
-use std::ops::Range;
-
-use hashbrown::HashMap;
+//! Scoring an extension in context is the expensive part, so only the most promising are scored at all. They
+//! are scored in batches, which lets each feature run a tight loop.
 
 use super::Decoder;
 use super::future::Future;
+use super::moves::{Move, Moves, Scene};
 use super::options::{ChoiceId, Options};
-use super::stack::{Arena, Extension, Hypothesis, HypothesisId, Stack, rank, ranked};
-use crate::features::{Phrase, Reading, Scores, Step};
-use crate::text::{Coverage, Span};
+use super::stack::{Arena, Extension, Hypothesis, Stack};
+use crate::features::{Pending, Phrase, Reading, Scores, Step};
 
-/// Extensions that are scored for each hypothesis that a stack may keep. Many of them recombine.
-const TRIES_PER_PLACE: usize = 5;
+const BATCH: usize = 64;
+
+/// How many extensions a stack scores. Most of them recombine, so there are several for each place in the beam.
+///
+/// A wide beam spends less on the first stacks, before close rivals have piled up, and on the last, which has
+/// no future to be wrong about.
+fn tries(beam: usize, covered: usize, length: usize) -> usize {
+    let narrow = beam.min(30);
+    5 * narrow + (beam - narrow) * (covered * 3 / 4).clamp(1, if covered == length { 2 } else { 7 })
+}
 
 /// Constrains or watches a search. The ordinary search has `()`, which compiles to nothing.
 pub(super) trait Guide {
@@ -36,24 +37,6 @@ pub(super) trait Guide {
 
 impl Guide for () {}
 
-/// A hypothesis and a span that it may translate next.
-#[derive(Clone)]
-struct Move {
-    from: HypothesisId,
-    span: Span,
-    choices: Range<ChoiceId>,
-    /// The first of them that is yet to be tried.
-    next: ChoiceId,
-    /// The future cost of what the span leaves open.
-    future: f64,
-    /// The score of the jump to the span.
-    jump: f64,
-    /// The future cost and the features' guesses at later jumps.
-    ahead: f64,
-    /// The outlook of an extension, less the estimate of its choice.
-    base: f64,
-}
-
 /// The memory of a search, which serves one sentence after another.
 #[derive(Default)]
 pub(super) struct Search {
@@ -62,12 +45,15 @@ pub(super) struct Search {
     pub survivors: Arena,
     pub stack: Stack,
     future: Future,
-    /// For each survivor, the next best at the same place.
-    runners_up: Vec<Option<HypothesisId>>,
-    last_at: HashMap<(Coverage, u32), HypothesisId>,
-    /// The moves into each of the next few stacks, as a ring.
-    moves: Vec<Vec<Move>>,
-    queue: BinaryHeap<u64>,
+    moves: Moves,
+}
+
+/// Extensions that are scored together.
+struct Batch<'a> {
+    origins: Vec<(&'a Move, ChoiceId)>,
+    pending: Vec<Pending<'a>>,
+    /// A row of states for each.
+    next: Vec<u32>,
 }
 
 impl Search {
@@ -79,166 +65,78 @@ impl Search {
         keep_recombined: bool,
         guide: &mut G,
     ) -> bool {
-        let state_width = decoder.system.features.state_width() + G::STATE_WIDTH;
+        let features = &decoder.system.features;
+        let mut start = vec![0; features.state_width() + G::STATE_WIDTH];
+        features.start(&mut start);
         self.options.collect(decoder, sentence);
-        self.readings = decoder.system.features.read(sentence);
+        self.readings = features.read(sentence);
         self.future.tabulate(&self.options, sentence.len(), decoder.distortion_limit);
-        self.moves.resize(decoder.longest_phrase + 1, Vec::new());
-        self.runners_up.clear();
-        self.stack.reset(state_width, keep_recombined);
-        self.survivors.clear(state_width);
-        self.survivors.next_state().fill(0);
-        decoder.system.features.start(self.survivors.next_state());
-        self.survivors.hypotheses.push(Hypothesis::default());
+        self.moves.reset(decoder.longest_phrase);
+        self.stack.reset(start.len(), keep_recombined);
+        self.survivors.clear(start.len());
+        self.survivors.push(Hypothesis::default(), &start);
 
         let mut newest = 0..1;
         for covered in 1..=sentence.len() {
-            self.plan_moves(decoder, sentence, newest, covered - 1);
-            self.fill_stack(decoder, sentence, covered, guide);
-            self.stack.prune(decoder.beam);
+            let Self { options, readings, survivors, stack, future, moves } = self;
+            let scene = Scene { decoder, sentence, options, future, readings, survivors };
+            moves.plan(&scene, newest, covered - 1);
+            moves.open(options, covered);
+            scene.fill(stack, moves, tries(decoder.beam, covered, sentence.len()), guide);
+            stack.prune(decoder.beam);
             guide.inspect(self, covered);
             newest = self.stack.close(&mut self.survivors);
         }
         !newest.is_empty()
     }
+}
 
-    /// Lines up a stack's survivors by place, and offers every legal span to the best of each place.
-    fn plan_moves(
-        &mut self,
-        decoder: &Decoder,
-        sentence: &[&str],
-        stack: Range<HypothesisId>,
-        covered: usize,
-    ) {
-        self.last_at.clear();
-        self.runners_up.resize(stack.end as usize, None);
-        for from in stack {
-            let (coverage, previous_end) = self.survivors.hypotheses[from as usize].place();
-            if let Some(better) = self.last_at.insert((coverage, previous_end), from) {
-                self.runners_up[better as usize] = Some(from);
-                continue;
-            }
-            // Moses' rule: the limit bounds the jump to the span, and that from its end back to the gap.
-            let (gap, limit) = (coverage.gap(), decoder.distortion_limit);
-            let last_start =
-                (gap + limit.saturating_sub(1)).min(previous_end + limit).min(sentence.len() as u32 - 1);
-            for start in (gap.max(previous_end.saturating_sub(limit))..=last_start)
-                .filter(|&at| !coverage.contains(at))
-            {
-                let room = coverage.open_until(start).min(if start == gap { u32::MAX } else { gap + limit });
-                for (span, choices) in
-                    self.options.starting_at(start).take_while(|(span, _)| span.end <= room)
-                {
-                    let new = self.offer(
-                        decoder,
-                        sentence,
-                        from,
-                        span,
-                        choices,
-                        self.future.of(coverage.with(span)),
-                    );
-                    let ring = (covered + span.len() as usize) % self.moves.len();
-                    self.moves[ring].push(new);
+impl Scene<'_> {
+    fn fill(&self, stack: &mut Stack, moves: &mut Moves, mut tries: usize, guide: &mut impl Guide) {
+        let width = self.survivors.width();
+        while tries > 0 && !moves.is_exhausted() {
+            let mut batch = Batch {
+                origins: Vec::with_capacity(BATCH),
+                pending: Vec::with_capacity(BATCH),
+                next: vec![0; BATCH * width],
+            };
+            for (it, choices) in moves.pick(self, tries) {
+                let step = self.survivors.hypotheses[it.from as usize].step(self.sentence, it.span);
+                let (source, states) = (&self.sentence[it.span.range()], self.survivors.state(it.from));
+                for choice in choices {
+                    let phrase = self.decoder.phrase(source, self.options.choice(choice).row);
+                    if guide.allow(
+                        states,
+                        &step,
+                        &phrase,
+                        &mut batch.next[batch.pending.len() * width..][..width],
+                    ) {
+                        batch.origins.push((it, choice));
+                        batch.pending.push(Pending::new(step, phrase, states, self.options.notes(choice)));
+                        tries -= 1;
+                    }
+                    if batch.pending.len() == BATCH {
+                        self.score(&mut batch, stack);
+                    }
                 }
             }
+            self.score(&mut batch, stack);
         }
     }
 
-    #[inline]
-    fn offer(
-        &self,
-        decoder: &Decoder,
-        sentence: &[&str],
-        from: HypothesisId,
-        span: Span,
-        choices: Range<ChoiceId>,
-        future: f64,
-    ) -> Move {
-        let hypothesis = &self.survivors.hypotheses[from as usize];
-        let mut scores = Scores::new(&decoder.weights, &mut []);
-        decoder.system.features.jump(
-            (self.survivors.state(from), &self.readings),
-            hypothesis.step(sentence, span),
-            &mut scores,
-        );
-        let (jump, ahead) = (scores.exact, future + scores.guessed);
-        Move {
-            from,
-            span,
-            next: choices.start,
-            choices,
-            future,
-            jump,
-            ahead,
-            base: hypothesis.score + jump + ahead,
+    /// Moves a batch to the stack.
+    fn score(&self, Batch { origins, pending, next }: &mut Batch, stack: &mut Stack) {
+        let (scores, width) = (&mut Scores::new(&self.decoder.weights, &mut []), self.survivors.width());
+        self.decoder.system.features.extend(pending, self.readings, next, scores);
+        for (i, (&(it, choice), scored)) in origins.iter().zip(&*pending).enumerate() {
+            let score = it.jump + self.options.choice(choice).score + scored.exact;
+            let last = Extension { from: it.from, choice, span: it.span, score };
+            let score = self.survivors.hypotheses[it.from as usize].score + last.score;
+            let outlook = score + it.ahead + scored.guessed;
+            let new = Hypothesis { coverage: scored.step.coverage, last, score, outlook, losers: None };
+            stack.add(new, &next[i * width..][..width], scored.step.is_last());
         }
-    }
-
-    fn fill_stack(&mut self, decoder: &Decoder, sentence: &[&str], covered: usize, guide: &mut impl Guide) {
-        let ring = covered % self.moves.len();
-        let (mut moves, mut queue) = (std::mem::take(&mut self.moves[ring]), std::mem::take(&mut self.queue));
-        queue.extend(moves.iter().zip(0..).map(|(it, index)| self.priority(it, index)));
-
-        let mut tries = decoder.beam * TRIES_PER_PLACE;
-        while tries > 0 {
-            let Some(mut top) = queue.peek_mut() else { break };
-            let (index, new_index) = (ranked(*top), moves.len() as u32);
-            let it = &mut moves[index as usize];
-            let runner_up = self.runners_up[it.from as usize].filter(|_| it.next == it.choices.start);
-            tries -= usize::from(self.extend(decoder, sentence, it, guide));
-            it.next += 1;
-            if it.next < it.choices.end {
-                *top = self.priority(it, index);
-                drop(top);
-            } else {
-                PeekMut::pop(top);
-            }
-            if let Some(from) = runner_up {
-                let new = self.offer(decoder, sentence, from, it.span, it.choices.clone(), it.future);
-                queue.push(self.priority(&new, new_index));
-                moves.push(new);
-            }
-        }
-        moves.clear();
-        queue.clear();
-        (self.moves[ring], self.queue) = (moves, queue);
-    }
-
-    #[inline]
-    fn priority(&self, it: &Move, index: u32) -> u64 {
-        rank(it.base + self.options.choice(it.next).estimate, index)
-    }
-
-    /// Scores a move's next choice and adds the result to the stack, if the guide allows it.
-    #[inline]
-    fn extend(&mut self, decoder: &Decoder, sentence: &[&str], it: &Move, guide: &mut impl Guide) -> bool {
-        let (from, choice) = (&self.survivors.hypotheses[it.from as usize], self.options.choice(it.next));
-        let (step, phrase) =
-            (from.step(sentence, it.span), decoder.phrase(&sentence[it.span.range()], choice.row));
-        let (state, next) = (self.survivors.state(it.from), self.stack.arena.next_state());
-        if !guide.allow(state, &step, &phrase, next) {
-            return false;
-        }
-        let mut context = Scores::new(&decoder.weights, &mut []);
-        decoder.system.features.extend(
-            (state, &self.readings),
-            step,
-            &phrase,
-            self.options.notes(it.next),
-            next,
-            &mut context,
-        );
-
-        let last = Extension {
-            from: it.from,
-            choice: it.next,
-            span: it.span,
-            score: it.jump + choice.score + context.exact,
-        };
-        let score = from.score + last.score;
-        let outlook = score + it.ahead + context.guessed;
-        self.stack
-            .add(Hypothesis { coverage: step.coverage, last, score, outlook, losers: None }, step.is_last());
-        true
+        origins.clear();
+        pending.clear();
     }
 }

@@ -3,7 +3,7 @@
 use super::Decoder;
 use super::beam::Search;
 use super::stack::Extension;
-use crate::features::{Phrase, Scores, Step};
+use crate::features::{Pending, Phrase, Scores, Step};
 use crate::lattice::{Arc, ArcId, Lattice, NodeId, Path, Segment, Translation};
 use crate::model::Tally;
 use crate::text::Span;
@@ -102,12 +102,12 @@ impl<'a> Decoded<'a> {
         let step = self.step_of(it);
         let mut row = vec![0; features.state_width() + features.note_width()];
         let (next, notes) = row.split_at_mut(features.state_width());
-        let past = (self.search.survivors.state(it.from), &*self.search.readings);
+        let (states, readings) = (self.search.survivors.state(it.from), &self.search.readings);
         let (phrase, mut scores) = (self.phrase_of(it), Scores::new(&self.decoder.weights, values));
         scores.tally = tally;
         features.phrase(&phrase, notes, &mut scores);
-        features.jump(past, step, &mut scores);
-        features.extend(past, step, &phrase, notes, next, &mut scores);
+        features.jump(states, readings, step, &mut scores);
+        features.extend(&mut [Pending::new(step, phrase, states, notes)], readings, next, &mut scores);
     }
 
     /// What the features have to tell of an arc.

@@ -4,7 +4,7 @@
 //! the sentence. Only those spans are tabulated, so the table is linear in the sentence's length.
 
 use super::options::Options;
-use crate::text::Coverage;
+use crate::text::{Coverage, Span};
 
 #[derive(Default)]
 pub(super) struct Future {
@@ -26,7 +26,7 @@ impl Future {
         self.tails.push(0.0);
 
         for start in (0..length).rev() {
-            for (span, choices) in options.starting_at(start as u32) {
+            for (span, choices) in options.within(Span { start: start as u32, end: length as u32 }) {
                 let (first, end, taken) =
                     (options.choice(choices.start).estimate, span.end as usize, span.len() as usize);
                 self.tails[start] = self.tails[start].max(first + self.tails[end]);

@@ -7,7 +7,8 @@
 //! |---|---|
 //! | `options` | How can each span of the sentence be translated? |
 //! | `future` | What will the untranslated words cost? |
-//! | `beam` | Which hypotheses are extended, and how? |
+//! | `moves`, `queue` | Which extension of which hypothesis is tried next? |
+//! | `beam` | How many are scored? |
 //! | `stack` | Which of the results are kept, and which are merged? |
 //! | `decoded` | What was found? |
 //! | `lists` | Which translations are best, once whole ones can be scored? |
@@ -21,7 +22,9 @@ mod early;
 mod forced;
 mod future;
 mod lists;
+mod moves;
 mod options;
+mod queue;
 mod stack;
 mod trace;
 
@@ -112,6 +115,8 @@ pub struct Decoder<'a> {
     longest_phrase: usize,
     /// Memory, and options already scored, that earlier searches left for later ones.
     idle: Mutex<Vec<beam::Search>>,
+    /// The rows within the table limit, for source phrases with very many.
+    shortlists: Mutex<hashbrown::HashMap<u32, Vec<u32>>>,
 }
 
 impl<'a> Decoder<'a> {
@@ -139,6 +144,7 @@ impl<'a> Decoder<'a> {
             table_limit: if table.limit == 0 { usize::MAX } else { table.limit },
             longest_phrase: table.max_phrase_length.min(system.model.table.longest_source()),
             idle: Mutex::default(),
+            shortlists: Mutex::default(),
         })
     }
 

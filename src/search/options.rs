@@ -12,7 +12,7 @@ use crate::text::{Span, WordId};
 /// Options stay for later sentences until there are this many.
 const CACHE_LIMIT: usize = 1 << 16;
 /// A source phrase with more translations than this is ranked only once.
-const MANY_ROWS: usize = 256;
+const MANY_ROWS: usize = 100;
 
 /// An index into [`Options`].
 pub(super) type ChoiceId = u32;
@@ -36,8 +36,6 @@ pub(super) struct Options {
     note_width: usize,
     /// The choices of a source phrase, by its first row in the table.
     cache: HashMap<u32, Range<ChoiceId>>,
-    /// The rows within the table limit, for source phrases with very many. This outlasts the cache.
-    shortlists: HashMap<u32, Vec<u32>>,
     /// The choices of each span of this sentence, by start and then length.
     by_span: Vec<Range<ChoiceId>>,
     longest: usize,
@@ -78,11 +76,8 @@ impl Options {
         if rows.len() <= decoder.table_limit {
             return self.prepare(decoder, source, rows.map(Some));
         }
-        let kept = self.shortlists.get(&rows.start).cloned();
-        let shortlist = kept.unwrap_or_else(|| decoder.shortlist(source, rows.clone()));
-        if rows.len() > MANY_ROWS {
-            self.shortlists.entry(rows.start).or_insert_with(|| shortlist.clone());
-        }
+        let kept = decoder.shortlists.lock().ok().and_then(|kept| kept.get(&rows.start).cloned());
+        let shortlist = kept.unwrap_or_else(|| decoder.shortlist(source, rows));
         self.prepare(decoder, source, shortlist.into_iter().map(Some))
     }
 
@@ -115,10 +110,11 @@ impl Options {
         first..self.choices.len() as ChoiceId
     }
 
-    /// The choices of the spans that begin at `start`, from one word up.
+    /// The choices of the spans that begin where `room` does and fit into it, from one word up.
     #[inline]
-    pub fn starting_at(&self, start: u32) -> impl Iterator<Item = (Span, Range<ChoiceId>)> {
-        let spans = self.by_span[start as usize * self.longest..][..self.longest].iter().zip(start + 1..);
+    pub fn within(&self, room: Span) -> impl Iterator<Item = (Span, Range<ChoiceId>)> {
+        let (start, longest) = (room.start, self.longest.min(room.len() as usize));
+        let spans = self.by_span[start as usize * self.longest..][..longest].iter().zip(start + 1..);
         spans
             .filter(|(choices, _)| !choices.is_empty())
             .map(move |(choices, end)| (Span { start, end }, choices.clone()))
@@ -143,10 +139,16 @@ impl<'a> Decoder<'a> {
             let scores = Scores::new(&self.weights, &mut []);
             (OrderedFloat(-features.rank(&self.phrase(source, Some(row)), &mut notes, scores)), row)
         };
-        let mut ranked: Vec<_> = rows.map(rank).collect();
+        let mut ranked: Vec<_> = rows.clone().map(rank).collect();
         let (best, ..) = ranked.select_nth_unstable(self.table_limit);
         best.sort_unstable_by_key(|&(_, row)| row);
-        best.iter().map(|&(_, row)| row).collect()
+        let best: Vec<u32> = best.iter().map(|&(_, row)| row).collect();
+        if rows.len() > MANY_ROWS
+            && let Ok(mut kept) = self.shortlists.lock()
+        {
+            kept.insert(rows.start, best.clone());
+        }
+        best
     }
 
     #[inline]

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 
 use super::options::ChoiceId;
 use crate::features::Step;
@@ -58,7 +57,7 @@ impl Hypothesis {
 #[derive(Default)]
 pub(super) struct Arena {
     pub hypotheses: Vec<Hypothesis>,
-    /// A row for each hypothesis, and room for more.
+    /// A row for each hypothesis.
     states: Vec<u32>,
     width: usize,
 }
@@ -66,17 +65,18 @@ pub(super) struct Arena {
 impl Arena {
     pub fn clear(&mut self, state_width: usize) {
         self.hypotheses.clear();
+        self.states.clear();
         self.width = state_width;
     }
 
-    /// The state of the next hypothesis to be pushed, to be filled in place.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
     #[inline]
-    pub fn next_state(&mut self) -> &mut [u32] {
-        let start = self.hypotheses.len() * self.width;
-        if self.states.len() < start + self.width {
-            self.states.resize(start + 64 * self.width, 0);
-        }
-        &mut self.states[start..start + self.width]
+    pub fn push(&mut self, hypothesis: Hypothesis, state: &[u32]) {
+        self.hypotheses.push(hypothesis);
+        self.states.extend_from_slice(state);
     }
 
     #[inline]
@@ -104,38 +104,34 @@ impl Stack {
         self.keep_losers = keep_losers;
     }
 
-    /// Adds a hypothesis whose state is the arena's next, or merges it with one that has the same future.
+    /// Adds a hypothesis, or merges it with one that has the same future.
     /// A tie keeps the earlier. Complete translations have no future, so they all merge.
-    #[inline]
-    pub fn add(&mut self, new: Hypothesis, is_complete: bool) {
+    #[inline(always)]
+    pub fn add(&mut self, new: Hypothesis, state: &[u32], is_complete: bool) {
         let (new_id, arena) = (self.arena.hypotheses.len() as HypothesisId, &mut self.arena);
-        let state = arena.state(new_id);
-        let mix = |hash: u64, word: u32| {
-            (hash.rotate_left(26) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        let mix = |hash: u64, &word: &u32| hash.rotate_left(13).wrapping_add(word.into());
+        let key = state.iter().fold(mix(new.coverage.fingerprint(), &new.last.span.end), mix);
+        let hash = if is_complete {
+            0
+        } else {
+            ((key ^ key >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
         };
-        let key = mix(new.coverage.fingerprint(), new.last.span.end);
-        let hash = if is_complete { 0 } else { (state.iter().copied().fold(key, mix) >> 32) as u32 };
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let is_same = |&(other_hash, id): &(u32, HypothesisId)| {
+        let is_same = |id: HypothesisId| {
             is_complete
-                || other_hash == hash
-                    && arena.hypotheses[id as usize].place() == new.place()
-                    && arena.state(id).iter().eq(state)
+                || arena.hypotheses[id as usize].place() == new.place() && arena.state(id).iter().eq(state)
         };
-        match self.index.entry(spread(hash), is_same, |&(hash, _)| spread(hash)) {
-            Entry::Vacant(slot) => {
-                slot.insert((hash, new_id));
-                arena.hypotheses.push(new);
-            }
-            Entry::Occupied(slot) => {
-                let kept = &mut arena.hypotheses[slot.get().1 as usize];
-                let earlier_losers = kept.losers;
-                let loser = if new.score > kept.score { std::mem::replace(kept, new) } else { new };
-                if self.keep_losers {
-                    kept.losers = Some(self.losers.len() as u32);
-                    self.losers.push((loser.last, earlier_losers));
-                }
-            }
+        let Some(&(_, id)) = self.index.iter_hash(spread(hash)).find(|it| it.0 == hash && is_same(it.1))
+        else {
+            self.index.insert_unique(spread(hash), (hash, new_id), |&(hash, _)| spread(hash));
+            return arena.push(new, state);
+        };
+        let kept = &mut arena.hypotheses[id as usize];
+        let earlier_losers = kept.losers;
+        let loser = if new.score > kept.score { std::mem::replace(kept, new) } else { new };
+        if self.keep_losers {
+            kept.losers = Some(self.losers.len() as u32);
+            self.losers.push((loser.last, earlier_losers));
         }
     }
 
@@ -159,11 +155,10 @@ impl Stack {
     pub fn close(&mut self, survivors: &mut Arena) -> Range<HypothesisId> {
         let first = survivors.hypotheses.len() as HypothesisId;
         for id in self.kept() {
-            survivors.next_state().copy_from_slice(self.arena.state(id));
-            survivors.hypotheses.push(self.arena.hypotheses[id as usize]);
+            survivors.push(self.arena.hypotheses[id as usize], self.arena.state(id));
         }
         self.index.clear();
-        self.arena.hypotheses.clear();
+        self.arena.clear(survivors.width);
         first..survivors.hypotheses.len() as HypothesisId
     }
 
@@ -177,7 +172,7 @@ impl Stack {
 
 /// One integer that orders by score and then by the lower index, which is far quicker to sort than the pair.
 #[inline]
-pub(super) fn rank(score: f64, index: u32) -> u64 {
+fn rank(score: f64, index: u32) -> u64 {
     let bits = (score as f32).to_bits();
     let ordered = if bits >> 31 == 0 { bits | 1 << 31 } else { !bits };
     u64::from(ordered) << 32 | u64::from(!index)
@@ -185,6 +180,6 @@ pub(super) fn rank(score: f64, index: u32) -> u64 {
 
 /// The index inside a [`rank`].
 #[inline]
-pub(super) fn ranked(rank: u64) -> u32 {
+fn ranked(rank: u64) -> u32 {
     !(rank as u32)
 }

@@ -44,7 +44,7 @@ impl<T> From<Vec<T>> for Array<T> {
 impl<T: Pod> Deref for Array<T> {
     type Target = [T];
 
-    #[inline]
+    #[inline(always)]
     fn deref(&self) -> &[T] {
         match &self.0 {
             Home::Heap(values) => values,

@@ -1,13 +1,15 @@
 //! The container of every binary file: a header, then sections that are each a length and its bytes.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use bytemuck::{Pod, Zeroable};
 use bytes::{Buf, Bytes};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 
+use super::write_whole;
 use crate::error::{Place, Result};
 
 const MAGIC: [u8; 8] = *b"beamtune";
@@ -21,6 +23,16 @@ struct Header {
     version: u64,
     /// Of everything after the header.
     checksum: u64,
+}
+
+impl Header {
+    /// The time of the file's last change, with digits of the checksum as its fraction of a second.
+    /// Any write replaces that time, so a file that still has it need not be read to be checked.
+    fn seal(&self, file: &File) -> io::Result<SystemTime> {
+        let changed = file.metadata()?.modified()?.duration_since(UNIX_EPOCH).map_err(io::Error::other)?;
+        // Windows counts in steps of 100 ns, and a time without a fraction proves nothing.
+        Ok(UNIX_EPOCH + Duration::new(changed.as_secs(), 100 * (1 + self.checksum % 9_999_999) as u32))
+    }
 }
 
 /// A value that is made of flat arrays.
@@ -91,7 +103,10 @@ pub fn save(path: &Path, value: &impl Stored) -> Result<()> {
     write_whole(path, |out| {
         out.write_all(bytemuck::bytes_of(&header))?;
         body.into_iter().try_for_each(|bytes| out.write_all(bytes))
-    })
+    })?;
+    // A file without its seal only takes longer to open.
+    _ = File::options().write(true).open(path).and_then(|file| file.set_modified(header.seal(&file)?));
+    Ok(())
 }
 
 /// A hash of all that [`save`] would write.
@@ -111,8 +126,9 @@ pub fn open<T: Stored>(path: &Path) -> Result<T> {
     if header.version != VERSION {
         return Err(place.error(format!("format version {} needs a newer beamtune", header.version)));
     }
+    let is_sealed = header.seal(&file).and_then(|seal| Ok(seal == file.metadata()?.modified()?));
     // Read, not mapped, so that only the pages that a search touches count towards our memory.
-    if super::digest_file(&file).map_err(|e| place.io(e))? != header.checksum {
+    if !is_sealed.unwrap_or(false) && super::digest_file(&file).map_err(|e| place.io(e))? != header.checksum {
         return Err(damaged());
     }
     // SAFETY: a map is sound while nobody writes to its file. We only ever replace files by renaming.
@@ -120,45 +136,4 @@ pub fn open<T: Stored>(path: &Path) -> Result<T> {
     let map = unsafe { memmap2::Mmap::map(&file) }.map_err(|e| place.io(e))?;
     let mut sections = Sections(Bytes::from_owner(map).split_off(size_of::<Header>()));
     sections.read().filter(|_| sections.0.is_empty()).ok_or_else(damaged)
-}
-
-/// Writes a file under another name and then renames it, so that it appears whole or not at all.
-/// What is not a plain file, such as a pipe or a link, is written in place.
-pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    try_write_whole(path, |out| write(out).map_err(|e| Place::file(path).io(e)))
-}
-
-/// [`write_whole`] for work that can fail in other ways too.
-pub fn try_write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let failed = |e| Place::file(path).io(e);
-    let in_place = path.symlink_metadata().is_ok_and(|about| !about.is_file());
-    let draft = if in_place { path.to_owned() } else { path.with_added_extension("partial") };
-    let mut out = BufWriter::with_capacity(1 << 16, File::create(&draft).map_err(failed)?);
-    let written = write(&mut out).and_then(|()| out.flush().map_err(failed));
-    if in_place {
-        return written;
-    }
-    drop(out);
-    written
-        .and_then(|()| fs::rename(&draft, path).map_err(failed))
-        .inspect_err(|_| _ = fs::remove_file(&draft))
-}
-
-/// [`write_whole`] for text that is at hand.
-pub fn write_text(path: &Path, text: &str) -> Result<()> {
-    write_whole(path, |out| out.write_all(text.as_bytes()))
-}
-
-/// Makes a directory and those above it.
-pub fn create_dir(path: &Path) -> Result<()> {
-    fs::create_dir_all(path).map_err(|e| Place::file(path).io(e))
-}
-
-/// Refuses an output that is one of the inputs, under whatever name.
-pub fn check_not_input<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-    let Some(real) = output.canonicalize().ok().filter(|real| real.is_file()) else { return Ok(()) };
-    match inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
-        true => Err(Place::file(output).error("is also an input; write somewhere else")),
-        false => Ok(()),
-    }
 }

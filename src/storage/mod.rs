@@ -6,15 +6,14 @@
 mod array;
 mod file;
 mod interner;
+mod output;
 mod packed;
 mod ragged;
 
 pub use array::Array;
 pub(crate) use file::stored_fields;
-pub use file::{
-    Sections, Stored, check_not_input, create_dir, fingerprint, open, save, try_write_whole, write_text,
-    write_whole,
-};
+pub use file::{Sections, Stored, fingerprint, open, save};
 pub use interner::Interner;
+pub use output::{check_not_input, create_dir, try_write_whole, write_text, write_whole};
 pub use packed::{digest, digest_file, pack, unpack};
 pub use ragged::Ragged;

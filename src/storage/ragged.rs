@@ -66,7 +66,7 @@ impl<T: Pod> Ragged<T> {
     }
 
     /// Where a row lies among the [`items`](Self::items).
-    #[inline]
+    #[inline(always)]
     pub fn range(&self, row: usize) -> std::ops::Range<usize> {
         let bounds = &self.bounds[row..row + 2];
         bounds[0] as usize..bounds[1] as usize
@@ -91,7 +91,7 @@ impl<T: Pod> Ragged<T> {
 impl<T: Pod> Index<usize> for Ragged<T> {
     type Output = [T];
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, row: usize) -> &[T] {
         &self.items[self.range(row)]
     }

@@ -70,7 +70,7 @@ impl Coverage {
         position < self.gap || self.window.unbounded_shr(position - self.gap) & 1 == 1
     }
 
-    /// The first covered position from an uncovered `start` on, or `u32::MAX` if there is none.
+    /// The first covered position from `start` on, which is not before the gap, or `u32::MAX` if there is none.
     #[inline]
     pub fn open_until(self, start: u32) -> u32 {
         match self.window.unbounded_shr(start - self.gap) {

@@ -2,6 +2,7 @@
 //!
 //! Learners see weights as a *point*: one slice with the dense weights first and the sparse ones after them.
 
+use multiversion::multiversion;
 use rayon::prelude::*;
 
 use crate::model::Term;
@@ -73,7 +74,8 @@ impl Rows {
     /// Each row's model score.
     pub fn scores(&self, point: &[f64]) -> Vec<f64> {
         let (dense, sparse) = point.split_at(self.width);
-        let mut scores: Vec<f64> = (0..self.len()).map(|row| dot(dense, self.dense(row))).collect();
+        let mut scores = vec![0.0; self.len()];
+        dots(dense, &self.dense, &mut scores);
         if !self.sparse.items().is_empty() {
             for (score, terms) in scores.iter_mut().zip(self.sparse.iter()) {
                 *score += terms.iter().map(|it| sparse[it.id as usize] * f64::from(it.value)).sum::<f64>();
@@ -126,8 +128,15 @@ impl AsRef<Self> for Rows {
     }
 }
 
+#[multiversion(targets("x86_64+avx2"))]
+fn dots(weights: &[f64], rows: &[f32], scores: &mut [f64]) {
+    for (score, row) in scores.iter_mut().zip(rows.chunks_exact(weights.len().max(1))) {
+        *score = dot(weights, row);
+    }
+}
+
 /// In four running sums, which the processor adds side by side.
-#[inline]
+#[inline(always)]
 fn dot(weights: &[f64], values: &[f32]) -> f64 {
     let ((weights, last_weights), (values, last_values)) =
         (weights.as_chunks::<4>(), values.as_chunks::<4>());

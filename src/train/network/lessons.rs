@@ -133,10 +133,6 @@ impl<'a> Lessons<'a> {
 }
 
 fn moves(pair: &SentencePair) -> impl Iterator<Item = Move> {
-    (0..pair.words[1].len()).scan(0, |position, t| {
-        let mut linked = pair.links(1, t).iter().map(|&s| u32::from(s) + 1);
-        let it = Move::new(*position, linked.next());
-        *position = linked.next_back().unwrap_or(it.to);
-        Some(it)
-    })
+    (0..pair.words[1].len())
+        .scan(0, |position, t| Some(Move::follow(position, pair.links(1, t).iter().map(|&s| s.into()))))
 }

@@ -7,8 +7,9 @@ mod layers;
 mod lessons;
 mod pupil;
 
+use layers::WIDTH;
 use lessons::Lessons;
-use pupil::{Tables, WIDTH};
+use pupil::Tables;
 
 use super::AlignedCorpus;
 use crate::model::WordClasses;

@@ -5,12 +5,10 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
-use super::layers::{EMBEDDING, Table, Window, add, dot};
+use super::layers::{EMBEDDING, Table, WIDTH, Window, add, dot, rows};
 use super::lessons::{Candidate, Lessons, RIVALS};
-use crate::model::network::{HISTORY, MOVES, WINDOWS, matrix, product, windows};
+use crate::model::network::{HISTORY, MOVES, WINDOWS, WordRows, product, windows};
 
-/// The hidden units, a multiple of 16.
-pub const WIDTH: usize = 64;
 /// The target words of one batch, on average.
 const BATCH: usize = 256;
 /// A corpus of this many target words gets one epoch, and one of a quarter the size gets two.
@@ -21,11 +19,11 @@ const LEAST_ERROR: f32 = 0.005;
 
 struct Pupil {
     /// Of the source and the target words' facets.
-    embeddings: [Table; 2],
+    embeddings: [Table<EMBEDDING>; 2],
     /// Around the new position, around the last one, and over the history.
     windows: [Window; 3],
-    moves: Table,
-    outputs: Table,
+    moves: Table<WIDTH>,
+    outputs: Table<WIDTH>,
     random: Pcg64Mcg,
 }
 
@@ -38,10 +36,21 @@ pub struct Tables {
 }
 
 /// The distinct words of one language in a batch.
-#[derive(Default)]
 struct Batch {
     rows: indexmap::IndexSet<u32, hashbrown::DefaultHashBuilder>,
     vectors: Vec<[f32; EMBEDDING]>,
+    slopes: Vec<[f32; EMBEDDING]>,
+}
+
+impl Batch {
+    /// The edge of a sentence has the same number here as among the rows.
+    fn new() -> Self {
+        Self { rows: [WordRows::EDGE].into_iter().collect(), vectors: Vec::new(), slopes: Vec::new() }
+    }
+
+    fn number(&mut self, rows: &[u32]) -> Vec<u32> {
+        rows.iter().map(|&row| self.rows.insert_full(row).0 as u32).collect()
+    }
 }
 
 impl Lessons<'_> {
@@ -66,15 +75,14 @@ impl Lessons<'_> {
 impl Pupil {
     fn new(lessons: &Lessons, seed: u64) -> Self {
         let mut random = Pcg64Mcg::seed_from_u64(seed);
-        let mut table = |shape, spread, rate| Table::new(shape, spread, rate, &mut random);
         let facets = lessons.languages.each_ref().map(|language| language.facet_count);
         // Each table has its first spread and its rate, which were chosen by the loss on held-out text.
         Self {
-            embeddings: facets.map(|rows| table([rows, EMBEDDING], 0.1, 0.2)),
+            embeddings: facets.map(|rows| Table::new(rows, 0.1, 0.2, &mut random)),
             windows: [WINDOWS[0].len(), WINDOWS[1].len(), HISTORY]
-                .map(|words| Window::new(table([words * EMBEDDING, WIDTH], 0.1, 0.05))),
-            moves: table([MOVES, WIDTH], 0.1, 0.1),
-            outputs: table([facets[1], WIDTH], 0.05, 0.05),
+                .map(|words| Window::new(Table::new(words * EMBEDDING, 0.1, 0.05, &mut random))),
+            moves: Table::new(MOVES, 0.1, 0.1, &mut random),
+            outputs: Table::new(facets[1], 0.05, 0.05, &mut random),
             random,
         }
     }
@@ -83,56 +91,49 @@ impl Pupil {
     /// these numbers in the batch.
     #[inline(always)]
     fn answer(&mut self, lessons: &Lessons, candidates: &[Candidate], [start, word]: [usize; 2], pace: f32) {
-        let at = |example: usize| example * WIDTH..(example + 1) * WIDTH;
-        let ([new, last, history], [shared, hidden, output, slope]) =
-            (&mut self.windows, &mut [[0.0f32; WIDTH]; 4]);
-        let from = start + candidates[0].step.from as usize;
-        shared.copy_from_slice(&history.outputs[at(word)]);
-        add(shared, &last.outputs[at(from)], 1.0);
+        let ([new, last, history], from) = (&mut self.windows, start + candidates[0].step.from as usize);
+        let mut shared = history.outputs[word];
+        add(&mut shared, &last.outputs[from], 1.0);
         for &Candidate { step, row, real, drawn } in candidates {
             let (to, facets) = (start + step.to as usize, lessons.languages[1].facets[row as usize]);
-            let inputs = shared.iter().zip(&new.outputs[at(to)]).zip(self.moves.row(step.kind as usize));
-            hidden.iter_mut().zip(inputs).for_each(|(unit, ((a, b), c))| *unit = (a + b + c).max(0.0));
-            self.outputs.gather(facets, output);
-            let chance = 1.0 / (1.0 + RIVALS as f32 * (-dot(hidden, output)).exp());
+            let (mut hidden, mut output) = (shared, self.outputs.gather(facets));
+            add(&mut hidden, &new.outputs[to], 1.0);
+            add(&mut hidden, &self.moves.rows[step.kind as usize], 1.0);
+            hidden.iter_mut().for_each(|unit| *unit = if *unit > 0.0 { *unit } else { 0.0 });
+            let chance = 1.0 / (1.0 + RIVALS as f32 * (-dot(&hidden, &output)).exp());
             let error = (real + drawn) * chance - real;
             if error.abs() < LEAST_ERROR {
                 continue;
             }
-            for ((slope, unit), weight) in slope.iter_mut().zip(hidden.iter_mut()).zip(&*output) {
-                *slope = if *unit > 0.0 { error * weight } else { 0.0 };
-                *unit *= error;
+            // Each of the two vectors becomes the gradient by the other.
+            for (weight, unit) in output.iter_mut().zip(&mut hidden) {
+                (*weight, *unit) = (if *unit > 0.0 { error * *weight } else { 0.0 }, error * *unit);
             }
-            self.outputs.learn(&facets, hidden, pace);
-            self.moves.learn(&[step.kind], slope, pace);
-            add(&mut new.gradients[at(to)], slope, 1.0);
-            add(&mut history.gradients[at(word)], slope, 1.0);
+            self.outputs.learn(&facets, &hidden, pace);
+            self.moves.learn(&[step.kind], &output, pace);
+            add(&mut new.gradients[to], &output, 1.0);
+            add(&mut history.gradients[word], &output, 1.0);
         }
-        add(&mut last.gradients[at(from)], &history.gradients[at(word)], 1.0);
+        add(&mut last.gradients[from], &history.gradients[word], 1.0);
     }
 
     /// Works out all that depends on one target word alone.
     fn into_tables(self, lessons: &Lessons) -> Tables {
         let [source, target] = &lessons.languages;
-        let gathered = |table: &Table, facets: &[_]| {
-            let mut all = vec![0.0; facets.len() * table.width];
-            all.chunks_mut(table.width).zip(facets).for_each(|(out, &facets)| table.gather(facets, out));
-            all
-        };
-        let [new, last, history] = self.windows.map(|window| window.table.weights);
-        let embedded = gathered(&self.embeddings[1], &target.facets);
-        let at_place = |weights| product(matrix(&embedded, EMBEDDING), matrix(weights, WIDTH));
-        let mut columns = vec![gathered(&self.outputs, &target.facets)];
+        let [new, last, history] = self.windows.map(|window| window.table.rows);
+        let embedded = Vec::from_iter(target.facets.iter().map(|&it| self.embeddings[1].gather(it)));
+        let at_place = |weights| product(rows(&embedded), rows(weights));
+        let mut columns = vec![Vec::from_iter(target.facets.iter().flat_map(|&it| self.outputs.gather(it)))];
         // The two halves' scores are added up, and should give their mean.
         columns[0].iter_mut().for_each(|weight| *weight /= 2.0);
-        columns.extend(history.chunks(EMBEDDING * WIDTH).rev().map(at_place));
-        let rows = (0..target.facets.len())
+        columns.extend(history.chunks(EMBEDDING).rev().map(at_place));
+        let words = (0..target.facets.len())
             .flat_map(|row| columns.iter().flat_map(move |it| &it[row * WIDTH..][..WIDTH]));
         Tables {
-            embeddings: gathered(&self.embeddings[0], &source.facets),
-            windows: [new, last],
-            words: rows.copied().collect(),
-            moves: self.moves.weights,
+            embeddings: source.facets.iter().flat_map(|&it| self.embeddings[0].gather(it)).collect(),
+            windows: [new, last].map(Vec::into_flattened),
+            words: words.copied().collect(),
+            moves: self.moves.rows.into_flattened(),
         }
     }
 }
@@ -140,23 +141,20 @@ impl Pupil {
 /// One step of learning, on a batch of sentences.
 #[multiversion(targets("x86_64+avx2"))]
 fn study(pupil: &mut Pupil, lessons: &Lessons, sentences: &[usize], pace: f32) {
-    let mut batches = [Batch::default(), Batch::default()];
+    let mut batches = [Batch::new(), Batch::new()];
     let offsets = [WINDOWS[0].clone(), WINDOWS[1].clone(), 1 - HISTORY as isize..1];
     // The language that each window looks at.
     let sides = [0, 0, 1];
     for &id in sentences {
+        let words = [0, 1].map(|side| batches[side].number(&lessons.languages[side].text[id]));
         for ((window, offsets), side) in pupil.windows.iter_mut().zip(&offsets).zip(sides) {
-            let rows = &lessons.languages[side].text[id];
             // No word follows the last one's history.
-            let seen = windows(&rows[..rows.len() - side], offsets);
-            window.slots.extend(seen.map(|row| batches[side].rows.insert_full(row).0 as u32));
+            windows(&words[side][..words[side].len() - side], offsets).for_each(|it| window.words.push(it));
         }
     }
     for ((batch, table), language) in batches.iter_mut().zip(&pupil.embeddings).zip(&lessons.languages) {
-        batch.vectors = vec![[0.0; EMBEDDING]; batch.rows.len()];
-        for (&row, vector) in batch.rows.iter().zip(&mut batch.vectors) {
-            table.gather(language.facets[row as usize], vector);
-        }
+        batch.vectors.extend(batch.rows.iter().map(|&row| table.gather(language.facets[row as usize])));
+        batch.slopes.resize(batch.rows.len(), [0.0; EMBEDDING]);
     }
     for (window, side) in pupil.windows.iter_mut().zip(sides) {
         window.forward(&batches[side].vectors);
@@ -173,12 +171,11 @@ fn study(pupil: &mut Pupil, lessons: &Lessons, sentences: &[usize], pace: f32) {
         start += lessons.languages[0].text[id].len() + 1;
     }
 
-    batches.iter_mut().for_each(|batch| batch.vectors.fill([0.0; EMBEDDING]));
     for (window, side) in pupil.windows.iter_mut().zip(sides) {
-        window.backward(&mut batches[side].vectors, pace);
+        window.backward(&batches[side].vectors, &mut batches[side].slopes, pace);
     }
     for ((batch, table), language) in batches.iter().zip(&mut pupil.embeddings).zip(&lessons.languages) {
-        for (&row, gradient) in batch.rows.iter().zip(&batch.vectors) {
+        for (&row, gradient) in batch.rows.iter().zip(&batch.slopes) {
             table.learn(&language.facets[row as usize], gradient, pace);
         }
     }
