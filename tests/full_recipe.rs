@@ -2,10 +2,10 @@
 
 mod common;
 
+use beamtune::features;
 use beamtune::model::operations::Operations;
-use beamtune::model::{Description, FeatureSpec, LanguageModel};
+use beamtune::model::{Description, FeatureSpec, load_language_model};
 use beamtune::search::{Decoder, System};
-use beamtune::{features, storage};
 use common::{Folder, repository};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -57,7 +57,7 @@ fn scores_in_context_do_not_depend_on_where_phrases_end() {
     folder.run("train --source demo/train.de --target demo/train.en --out m");
     let description = Description::read(&folder.path("m")).unwrap();
     let path = description.feature(FeatureSpec::OPERATIONS).unwrap().unwrap().file().unwrap();
-    let operations: LanguageModel = storage::open(path).unwrap();
+    let operations = load_language_model(path).unwrap();
     let weights = features::weights(&description).unwrap();
     let column = |label: &str| weights.labels().iter().position(|it| it.starts_with(label)).unwrap();
     let system = System::load(description).unwrap();

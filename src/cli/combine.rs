@@ -1,15 +1,15 @@
 use std::path::{Path, PathBuf};
 
 use beamtune::consensus::{Combination, Combiner, Opinion, Panel, read_opinions};
-use beamtune::metrics::{self, Options, Scorer, Tokenizer, read_references};
+use beamtune::metrics::{self, Options, Scorer, Tokenizer, references_of};
 use beamtune::model::{Assignment, Weights, load_language_model};
 use beamtune::records::{SILENT, stage};
 use beamtune::text::{Mode, Modes, Pipeline, parse_number, yaml};
 use beamtune::tune::{Learner, Source, Tuner, optimizers};
 use beamtune::{Error, Place, Result, storage};
 
-use super::decode::up_to;
-use super::display::Display;
+use super::options::{metric_named, up_to};
+use super::terminal::Display;
 
 /// Combine several systems' translations, word by word, into better ones
 #[derive(clap::Args)]
@@ -139,12 +139,13 @@ impl Combine {
             )));
         }
         let tokenize = (self.text.target == Mode::Tokenized).then_some(Tokenizer::None);
-        let metric = metrics::by_name(&self.metric, &Options { tokenize, ..Options::default() })
-            .map_err(|cause| Place::named("--metric").error(cause))?;
+        let metric = metric_named(&self.metric, &Options { tokenize, ..Options::default() })?;
         let settings = yaml::mapping(&Default::default());
         let optimizer = optimizers::by_name(&self.optimizer, settings, &Place::named("--optimizer"))?;
-        let opinions = read_opinions(dev, self.k_best, text)?;
-        let references = read_references(&self.references, (&dev[0], opinions.len()))?;
+        let mut opinions = read_opinions(dev, self.k_best, text)?;
+        let mut firsts = opinions.iter().map(|all| all[0].text.clone()).collect();
+        let references = references_of((&dev[0], &mut firsts), &self.references)?;
+        opinions.truncate(references.len());
         if let Some(objection) = metric.objection(&references) {
             return Err(Place::file(&self.references[0]).error(objection));
         }

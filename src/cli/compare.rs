@@ -5,8 +5,7 @@ use beamtune::metrics::Options;
 use beamtune::metrics::significance::Test;
 use beamtune::{Error, Result};
 
-use super::decode::up_to;
-use super::score::metrics_named;
+use super::options::{metric_named, up_to};
 
 /// Put systems in one table, with intervals and p-values against the first
 #[derive(clap::Args)]
@@ -55,7 +54,8 @@ impl Compare {
             self.metric = entrants.metrics();
         }
         self.options.tokenize = self.options.tokenize.or(entrants.tokenizer());
-        let metrics = metrics_named(&self.metric, &self.options)?;
+        let metrics =
+            self.metric.iter().map(|name| metric_named(name, &self.options)).collect::<Result<Vec<_>>>()?;
         let judge = Judge {
             metrics,
             references: self.references,

@@ -4,8 +4,8 @@ use beamtune::model::{Description, Model};
 use beamtune::records::stage;
 use beamtune::{Place, Result, features, storage};
 
-use super::display::Display;
-use super::model_options::ModelOptions;
+use super::options::ModelOptions;
+use super::terminal::Display;
 
 /// Write a model in binary form, which opens at once
 #[derive(clap::Args)]

@@ -8,13 +8,10 @@ use beamtune::model::Weights;
 use beamtune::search::{Decoded, Decoder, MAX_BEAM, MAX_K_BEST, System, check_length};
 use beamtune::text::{Reader, stream};
 use beamtune::{Place, Result, storage};
-use clap::builder::RangedU64ValueParser;
 use indicatif::ProgressBar;
 
-use super::display::say;
-use super::lattice_options::LatticeOptions;
-use super::mbr_options::MbrOptions;
-use super::model_options::ModelOptions;
+use super::options::{LatticeOptions, MbrOptions, ModelOptions, up_to};
+use super::terminal::say;
 
 /// Translate lines, each as soon as it arrives
 #[derive(clap::Args)]
@@ -49,10 +46,6 @@ pub struct Decode {
     mbr: MbrOptions,
     #[command(flatten)]
     lattices: LatticeOptions,
-}
-
-pub fn up_to(most: usize) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=most as u64)
 }
 
 impl Decode {
@@ -165,5 +158,5 @@ fn progress_bar(input: Option<&Path>) -> Result<ProgressBar> {
     if console::user_attended() {
         return Ok(ProgressBar::hidden());
     }
-    Ok(ProgressBar::new(lines).with_style(super::display::style(true)).with_message("decode"))
+    Ok(ProgressBar::new(lines).with_style(super::terminal::style(true)).with_message("decode"))
 }

@@ -7,10 +7,8 @@ use beamtune::text::{Reader, check_same_length, read_lines, stream};
 use beamtune::{Place, Result};
 use indexmap::IndexSet;
 
-use super::columns::columns;
-use super::decode::up_to;
-use super::display::harmless;
-use super::model_options::ModelOptions;
+use super::options::{ModelOptions, up_to};
+use super::terminal::{columns, harmless};
 
 /// Say why a sentence got its translation, and why not yours
 #[derive(clap::Args)]

@@ -6,8 +6,8 @@ use beamtune::text::{Mode, Modes, apparent_mode};
 use beamtune::train::read_parallel;
 use beamtune::{Place, Result};
 
-use super::corpus_options::CorpusOptions;
-use super::display::say;
+use super::options::CorpusOptions;
+use super::terminal::say;
 
 const DEMO_CONFIG: &str = include_str!("../../configs/demo.yaml");
 

@@ -1,27 +1,22 @@
 //! One file per command. This is the only code that prints: results to standard output, all else to standard error.
 
-mod columns;
 mod combine;
 mod compare;
 mod compile;
 mod completions;
-mod corpus_options;
 mod decode;
-mod display;
 mod explain;
 mod init;
-mod lattice_options;
 #[cfg(test)]
 mod manual;
-mod mbr_options;
-mod model_options;
 mod optimize;
+mod options;
 mod report;
 mod rerank;
 mod run;
 mod score;
 mod shard;
-mod step;
+mod terminal;
 mod train;
 
 use std::io::{self, Write};
@@ -67,7 +62,7 @@ pub fn main() -> ExitCode {
         // Whoever read our output has all that they wanted.
         Err(Error::Io { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
-            display::say(&format!("error: {error}"));
+            terminal::say(&format!("error: {error}"));
             ExitCode::FAILURE
         }
     }

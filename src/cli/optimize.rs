@@ -1,15 +1,15 @@
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use beamtune::lattice::k_best_file::{self, Lists};
-use beamtune::metrics::{self, Metric, Scorer, Tokenizer, read_references};
+use beamtune::lattice::k_best_file;
+use beamtune::metrics::Scorer;
 use beamtune::model::{Assignment, Weights};
 use beamtune::records::{SparseSummary, StopReason, stage};
 use beamtune::text::yaml;
 use beamtune::tune::{Additions, Answers, Learner, Pool, Task, optimizers, weights_from_totals};
 use beamtune::{Error, Place, Result};
 
-use super::display::{Display, say};
+use super::options::Judge;
+use super::terminal::{Display, say};
 
 /// Learn weights from k-best files
 #[derive(clap::Args)]
@@ -42,32 +42,6 @@ pub struct Optimize {
     out: PathBuf,
     #[command(flatten)]
     additions: Additions,
-}
-
-/// How the entries of lists are scored.
-#[derive(clap::Args)]
-pub struct Judge {
-    /// The metric
-    #[arg(long, value_name = "NAME", default_value = "bleu")]
-    metric: String,
-    /// How the metric splits text
-    #[arg(long, value_name = "NAME", default_value = "none")]
-    tokenize: Tokenizer,
-}
-
-impl Judge {
-    pub fn metric(&self) -> Result<Arc<dyn Metric>> {
-        let options = metrics::Options { tokenize: Some(self.tokenize), ..Default::default() };
-        metrics::by_name(&self.metric, &options).map_err(|cause| Place::named("--metric").error(cause))
-    }
-
-    /// Reads the references of the lists that were read from `path`.
-    pub fn references(files: &[PathBuf], path: &Path, lists: &Lists) -> Result<Vec<Vec<String>>> {
-        let references = read_references(files, (path, lists.sentences.len()))?;
-        let firsts: Vec<String> = lists.sentences.iter().map(|list| list[0].text.clone()).collect();
-        metrics::mismatch(&firsts, &references).inspect(|mismatch| say(&format!("note: {mismatch}")));
-        Ok(references)
-    }
 }
 
 impl Optimize {

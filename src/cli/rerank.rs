@@ -8,8 +8,7 @@ use beamtune::tune::{Additions, Pool, first_best};
 use beamtune::{Place, Result};
 use rayon::prelude::*;
 
-use super::mbr_options::MbrOptions;
-use super::optimize::Judge;
+use super::options::{Judge, MbrOptions};
 
 /// Print the entry of each k-best list that some weights prefer
 #[derive(clap::Args)]
@@ -73,7 +72,7 @@ fn report(scorer: &Scorer, lists: Vec<Vec<Translation>>, chosen: &[String]) {
     let [first, oracle] =
         [vec![0; chosen.len()], pool.oracle()].map(|it| pool.metric().score(&pool.sum(&it)));
     let (name, score, signature) = (pool.metric().name(), scorer.corpus_score(chosen), scorer.signature());
-    super::display::say(&format!(
+    super::terminal::say(&format!(
         "{name} {score:.2}, first entries {first:.2}, oracle {oracle:.2}  {signature}"
     ));
 }

@@ -4,8 +4,7 @@ use beamtune::experiment::{self, Config, Format};
 use beamtune::records::{Observer, SetScore, Summary};
 use beamtune::{Error, Result};
 
-use super::display::{Display, say};
-use super::step::Stepper;
+use super::terminal::{Display, Stepper, say};
 
 /// Run an experiment: train or load a model, tune it on the dev set and score the test set
 #[derive(clap::Args)]
@@ -51,7 +50,7 @@ impl Run {
             return super::print([format!("{table}results: {}", out.display())]);
         }
         let summary = experiment::run(&config, &out, observer)?;
-        learning(&summary).for_each(|line| super::display::say(&line));
+        learning(&summary).for_each(|line| super::terminal::say(&line));
         super::print(outcome(&summary).chain([format!("results: {}", out.display())]))
     }
 }

@@ -1,15 +1,13 @@
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use beamtune::metrics::significance::{Resampler, interval};
+use beamtune::metrics::significance::{BOOTSTRAP_SAMPLES, Resampler, interval};
 use beamtune::metrics::{self, Metric, Options, Statistics, references_of, signature_for};
 use beamtune::text::Reader;
 use beamtune::{Place, Result};
 use serde::Serialize;
 
-use super::display::say;
-
-const BOOTSTRAP_SAMPLES: usize = 1000;
+use super::options::metric_named;
+use super::terminal::say;
 
 /// Score translations against references, as sacreBLEU does
 #[derive(clap::Args)]
@@ -53,18 +51,11 @@ struct Scored {
     sentences: Vec<f64>,
 }
 
-/// The metrics that `--metric` names.
-pub fn metrics_named(names: &[String], options: &Options) -> Result<Vec<Arc<dyn Metric>>> {
-    let build = |name: &String| {
-        metrics::by_name(name, options).map_err(|cause| Place::named("--metric").error(cause))
-    };
-    names.iter().map(build).collect()
-}
-
 impl Score {
     pub fn execute(mut self) -> Result<()> {
         self.options.effective_order |= self.sentence_level;
-        let metrics = metrics_named(&self.metric, &self.options)?;
+        let metrics =
+            self.metric.iter().map(|name| metric_named(name, &self.options)).collect::<Result<Vec<_>>>()?;
         let mut hypotheses =
             Reader::open_or_stdin(self.hyp.as_deref())?.lines().collect::<Result<Vec<_>>>()?;
         let name = self.hyp.as_deref().unwrap_or(Path::new("standard input"));

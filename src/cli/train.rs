@@ -7,8 +7,8 @@ use beamtune::text::Modes;
 use beamtune::train::{self, Part, Recipe, Settings, TrainingText};
 use beamtune::{Place, Result, features};
 
-use super::corpus_options::CorpusOptions;
-use super::display::Display;
+use super::options::CorpusOptions;
+use super::terminal::Display;
 
 /// Train a model on parallel text, without tuning it
 #[derive(clap::Args)]

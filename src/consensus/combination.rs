@@ -10,19 +10,18 @@ use crate::error::Result;
 use crate::lattice::{Translation, k_best_file, normalize};
 use crate::model::Weights;
 use crate::records::{Event, Observer};
-use crate::text::{Escape, Pipeline, Side, check_same_length, fields, read_lines};
+use crate::text::{Escape, Pipeline, Side, fields, make_parallel, read_lines};
 use crate::tune::Source;
 
 /// Reads one file per system into `opinions[sentence]`. A file holds translations or k-best lists, of
 /// which the first `k` entries share the system's vote by their posteriors.
 pub fn read_opinions(paths: &[PathBuf], k: usize, text: &Pipeline) -> Result<Vec<Vec<Opinion>>> {
-    let mut sentences: Vec<Vec<Opinion>> = Vec::new();
+    let (mut sentences, mut firsts) = (Vec::<Vec<Opinion>>::new(), None);
     for (system, path) in paths.iter().enumerate() {
         let lists = read_system(path, k)?;
-        if system > 0 {
-            check_same_length((&paths[0], sentences.len()), (path, lists.len()))?;
-        }
-        sentences.resize(lists.len(), Vec::new());
+        let mut best = Vec::from_iter(lists.iter().map(|list| list[0].0.clone()));
+        make_parallel((&paths[0], firsts.get_or_insert_with(|| best.clone())), (path, &mut best))?;
+        sentences.resize(best.len(), Vec::new());
         let opinion = |(line, share): (String, f64)| Opinion {
             system,
             share,

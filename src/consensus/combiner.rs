@@ -1,6 +1,12 @@
 //! Finds the best ways through a confusion network under a linear model, whose weights can be tuned.
 
+use std::cmp::Reverse;
 use std::f64::consts::LN_10;
+
+use hashbrown::DefaultHashBuilder;
+use indexmap::IndexMap;
+use ordered_float::OrderedFloat;
+use priority_queue::PriorityQueue;
 
 use super::agreement::{EDGE, ORDER};
 use super::{Choice, Network, Panel};
@@ -158,7 +164,9 @@ impl<'a> Features<'a> {
         let mut beam: Vec<(State, NodeId, f64)> = vec![(self.start(), 0, 0.0)];
         for position in 0..=self.network.columns.len() {
             let column = self.network.columns.get(position);
-            let mut arrivals: indexmap::IndexMap<State, (f64, Vec<(Arc, usize)>)> = Default::default();
+            let mut arrivals: IndexMap<State, Vec<(Arc, usize)>, DefaultHashBuilder> = IndexMap::default();
+            // Each state by the best way to it. Ties go to the first.
+            let mut ranking = PriorityQueue::<_, _, DefaultHashBuilder>::default();
             for choice in 0..column.map_or(1, Vec::len) {
                 let mut own = 0.0;
                 self.of_choice(position, choice, |column, amount| own += weights[column] * amount);
@@ -168,16 +176,15 @@ impl<'a> Features<'a> {
                     let next = self.advance(state, self.word(position, choice), &mut ngram, add);
                     score += ngram_scores[ngram as usize];
                     let key = if column.is_some() { next } else { beam[0].0 };
-                    let (best, arcs) = arrivals.entry(key).or_insert((f64::NEG_INFINITY, Vec::new()));
-                    *best = best.max(so_far + score);
+                    let entry = arrivals.entry(key);
+                    ranking.push_increase(key, (OrderedFloat(so_far + score), Reverse(entry.index())));
                     let span = Span { start: position as u32, end: position as u32 + 1 };
-                    arcs.push((Arc { from, span, score }, choice));
+                    entry.or_default().push((Arc { from, span, score }, choice));
                 }
             }
-            arrivals.sort_by(|_, a, _, b| b.0.total_cmp(&a.0));
             beam.clear();
-            for (state, (best, arcs)) in arrivals.into_iter().take(BEAM) {
-                for (arc, choice) in arcs {
+            for (state, (OrderedFloat(best), _)) in ranking.into_sorted_iter().take(BEAM) {
+                for &(arc, choice) in &arrivals[&state] {
                     lattice.push_arc(arc, column.and_then(|column| column[choice].word).as_slice());
                     choices.push(choice);
                 }

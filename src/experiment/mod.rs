@@ -6,14 +6,12 @@
 //! | `run`, `tuning`, `folds`, `mbr` | Which stages does one run go through? |
 //! | `run_directory`, `journal` | Where do results go, and how does a stopped run go on? |
 //! | `cluster` | How does decoding run on Slurm? |
-//! | `study`, `variants`, `entrants`, `comparison`, `table` | How are many runs compared? |
+//! | `study` | How are many runs compared? |
 //! | `recording`, `explain` | What is shown of a run, and of one sentence? |
 
 mod cluster;
-mod comparison;
 mod config;
 mod dataset;
-mod entrants;
 mod explain;
 mod folds;
 mod inputs;
@@ -24,16 +22,12 @@ mod recording;
 mod run;
 mod run_directory;
 mod study;
-mod table;
 mod tuning;
-mod variants;
 
 pub use cluster::{ClusterConfig, cancel_jobs, decode_shard};
-pub use comparison::{Contender, Judge};
 pub use config::{Config, ModelSource, SearchConfig, TuningConfig};
 use dataset::Dataset;
 pub use dataset::SetFiles;
-pub use entrants::{Entrants, read_table};
 pub use explain::Explainer;
 use inputs::Inputs;
 pub use mbr::MbrConfig;
@@ -41,5 +35,5 @@ use plan::{Plan, Shelf};
 pub use recording::{ReportConfig, rebuild_report};
 pub use run::run;
 use run::{Folders, Run, run_sharing};
-pub use study::run_study;
-pub use table::Format;
+use study::read_table;
+pub use study::{Contender, Entrants, Format, Judge, run_study};

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::recent::Recent;
-use super::word_map::WordMap;
+use super::machinery::{Recent, WordMap};
 use super::{AnyFeature, Feature, Kind, Phrase, Reading, Scores, Step};
 use crate::model::{ClassModel, FeatureSpec, Grams, LanguageModel, LmState, Model, WordClasses};
 use crate::storage;

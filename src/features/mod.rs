@@ -7,36 +7,29 @@
 //! The search wants one weighted number, and k-best lists want each value. Both come from the same
 //! feature code, which only ever writes to [`Scores`].
 
-mod any;
 mod counts;
 mod distortion;
 mod foreign_characters;
 mod language_model;
 mod lexical;
+mod machinery;
 mod memory;
 mod network;
 mod operations;
 mod phrase_table;
 mod rare_pairs;
-mod recent;
-mod registry;
 mod reordering;
 mod rules;
-mod scores;
-mod set;
 mod surface;
-mod word_map;
 
 use std::any::Any;
 
-pub use any::AnyFeature;
-pub(crate) use any::Pending;
 use bytemuck::{Pod, Zeroable};
 pub use inventory::submit;
-pub use registry::{Kind, noisy_channel, weights};
-pub use scores::Scores;
-pub(crate) use set::Features;
-pub use surface::{Surface, Surfaces};
+pub use machinery::{AnyFeature, Kind, Scores, noisy_channel, weights};
+pub(crate) use machinery::{Features, Pending};
+pub use surface::Surface;
+pub(crate) use surface::Surfaces;
 
 use crate::model::{Entry, Link};
 use crate::text::{Coverage, Span};

@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 
-use super::word_map::WordMap;
+use super::machinery::WordMap;
 use super::{AnyFeature, Feature, Kind, Phrase, Reading, Scores, Step};
 use crate::error::Result;
 use crate::model::network::{HISTORY, Move, total};

@@ -5,7 +5,7 @@ use std::f64::consts::LN_10;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::recent::Recent;
+use super::machinery::Recent;
 use super::{AnyFeature, Feature, Kind, Phrase, Reading, Scores, Step};
 use crate::error::Result;
 use crate::model::operations::{JUMPS, Operations, jump};

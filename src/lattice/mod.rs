@@ -13,8 +13,9 @@ mod translation;
 use std::ops::Range;
 
 pub use k_best::Paths;
-pub use packed::KBestLists;
-pub use posterior::{Posteriors, log_sum, normalize};
+pub(crate) use packed::KBestLists;
+pub(crate) use posterior::log_sum;
+pub use posterior::{Posteriors, normalize};
 pub use translation::{Segment, Translation};
 
 use crate::storage::Ragged;

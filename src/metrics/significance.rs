@@ -4,6 +4,7 @@
 //! Its score is the mean over those runs.
 
 use clap::ValueEnum;
+use ndarray::{Array1, Array2};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -11,6 +12,8 @@ use rayon::prelude::*;
 
 use super::{Metric, Statistics};
 
+/// The trials of a bootstrap. An interval settles with fewer than a small p-value does.
+pub const BOOTSTRAP_SAMPLES: usize = 1000;
 /// Differences this close are a tie, whatever order they were summed in.
 const ROUNDING: f64 = 1e-9;
 
@@ -39,19 +42,12 @@ impl Resampler<'_> {
     /// Each system's scores on one series of test sets, drawn with replacement.
     pub fn bootstrap(self, systems: &[Vec<Statistics>]) -> Vec<Vec<f64>> {
         let sentences = systems.iter().flatten().next().map_or(0, |run| run.rows().len());
-        let of_run = |run: &Statistics| {
-            (0..self.metric.width())
-                .map(|i| run.rows().map(|row| row[i].into()).collect())
-                .collect::<Vec<Vec<f64>>>()
-        };
         let columns: Vec<Vec<_>> =
-            systems.iter().map(|runs| runs.iter().flat_map(of_run).collect()).collect();
+            systems.iter().map(|runs| runs.iter().map(|run| self.columns(run)).collect()).collect();
         let trials = self.repeat(|random| {
-            let mut draws = vec![0.0; sentences];
+            let mut draws = Array1::zeros(sentences);
             (0..sentences).for_each(|_| draws[random.random_range(0..sentences)] += 1.0);
-            let sums = |columns: &Vec<Vec<f64>>| {
-                columns.iter().map(|column| dot(column, &draws)).collect::<Vec<_>>()
-            };
+            let sums = |runs: &[Array2<f64>]| Vec::from_iter(runs.iter().flat_map(|run| run.dot(&draws)));
             columns.iter().map(|system| self.mean_score(&sums(system))).collect::<Vec<_>>()
         });
         (0..systems.len()).map(|system| trials.iter().map(|scores| scores[system]).collect()).collect()
@@ -66,7 +62,10 @@ impl Resampler<'_> {
         });
         let observed = a - b;
         let by_chance = match test {
-            Test::Randomization => self.shuffled_differences(&pair[0], &pair[1]),
+            Test::Randomization => match [&pair[0][..], &pair[1][..]] {
+                [[a], [b]] => self.swapped_differences(a, b),
+                [a, b] => self.shuffled_differences(a, b),
+            },
             Test::Bootstrap => {
                 let scores = self.bootstrap(pair);
                 scores[0].iter().zip(&scores[1]).map(|(a, b)| a - b - observed).collect()
@@ -79,6 +78,25 @@ impl Resampler<'_> {
             resampled.map_or(1.0, |variance| ((a_variance + b_variance) / variance).max(1.0).sqrt());
         let as_large = by_chance.iter().filter(|chance| stretch * chance.abs() >= observed.abs() - ROUNDING);
         (as_large.count() + 1) as f64 / (self.samples + 1) as f64
+    }
+
+    /// With one run each, a deal is a choice of sentences to swap, which is many times quicker to add up.
+    fn swapped_differences(self, a: &Statistics, b: &Statistics) -> Vec<f64> {
+        let (gaps, [of_a, of_b]) =
+            (self.columns(b) - self.columns(a), [a, b].map(|it| Array1::from(it.sum())));
+        self.repeat(|random| {
+            let coins: Vec<u64> = (0..gaps.ncols().div_ceil(64)).map(|_| random.random()).collect();
+            let moved = gaps
+                .dot(&Array1::from_shape_fn(gaps.ncols(), |i| f64::from(coins[i / 64] >> (i % 64) & 1 == 1)));
+            self.metric.score(&(&of_a + &moved).to_vec()) - self.metric.score(&(&of_b - &moved).to_vec())
+        })
+    }
+
+    /// A row for each statistic, and a column for each sentence.
+    fn columns(self, run: &Statistics) -> Array2<f64> {
+        Array2::from_shape_fn((self.metric.width(), run.rows().len()), |(i, sentence)| {
+            run.row(sentence)[i].into()
+        })
     }
 
     fn shuffled_differences(self, a: &[Statistics], b: &[Statistics]) -> Vec<f64> {
@@ -124,15 +142,6 @@ impl Resampler<'_> {
         let runs = sums.chunks_exact(self.metric.width());
         runs.clone().map(|sum| self.metric.score(sum)).sum::<f64>() / runs.len() as f64
     }
-}
-
-/// Several running sums let the compiler use vector instructions.
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
-    for (a, b) in a.iter().zip(b) {
-        (0..8).for_each(|i| sums[i] += a[i] * b[i]);
-    }
-    a_rest.iter().zip(b_rest).map(|(a, b)| a * b).chain(sums).sum()
 }
 
 /// The range of the middle 95% of some [`bootstrap`](Resampler::bootstrap) scores.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::storage::{Array, Interner, Ragged, Sections, Stored};
+use crate::storage::{Array, Interner, Ragged, stored_fields};
 use crate::text::{Vocabulary, WordId};
 
 /// A source position and a target position that are aligned, both counted from the start of the phrase.
@@ -10,7 +10,7 @@ pub type Link = [u8; 2];
 
 /// Phrase pairs in columns, in any order: what a reader or a trainer collects.
 #[derive(Clone, Default)]
-pub struct TableRows {
+pub(crate) struct TableRows {
     /// The target words of each pair.
     pub targets: Ragged<WordId>,
     /// The natural logarithms of each pair's scores, pair after pair.
@@ -45,7 +45,7 @@ pub struct Entry<'a> {
 
 impl PhraseTable {
     /// Builds a table from rows and the id in `sources` of each row's source phrase.
-    pub fn new(
+    pub(crate) fn new(
         [source_words, target_words]: [Vocabulary; 2],
         mut sources: Interner<WordId>,
         source_of_row: &[u32],
@@ -107,12 +107,12 @@ impl PhraseTable {
 
     /// The number of scores that each pair has.
     pub fn scores_per_entry(&self) -> usize {
-        self.shape[0] as usize
+        self.shape.first().map_or(0, |&scores| scores as usize)
     }
 
     /// The number of words in the longest source phrase.
     pub fn longest_source(&self) -> usize {
-        self.shape[1] as usize
+        self.shape.get(1).map_or(1, |&words| words as usize)
     }
 
     /// Whether any pair has reordering scores.
@@ -184,38 +184,5 @@ impl TableRows {
     }
 }
 
-impl Stored for PhraseTable {
-    fn sections(&self) -> Vec<&[u8]> {
-        [
-            self.source_words.sections(),
-            self.target_words.sections(),
-            self.sources.sections(),
-            self.first_rows.sections(),
-            self.rows.targets.sections(),
-            self.rows.scores.sections(),
-            self.rows.shared.sections(),
-            self.rows.alignments.sections(),
-            self.rows.orientations.sections(),
-            self.shape.sections(),
-        ]
-        .concat()
-    }
-
-    fn from_sections(sections: &mut Sections) -> Option<Self> {
-        let table = Self {
-            source_words: sections.read()?,
-            target_words: sections.read()?,
-            sources: sections.read()?,
-            first_rows: sections.read()?,
-            rows: TableRows {
-                targets: sections.read()?,
-                scores: sections.read()?,
-                shared: sections.read()?,
-                alignments: sections.read()?,
-                orientations: sections.read()?,
-            },
-            shape: sections.read()?,
-        };
-        (table.shape.len() == 2).then_some(table)
-    }
-}
+stored_fields!(TableRows: targets, scores, shared, alignments, orientations);
+stored_fields!(PhraseTable: source_words, target_words, sources, first_rows, rows, shape);

@@ -77,7 +77,7 @@ pub fn stage<T>(observer: &dyn Observer, stage: &str, steps: Option<usize>, work
 }
 
 /// Passes events on, and adds up the time of each kind of stage.
-pub struct Stopwatch<'a> {
+pub(crate) struct Stopwatch<'a> {
     next: &'a dyn Observer,
     seconds: Mutex<IndexMap<String, f64>>,
 }

@@ -48,7 +48,7 @@ pub fn run_page(summary: &Summary, mut recording: Recording) -> String {
 }
 
 /// The page of a study's result table.
-pub fn comparison_page(table: &Comparison) -> String {
+pub(crate) fn comparison_page(table: &Comparison) -> String {
     let data = json!({ "comparison": table, "cells": table.cells(), "notes": table.notes() });
     assemble(joined!("comparison.html"), joined!("views/comparison.js"), &data)
 }

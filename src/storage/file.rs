@@ -49,7 +49,7 @@ macro_rules! stored_fields {
     ($name:ty: $($field:ident),+) => {
         impl $crate::storage::Stored for $name {
             fn sections(&self) -> Vec<&[u8]> {
-                [$(self.$field.sections()),+].concat()
+                [$($crate::storage::Stored::sections(&self.$field)),+].concat()
             }
 
             fn from_sections(sections: &mut $crate::storage::Sections) -> Option<Self> {

@@ -10,10 +10,10 @@ mod output;
 mod packed;
 mod ragged;
 
-pub use array::Array;
+pub(crate) use array::Array;
 pub(crate) use file::stored_fields;
-pub use file::{Sections, Stored, fingerprint, open, save};
+pub(crate) use file::{Sections, Stored, fingerprint, open, save};
 pub use interner::Interner;
 pub use output::{check_not_input, create_dir, try_write_whole, write_text, write_whole};
-pub use packed::{digest, digest_file, pack, unpack};
+pub(crate) use packed::{digest, digest_file, pack, unpack};
 pub use ragged::Ragged;

@@ -57,7 +57,10 @@ impl Reader {
 
     /// Parses blocks of lines in parallel while the rest is still being read. Results keep the file's
     /// order, and the error is that of the earliest bad block.
-    pub fn parse_blocks<T: Send>(mut self, parse: impl Fn(&Block) -> Result<T> + Sync) -> Result<Vec<T>> {
+    pub(crate) fn parse_blocks<T: Send>(
+        mut self,
+        parse: impl Fn(&Block) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         let mut failed = false;
         let blocks = std::iter::from_fn(move || {
             let block = if failed { None } else { self.next_block(BLOCK_BYTES).transpose() };

@@ -5,6 +5,7 @@
 
 mod appearance;
 mod casing;
+mod columns;
 mod escape;
 mod forms;
 mod lines;
@@ -17,13 +18,17 @@ mod tokenizer;
 mod vocabulary;
 pub mod yaml;
 
-pub use appearance::{apparent_mode, mode_mismatch};
-pub use escape::Escape;
+pub use appearance::apparent_mode;
+pub(crate) use appearance::mode_mismatch;
+pub use columns::aligned;
+pub(crate) use escape::Escape;
 pub(crate) use forms::Guess;
-pub use forms::WordForms;
-pub use lines::{Block, Reader, check_same_length, make_parallel, read_lines, read_text};
+pub(crate) use forms::WordForms;
+pub(crate) use lines::{Block, make_parallel};
+pub use lines::{Reader, check_same_length, read_lines, read_text};
 pub use mode::{Mode, Modes, Side};
-pub use number::{parse_number, write_number};
+pub use number::parse_number;
+pub(crate) use number::write_number;
 pub use pipeline::{Pipeline, Truecaser};
 pub use span::{Coverage, Span};
 pub use stream::stream;
@@ -36,7 +41,7 @@ pub fn tokens(line: &str) -> std::str::SplitAsciiWhitespace<'_> {
 }
 
 /// Tokens for people to read: without the marks by which raw text is glued together again.
-pub fn legible(tokens: &str) -> String {
+pub(crate) fn legible(tokens: &str) -> String {
     let bare = |token| {
         Some(str::trim_matches(token, tokenizer::JOINER)).filter(|it| !it.is_empty()).unwrap_or(token)
     };

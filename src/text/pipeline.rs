@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::casing::Casing;
 use super::tokenizer::{BOUNDARIES, JOINER, LITERAL_SPACE, SPACE, split_characters, split_words};
 use super::{Mode, Modes, Side, WordForms, tokens};
-use crate::storage::{Sections, Stored};
+use crate::storage::stored_fields;
 
 /// Prepares lines for a model and restores its output. The default, `tokenized`, changes nothing.
 #[derive(Clone, Debug, Default)]
@@ -17,7 +17,10 @@ pub struct Pipeline {
 
 /// The part of a [`Pipeline`] that is learned from the training text.
 #[derive(Clone, Debug, Default)]
-pub struct Truecaser([Casing; 2]);
+pub struct Truecaser {
+    source: Casing,
+    target: Casing,
+}
 
 impl Modes {
     /// The tokens of a line with single spaces between them, still in the line's own case.
@@ -37,12 +40,13 @@ impl Truecaser {
             Mode::Raw => Casing::learn(lines[side as usize].iter().copied()),
             _ => Casing::default(),
         };
-        Self(rayon::join(|| learn(Side::Source), || learn(Side::Target)).into())
+        let (source, target) = rayon::join(|| learn(Side::Source), || learn(Side::Target));
+        Self { source, target }
     }
 
     /// The tokens of a line that [`Modes::split`] gave, as the model knows them.
     pub fn apply<'a>(&self, side: Side, split: &'a str) -> impl Iterator<Item = Cow<'a, str>> {
-        self.0[side as usize].lower(tokens(split))
+        [&self.source, &self.target][side as usize].lower(tokens(split))
     }
 }
 
@@ -53,7 +57,7 @@ impl Pipeline {
     }
 
     /// The same, with a way to read compounds and unseen source words.
-    pub fn with_word_forms(self, word_forms: Option<WordForms>) -> Self {
+    pub(crate) fn with_word_forms(self, word_forms: Option<WordForms>) -> Self {
         Self { word_forms, ..self }
     }
 
@@ -86,7 +90,7 @@ impl Pipeline {
         let [has_joiners, has_spaces] = [Mode::Raw, Mode::Characters].map(|mode| self.modes.uses(mode));
         let mut out = String::with_capacity(line.len());
         let mut space_is_due = false;
-        for token in self.truecaser.0[Side::Target as usize].raise(tokens(&line)) {
+        for token in self.truecaser.target.raise(tokens(&line)) {
             let mut text = &*token;
             if has_spaces && (text == SPACE || BOUNDARIES.contains(&text)) {
                 space_is_due |= text == SPACE;
@@ -111,12 +115,4 @@ impl Pipeline {
     }
 }
 
-impl Stored for Truecaser {
-    fn sections(&self) -> Vec<&[u8]> {
-        self.0.iter().flat_map(Casing::sections).collect()
-    }
-
-    fn from_sections(sections: &mut Sections) -> Option<Self> {
-        Some(Self([sections.read()?, sections.read()?]))
-    }
-}
+stored_fields!(Truecaser: source, target);

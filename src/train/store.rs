@@ -10,7 +10,7 @@ use crate::storage::{self, Stored};
 use crate::text::regex;
 
 /// Raise this when a stage comes to give another result for the same inputs.
-const RECIPE_VERSION: u64 = 3;
+const RECIPE_VERSION: u64 = 4;
 
 /// The stage files of a model directory.
 pub struct Store<'a> {

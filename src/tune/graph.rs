@@ -1,50 +1,19 @@
 //! Lattices whose arcs carry their feature values, for the learners that look beyond the lists.
 
-use rayon::prelude::*;
-
-use super::{Rows, Task, envelope};
+use super::{Decoders, Rows, Task, envelope};
 use crate::error::{Error, Result};
 use crate::lattice::{ArcId, Lattice, Translation};
 use crate::model::{SparseValues, Tally, Term, Weights};
-use crate::search::{Decoded, Decoder};
+use crate::search::Decoded;
 
-/// A decoder for each of a task's searches.
-pub(super) struct Searches<'a> {
-    decoders: Vec<Decoder<'a>>,
-    task: &'a Task<'a>,
-}
-
-impl<'a> Searches<'a> {
-    /// `learner` names who asks, in case it cannot be served.
-    pub fn new(task: &'a Task, weights: &Weights, learner: &str) -> Result<Self> {
-        if task.searches.iter().any(|search| search.system.reranks()) {
+impl Task<'_> {
+    /// The decoders behind the pool, with other weights. `learner` names who asks, in case it cannot be served.
+    pub(super) fn decoders(&self, weights: &Weights, learner: &str) -> Result<Decoders<'_>> {
+        if self.searches.iter().any(|search| search.system.reranks()) {
             let cause = "works inside the search, so it cannot learn features that are scored in reranking";
             return Err(Error::Refused(format!("{learner} {cause}")));
         }
-        let decoders = task.searches.iter().map(|search| Decoder::new(search.system, weights, search.beam));
-        Ok(Self { decoders: decoders.collect::<Result<_>>()?, task })
-    }
-
-    /// The decoder of a sentence, and the sentence as the user wrote it.
-    pub fn of(&self, mut sentence: usize) -> (&Decoder<'a>, &'a str) {
-        let mut part = 0;
-        while let Some(later) = sentence.checked_sub(self.task.searches[part].sentences.len()) {
-            (sentence, part) = (later, part + 1);
-        }
-        (&self.decoders[part], &self.task.searches[part].sentences[sentence])
-    }
-
-    /// Does `work` on the tokens of some sentences, in parallel.
-    pub fn each<T: Send>(
-        &self,
-        sentences: impl IntoParallelIterator<Item = usize>,
-        work: impl Fn(usize, &Decoder<'a>, &str) -> T + Sync,
-    ) -> Vec<T> {
-        let one = |sentence| {
-            let (decoder, line) = self.of(sentence);
-            work(sentence, decoder, &decoder.prepare(line))
-        };
-        sentences.into_par_iter().map(one).collect()
+        Decoders::new(self.searches.iter().copied(), weights)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Loss, Optimizer, optimizers};
+use super::{Loss, Optimizer, Trait, optimizers};
 use crate::error::{Place, Result, unknown};
 use crate::text::yaml::{self, Value};
 
@@ -88,11 +88,15 @@ impl Learner {
         self.learning.loss.unwrap_or(self.optimizer.losses()[0])
     }
 
+    pub(super) fn has(&self, wanted: Trait) -> bool {
+        self.optimizer.traits().contains(&wanted)
+    }
+
     /// Why it cannot work without a search, if it cannot.
     pub fn objection_to_lists(&self) -> Option<String> {
         let is_early = self.learning.unreachable == Unreachable::Early;
         let what = if is_early { "`unreachable: early`" } else { &self.name };
-        (is_early || self.optimizer.needs_search())
+        (is_early || self.has(Trait::NeedsSearch))
             .then(|| format!("{what} needs the search, so it works only in `beamtune run`, not on lists"))
     }
 
@@ -101,7 +105,7 @@ impl Learner {
         if !self.optimizer.losses().contains(&self.loss()) {
             let possible: Vec<_> = self.optimizer.losses().iter().map(Loss::to_string).collect();
             Some(format!("{name} cannot take the loss `{}`; it takes {}", self.loss(), possible.join(", ")))
-        } else if unreachable == Unreachable::Early && !self.optimizer.updates_early() {
+        } else if unreachable == Unreachable::Early && !self.has(Trait::UpdatesEarly) {
             Some(format!("{name} cannot take `unreachable: early`; perceptron can"))
         } else if ![l1, l2.unwrap_or(0.0)].iter().all(|strength| (0.0..=1e9).contains(strength)) {
             Some("`l1` and `l2` must be from 0 to 1e9".into())

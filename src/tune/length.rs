@@ -4,7 +4,7 @@
 //! learners miss the best length (Nakov, Guzmán and Vogel 2012). One exact line search, along the weight of the
 //! feature that counts words, finds it.
 
-use super::optimizers::terrain::{self, Direction};
+use super::optimizers::shared::terrain::{self, Direction};
 use super::task::norm;
 use super::{Lines, Task, first_best, line_search};
 use crate::text::tokens;

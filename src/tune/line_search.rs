@@ -4,6 +4,7 @@
 //! changes only at the corners of the lines' upper envelope, so the corpus score is a step function,
 //! and one sweep over all corners finds its highest step.
 
+use multiversion::multiversion;
 use rayon::prelude::*;
 
 use super::Pool;
@@ -101,13 +102,16 @@ pub fn line_search(pool: &Pool, heights: &Lines, slopes: &Lines, reach: f64) -> 
 
 /// The upper envelope from `-reach` to `reach`: each line that is on top somewhere, and from where on.
 /// Of equal lines the first wins.
+#[multiversion(targets("x86_64+avx2"))]
 pub fn envelope(heights: &[f32], slopes: &[f32], reach: f64) -> Vec<(f64, usize)> {
     let crossing = |a: usize, b: usize| {
         (f64::from(heights[a]) - f64::from(heights[b])) / (f64::from(slopes[b]) - f64::from(slopes[a]))
     };
     // Nearly all lines lie under those that are on top at the two ends and in the middle. Any other
     // line of the envelope must show above them where they cross.
-    let [left, middle, right] = [-reach, 0.0, reach].map(|at| top_at(heights, slopes, at as f32));
+    let end = reach as f32;
+    let [left, middle, right] =
+        [top_at(heights, slopes, -end), top_at(heights, slopes, 0.0), top_at(heights, slopes, end)];
     let mut lines = vec![left, middle, right];
     for other in [left, right].into_iter().filter(|&other| slopes[other] != slopes[middle]) {
         let at = crossing(middle, other) as f32;
@@ -138,6 +142,7 @@ pub fn envelope(heights: &[f32], slopes: &[f32], reach: f64) -> Vec<(f64, usize)
 }
 
 /// The first line that is highest at a point.
+#[inline(always)]
 fn top_at(heights: &[f32], slopes: &[f32], at: f32) -> usize {
     let (mut tops, mut lines) = ([f32::NEG_INFINITY; LANES], [0u32; LANES]);
     let mut offer = |chunk: usize, heights: &[f32], slopes: &[f32]| {

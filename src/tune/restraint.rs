@@ -9,7 +9,7 @@ const PATIENCE: usize = 8;
 
 /// `l1 × Σ|w| + l2 / 2 × Σw²`, to be added to a loss that is summed over the sentences.
 #[derive(Clone, Copy)]
-pub(super) struct Penalty {
+pub struct Penalty {
     pub l1: f64,
     pub l2: f64,
 }
@@ -43,7 +43,7 @@ impl Penalty {
 }
 
 /// Chooses among the points that an optimizer passes through.
-pub(super) struct Keeper<'a> {
+pub struct Keeper<'a> {
     task: &'a Task<'a>,
     by_metric: bool,
     best: (f64, Vec<f64>),

@@ -89,3 +89,35 @@ impl Source for Decoding<'_> {
         vec![self]
     }
 }
+
+/// A decoder for each of the searches that translate a set in turn.
+pub(crate) struct Decoders<'a>(Vec<(Decoder<'a>, &'a [String])>);
+
+impl<'a> Decoders<'a> {
+    pub fn new(searches: impl IntoIterator<Item = &'a Decoding<'a>>, weights: &Weights) -> Result<Self> {
+        let part = |it: &Decoding<'a>| Ok((Decoder::new(it.system, weights, it.beam)?, it.sentences));
+        searches.into_iter().map(part).collect::<Result<_>>().map(Self)
+    }
+
+    /// The decoder of a sentence, and the sentence as the user wrote it.
+    pub fn of(&self, mut sentence: usize) -> (&Decoder<'a>, &'a str) {
+        let mut part = 0;
+        while let Some(later) = sentence.checked_sub(self.0[part].1.len()) {
+            (sentence, part) = (later, part + 1);
+        }
+        (&self.0[part].0, &self.0[part].1[sentence])
+    }
+
+    /// Does `work` on the tokens of some sentences, in parallel.
+    pub fn each<T: Send>(
+        &self,
+        sentences: impl IntoParallelIterator<Item = usize>,
+        work: impl Fn(usize, &Decoder<'a>, &str) -> T + Sync,
+    ) -> Vec<T> {
+        let one = |sentence| {
+            let (decoder, line) = self.of(sentence);
+            work(sentence, decoder, &decoder.prepare(line))
+        };
+        sentences.into_par_iter().map(one).collect()
+    }
+}

@@ -2,20 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::iter::repeat_n;
-use std::mem::take;
-
-use rayon::prelude::*;
 
 use super::stacks::stacks;
 use crate::error::Result;
 use crate::experiment::explain::phrases;
 use crate::experiment::{Config, Dataset};
 use crate::lattice::Translation;
-use crate::model::{SparseValues, Weights};
+use crate::model::Weights;
 use crate::records::{Attempt, Candidate, Frame, Sentence};
 use crate::search::Decoder;
 use crate::text::{Side, legible, tokens};
-use crate::tune::{Decoding, List, Pool, envelope, first_best};
+use crate::tune::{Decoders, Decoding, List, Pool, envelope, first_best};
 
 /// About this many candidates of a sentence are kept.
 const MOST_CANDIDATES: usize = 600;
@@ -37,26 +34,25 @@ pub(super) struct Replay<'a> {
 impl Replay<'_> {
     /// The story of each of these dev sentences.
     pub fn sentences(&self, sample: &[usize]) -> Result<Vec<Sentence>> {
-        let stories = sample.par_iter().with_max_len(1).map(|&index| self.story(index));
-        let (mut sentences, mut lists): (Vec<_>, Vec<_>) =
-            stories.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-        let firsts: Vec<SparseValues> = lists.iter().map(|lists| lists[0][0].sparse.clone()).collect();
+        let (mut sentences, mut firsts) =
+            (Vec::from_iter(sample.iter().map(|&index| self.outline(index))), None);
         let mut pool = Pool::new(&self.dev.scorer, self.dev.source.len(), self.weights[0].values.len());
-        for (number, frame) in self.frames.iter().enumerate() {
+        for (frame, weights) in self.frames.iter().zip(self.weights) {
+            let attempt = |index, decoder: &Decoder, line: &str| self.attempt(decoder, index, line);
+            let (attempts, lists): (Vec<_>, Vec<_>) =
+                Decoders::new(self.searches, weights)?.each(sample.to_vec(), attempt).into_iter().unzip();
+            firsts.get_or_insert_with(|| Vec::from_iter(lists.iter().map(|list| list[0].sparse.clone())));
             let mut found = vec![Vec::new(); self.dev.source.len()];
             if frame.oracle.is_some() {
-                sample
-                    .iter()
-                    .zip(&mut lists)
-                    .for_each(|(&index, lists)| found[index] = take(&mut lists[number]));
+                sample.iter().zip(lists).for_each(|(&index, list)| found[index] = list);
             }
             pool.merge(found);
-            for sentence in &mut sentences {
-                sentence.attempts[number].pool_size = pool.list(sentence.line - 1).len();
+            for (sentence, attempt) in sentences.iter_mut().zip(attempts) {
+                sentence.attempts.push(Attempt { pool_size: pool.list(sentence.line - 1).len(), ..attempt });
             }
         }
         let points: Vec<_> = self.weights.iter().map(|weights| pool.point(weights)).collect();
-        for (sentence, first) in sentences.iter_mut().zip(firsts) {
+        for (sentence, first) in sentences.iter_mut().zip(firsts.unwrap_or_default()) {
             sentence.candidates = self.candidates(pool.list(sentence.line - 1), &sentence.attempts, &points);
             // The pool keeps sparse values less those of the first entry.
             for candidate in &mut sentence.candidates {
@@ -71,25 +67,19 @@ impl Replay<'_> {
         self.weights.iter().any(|weights| weights.sparse.iter().next().is_some())
     }
 
-    /// A sentence without its candidates, and its k-best list in each frame.
-    fn story(&self, index: usize) -> Result<(Sentence, Vec<Vec<Translation>>)> {
+    /// A sentence without its candidates and attempts.
+    fn outline(&self, index: usize) -> Sentence {
         let mut by_sentence = self.searches.iter().flat_map(|it| repeat_n(it, it.sentences.len()));
-        let search = by_sentence.nth(index).unwrap_or(&self.searches[0]);
-        let source = &self.dev.source[index];
-        let line = search.system.model.text.prepare(Side::Source, source);
-        let attempt =
-            |weights| Ok(self.attempt(&Decoder::new(search.system, weights, search.beam)?, index, &line));
-        let (attempts, lists) = self.weights.iter().map(attempt).collect::<Result<_>>()?;
-        let sentence = Sentence {
+        let (search, source) = (by_sentence.nth(index).unwrap_or(&self.searches[0]), &self.dev.source[index]);
+        Sentence {
             line: index + 1,
             is_named: self.config.report.sentences.contains(&(index + 1)),
             source: source.clone(),
-            tokens: tokens(&line).map(legible).collect(),
+            tokens: tokens(&search.system.model.text.prepare(Side::Source, source)).map(legible).collect(),
             references: self.dev.references[index].clone(),
             candidates: Vec::new(),
-            attempts,
-        };
-        Ok((sentence, lists))
+            attempts: Vec::new(),
+        }
     }
 
     fn attempt(&self, decoder: &Decoder, index: usize, line: &str) -> (Attempt, Vec<Translation>) {

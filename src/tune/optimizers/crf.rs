@@ -6,12 +6,12 @@
 use hashbrown::HashMap;
 use serde::Deserialize;
 
-use super::{Optimizer, Task, lbfgs};
+use super::{Optimizer, Task, Trait, lbfgs};
 use crate::error::Result;
 use crate::lattice::{Arc, ArcId, Lattice, NodeId, normalize};
 use crate::search::{Decoded, Decoder};
 use crate::text::{WordId, tokens};
-use crate::tune::graph::{Searches, push_arcs};
+use crate::tune::graph::push_arcs;
 use crate::tune::restraint::Penalty;
 use crate::tune::{Loss, Rows, total_loss};
 
@@ -44,7 +44,7 @@ impl Optimizer for Crf {
                 |sentence: usize, scores: &mut [f64]| Loss::Log.smooth(scores, &correct[sentence], &[]);
             return Ok(minimize(&|point| total_loss(task.pool.lists(), point, loss)));
         }
-        let examples = Searches::new(task, task.weights, "crf")?.each(
+        let examples = task.decoders(task.weights, "crf")?.each(
             0..task.pool.lists().len(),
             |sentence, decoder, line| {
                 let searched = decoder.search(line);
@@ -64,16 +64,8 @@ impl Optimizer for Crf {
         &[Loss::Log]
     }
 
-    fn misses_length(&self) -> bool {
-        true
-    }
-
-    fn takes_many_weights(&self) -> bool {
-        true
-    }
-
-    fn models_probability(&self) -> bool {
-        true
+    fn traits(&self) -> &'static [Trait] {
+        &[Trait::MissesLength, Trait::TakesManyWeights, Trait::ModelsProbability]
     }
 }
 

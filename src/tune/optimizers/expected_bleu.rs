@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Optimizer, Task, lbfgs};
+use super::{Optimizer, Task, Trait, lbfgs};
 use crate::error::Result;
 use crate::lattice::normalize;
 use crate::metrics::Metric;
@@ -33,8 +33,8 @@ impl Optimizer for ExpectedBleu {
         }))
     }
 
-    fn takes_many_weights(&self) -> bool {
-        true
+    fn traits(&self) -> &'static [Trait] {
+        &[Trait::TakesManyWeights]
     }
 }
 

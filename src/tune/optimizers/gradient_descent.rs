@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Optimizer, Task, online};
+use super::{Optimizer, Task, Trait, online};
 use crate::error::Result;
 use crate::tune::Loss;
 use crate::tune::restraint::{Keeper, Penalty};
@@ -71,12 +71,8 @@ impl Optimizer for GradientDescent {
         &[Loss::Metric, Loss::RankingError, Loss::Likelihood, Loss::Log]
     }
 
-    fn misses_length(&self) -> bool {
-        true
-    }
-
-    fn takes_many_weights(&self) -> bool {
-        true
+    fn traits(&self) -> &'static [Trait] {
+        &[Trait::MissesLength, Trait::TakesManyWeights]
     }
 
     fn objection(&self) -> Option<String> {

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::terrain::{self, Direction, LEAST_GAIN};
-use super::{Optimizer, Task};
+use super::{Optimizer, Task, Trait};
 use crate::error::Result;
 use crate::lattice::Lattice;
 use crate::search::Decoder;
-use crate::tune::graph::{Searches, lattice_envelope, push_arcs, read_path};
+use crate::tune::graph::{lattice_envelope, push_arcs, read_path};
 use crate::tune::{Lines, Loss, Rows, line_search};
 
 #[derive(Deserialize)]
@@ -35,8 +35,8 @@ impl Default for LatticeMert {
 
 impl Optimizer for LatticeMert {
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
-        let searches = Searches::new(task, task.weights, "lattice-mert")?;
-        let graphs = searches.each(0..task.pool.lists().len(), |_, decoder, line| graph(task, decoder, line));
+        let decoders = task.decoders(task.weights, "lattice-mert")?;
+        let graphs = decoders.each(0..task.pool.lists().len(), |_, decoder, line| graph(task, decoder, line));
         let (mut pool, mut point, reach) = (task.pool.clone(), task.start(), self.reach * task.scale());
         for pass in 0..self.passes {
             let mut gain = 0.0;
@@ -44,7 +44,7 @@ impl Optimizer for LatticeMert {
                 let (here, along) = (task.point_at(&point), task.direction(&vector));
                 let winners = |(sentence, (lattice, rows)): (usize, &(Lattice, Rows))| {
                     let paths = lattice_envelope(lattice, &rows.scores(&here), &rows.scores(&along), reach);
-                    let text = |arcs: &[_]| searches.of(sentence).0.restore(lattice.text(arcs));
+                    let text = |arcs: &[_]| decoders.of(sentence).0.restore(lattice.text(arcs));
                     paths.iter().map(|(_, arcs)| read_path(rows, arcs, text(arcs), task)).collect()
                 };
                 pool.merge(graphs.par_iter().enumerate().map(winners).collect());
@@ -69,8 +69,8 @@ impl Optimizer for LatticeMert {
         &[Loss::Metric]
     }
 
-    fn needs_search(&self) -> bool {
-        true
+    fn traits(&self) -> &'static [Trait] {
+        &[Trait::NeedsSearch]
     }
 
     fn objection(&self) -> Option<String> {

@@ -6,7 +6,7 @@
 
 use serde::Deserialize;
 
-use super::{Optimizer, Task, lbfgs};
+use super::{Optimizer, Task, Trait, lbfgs};
 use crate::error::Result;
 use crate::tune::restraint::Penalty;
 use crate::tune::{Loss, log_odds_loss, total_loss};
@@ -36,12 +36,8 @@ impl Optimizer for Logistic {
         &[Loss::Log]
     }
 
-    fn misses_length(&self) -> bool {
-        true
-    }
-
-    fn takes_many_weights(&self) -> bool {
-        true
+    fn traits(&self) -> &'static [Trait] {
+        &[Trait::MissesLength, Trait::TakesManyWeights]
     }
 }
 

@@ -6,7 +6,7 @@
 
 use serde::Deserialize;
 
-use super::{Optimizer, Task, lbfgs};
+use super::{Optimizer, Task, Trait, lbfgs};
 use crate::error::{Error, Result};
 use crate::lattice::normalize;
 use crate::tune::restraint::{Keeper, Penalty};
@@ -54,16 +54,8 @@ impl Optimizer for Maxent {
         &[Loss::Log]
     }
 
-    fn misses_length(&self) -> bool {
-        true
-    }
-
-    fn takes_many_weights(&self) -> bool {
-        true
-    }
-
-    fn models_probability(&self) -> bool {
-        true
+    fn traits(&self) -> &'static [Trait] {
+        &[Trait::MissesLength, Trait::TakesManyWeights, Trait::ModelsProbability]
     }
 }
 

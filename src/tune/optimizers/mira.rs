@@ -8,7 +8,7 @@
 use serde::Deserialize;
 
 use super::online::{self, Averaged};
-use super::{Optimizer, Task};
+use super::{Optimizer, Task, Trait};
 use crate::error::Result;
 use crate::tune::restraint::{Keeper, Penalty};
 use crate::tune::{List, first_best};
@@ -64,8 +64,8 @@ impl Optimizer for Mira {
         Ok(keeper.finish())
     }
 
-    fn takes_many_weights(&self) -> bool {
-        true
+    fn traits(&self) -> &'static [Trait] {
+        &[Trait::TakesManyWeights]
     }
 
     fn objection(&self) -> Option<String> {

@@ -1,29 +1,24 @@
 //! One file per way of learning weights from a pool.
-//!
-//! `terrain`, `online` and `lbfgs` hold what the line searchers, the sentence-by-sentence learners and the
-//! minimisers of smooth losses have in common.
 
 mod crf;
-mod exhibits;
 mod expected_bleu;
 mod gradient_descent;
 mod lattice_mert;
-mod lbfgs;
 mod logistic;
 mod maxent;
 mod mert;
 mod mira;
-mod online;
 mod perceptron;
 mod powell;
 mod pro;
+pub(super) mod shared;
 mod simplex;
-pub(super) mod terrain;
 #[cfg(test)]
 mod tests;
 
 use serde::de::DeserializeOwned;
 
+use self::shared::{exhibits, lbfgs, online, terrain};
 use super::{Learner, Loss, Task};
 use crate::error::{Place, Result, unknown};
 use crate::text::yaml::{self, Value};
@@ -60,35 +55,30 @@ pub trait Optimizer: Send + Sync {
         1.0
     }
 
-    /// Whether it can learn thousands of sparse weights.
-    fn takes_many_weights(&self) -> bool {
-        false
-    }
-
-    /// Whether its scores are log probabilities, so that the scale of its weights must be kept.
-    fn models_probability(&self) -> bool {
-        false
-    }
-
-    /// Whether it judges each sentence on its own, so that the output's length should be set afterwards.
-    fn misses_length(&self) -> bool {
-        false
-    }
-
-    /// Whether it cannot work on lists alone.
-    fn needs_search(&self) -> bool {
-        false
-    }
-
-    /// Whether it takes `unreachable: early`.
-    fn updates_early(&self) -> bool {
-        false
+    /// What sets it apart.
+    fn traits(&self) -> &'static [Trait] {
+        &[]
     }
 
     /// Why these settings cannot work, if they cannot.
     fn objection(&self) -> Option<String> {
         None
     }
+}
+
+/// Something that holds for some optimizers only.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Trait {
+    /// It can learn thousands of sparse weights.
+    TakesManyWeights,
+    /// Its scores are log probabilities, so the scale of its weights must be kept.
+    ModelsProbability,
+    /// It judges each sentence on its own, so the output's length should be set afterwards.
+    MissesLength,
+    /// It cannot work on lists alone.
+    NeedsSearch,
+    /// It takes `unreachable: early`.
+    UpdatesEarly,
 }
 
 /// The name of every optimizer.

@@ -7,9 +7,8 @@
 use serde::Deserialize;
 
 use super::online::{self, Averaged};
-use super::{Optimizer, Task};
+use super::{Optimizer, Task, Trait};
 use crate::error::Result;
-use crate::tune::graph::Searches;
 use crate::tune::loss::best_of;
 use crate::tune::restraint::{Keeper, Penalty};
 use crate::tune::{Loss, Rows, Unreachable, first_best};
@@ -54,16 +53,8 @@ impl Optimizer for Perceptron {
         &[Loss::SentenceError]
     }
 
-    fn misses_length(&self) -> bool {
-        true
-    }
-
-    fn takes_many_weights(&self) -> bool {
-        true
-    }
-
-    fn updates_early(&self) -> bool {
-        true
+    fn traits(&self) -> &'static [Trait] {
+        &[Trait::MissesLength, Trait::TakesManyWeights, Trait::UpdatesEarly]
     }
 
     fn objection(&self) -> Option<String> {
@@ -83,8 +74,8 @@ fn update(task: &Task, weights: &mut Averaged, sentence: usize, rate: f64) {
 
 /// Where the model cannot produce a reference at all, the closest candidate is followed in its place.
 fn update_early(task: &Task, weights: &mut Averaged, batch: &[usize], rate: f64) -> Result<()> {
-    let searches = Searches::new(task, &task.with_free(&task.free_of(&weights.point)), "early update")?;
-    let lost = searches.each(batch.to_vec(), |sentence, decoder, line| {
+    let decoders = task.decoders(&task.with_free(&task.free_of(&weights.point)), "early update")?;
+    let lost = decoders.each(batch.to_vec(), |sentence, decoder, line| {
         task.targets(sentence, true)
             .find_map(|text| decoder.lost_prefix(line, &decoder.prepare_target(text)).ok())?
     });

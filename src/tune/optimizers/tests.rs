@@ -12,8 +12,9 @@ use crate::metrics::{self, Scorer};
 use crate::model::{Description, FeatureSpec, Tally, Weights};
 use crate::records::SILENT;
 use crate::search::{Decoded, Decoder, System};
+use crate::tune::graph::lattice_envelope;
 use crate::tune::graph::push_arcs;
-use crate::tune::{Answers, Loss, Pool, Rows, Task, Unreachable, lattice_envelope, total_loss};
+use crate::tune::{Answers, Loss, Pool, Rows, Task, Unreachable, total_loss};
 
 const REFERENCE: &str = "a b c d e f";
 

@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 
-use super::AnyFeature;
 use crate::error::{Result, unknown};
+use crate::features::AnyFeature;
 use crate::model::{Description, FeatureSpec, Model, Weights};
 
-/// A kind of feature. Register one with [`submit!`](super::submit).
+/// A kind of feature. Register one with [`submit!`](crate::features::submit).
 pub struct Kind {
     /// Its `type` in YAML.
     pub name: &'static str,
@@ -45,7 +45,7 @@ impl Kind {
         }
     }
 
-    pub(super) fn without_weights(spec: &FeatureSpec) -> Result<Vec<f64>> {
+    pub(crate) fn without_weights(spec: &FeatureSpec) -> Result<Vec<f64>> {
         match spec.tuned {
             Some(false) => Err(spec.place.error("sparse features cannot be frozen")),
             _ => Self::without_settings(spec, &[]),

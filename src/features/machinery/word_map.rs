@@ -3,13 +3,13 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Phrase;
+use crate::features::Phrase;
 use crate::model::Model;
 
 const UNKNOWN: u32 = u32::MAX;
 
 /// Each number is looked up when it is first needed, so that a large model opens at once.
-pub(super) struct WordMap(Vec<AtomicU32>);
+pub struct WordMap(Vec<AtomicU32>);
 
 impl WordMap {
     pub fn new(model: &Model) -> Self {

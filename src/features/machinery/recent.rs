@@ -11,7 +11,7 @@ const SLOT_BITS: u32 = 10;
 type Slot = Cell<(u64, (f32, LmState))>;
 
 /// Each query has one slot, which holds the last query that came to it, and the answer.
-pub(super) struct Recent([Slot; 1 << SLOT_BITS]);
+pub struct Recent([Slot; 1 << SLOT_BITS]);
 
 impl Recent {
     pub fn new() -> Box<Self> {

@@ -1,8 +1,8 @@
 //! Pieces of an optimizer's work, cut to a size that can be drawn, for whoever observes it.
 
-use super::Task;
 use crate::records::{Event, LineSearch, Pair, Pairs};
 use crate::tune::Step;
+use crate::tune::Task;
 
 /// A drawing tells apart about this many steps.
 const STEPS_SHOWN: f64 = 400.0;
@@ -10,7 +10,7 @@ const PAIRS_SHOWN: usize = 100;
 
 /// The line search that has gained most so far. One along a single weight, which is easier to follow, goes first.
 #[derive(Default)]
-pub(super) struct BestLineSearch(Option<LineSearch>);
+pub struct BestLineSearch(Option<LineSearch>);
 
 impl BestLineSearch {
     /// Takes note of a move by `distance` over the `steps` from `point` along `vector`. Those two hold free weights.
@@ -51,7 +51,7 @@ impl BestLineSearch {
 }
 
 /// Shows some of the pairs to which the free weights were `fitted`: by sentence, and each with its better entry first.
-pub(super) fn show_pairs(task: &Task, pairs: &[Vec<[usize; 2]>], fitted: &[f64]) {
+pub fn show_pairs(task: &Task, pairs: &[Vec<[usize; 2]>], fitted: &[f64]) {
     let (point, width) = (task.point_at(fitted), task.weights.values.len());
     let describe = |(sentence, entries): (usize, [usize; 2])| {
         let list = &task.pool.lists()[sentence];

@@ -16,7 +16,7 @@ const LEAST_FALL: f64 = 1e-7;
 const EVALUATIONS_PER_ITERATION: u64 = 3;
 
 /// The loss at a point, summed over the sentences, and its gradient.
-pub(super) type Objective<'a> = &'a dyn Fn(&[f64]) -> (f64, Vec<f64>);
+pub type Objective<'a> = &'a dyn Fn(&[f64]) -> (f64, Vec<f64>);
 
 /// The solver's variables, with its cost and gradient there.
 type Evaluation = (Vec<f64>, f64, Vec<f64>);
@@ -35,7 +35,7 @@ struct Problem<'a> {
 }
 
 /// The free weights at the lowest point that is found from `start` within `iterations`.
-pub(super) fn minimize(
+pub fn minimize(
     task: &Task,
     start: &[f64],
     iterations: u16,

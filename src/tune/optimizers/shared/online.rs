@@ -6,20 +6,20 @@ use crate::tune::restraint::Penalty;
 use crate::tune::{Rows, Task};
 
 /// The sentences in the order of one epoch.
-pub(super) fn shuffled(task: &Task, epoch: u16) -> Vec<usize> {
+pub fn shuffled(task: &Task, epoch: u16) -> Vec<usize> {
     let mut order: Vec<usize> = (0..task.pool.lists().len()).collect();
     order.shuffle(&mut task.random(epoch.into()));
     order
 }
 
 /// Why a number of epochs and a step size cannot work, if they cannot.
-pub(super) fn objection(epochs: u16, key: &str, step: f64) -> Option<String> {
+pub fn objection(epochs: u16, key: &str, step: f64) -> Option<String> {
     (epochs == 0 || !(1e-9..=1e6).contains(&step))
         .then(|| format!("`epochs` must be above 0, and `{key}` from 1e-9 to 1e6"))
 }
 
 /// A moving point and its mean over time. The mean costs nothing for weights that rest (Daumé 2006).
-pub(super) struct Averaged<'a> {
+pub struct Averaged<'a> {
     task: &'a Task<'a>,
     pub point: Vec<f64>,
     is_free: Vec<bool>,

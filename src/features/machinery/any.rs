@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{Feature, Phrase, Reading, Scores, Step};
+use crate::features::{Feature, Phrase, Reading, Scores, Step};
 
 /// Any [`Feature`], with its types hidden.
 pub struct AnyFeature {

@@ -1,11 +1,20 @@
 //! An experiment with variants or repeats: a run for each, and one table of them all.
 
+mod comparison;
+mod entrants;
+mod table;
+mod variants;
+
 use std::path::{Path, PathBuf};
 
+pub use comparison::{Contender, Judge};
+pub use entrants::Entrants;
+pub(super) use entrants::read_table;
 use indexmap::IndexSet;
+pub use table::Format;
 
 use super::run_directory::RunDirectory;
-use super::{Config, Contender, Folders, Format, Inputs, Judge, Plan, Shelf, run_sharing};
+use super::{Config, Folders, Inputs, Plan, Shelf, run_sharing};
 use crate::error::Result;
 use crate::metrics::significance::Test;
 use crate::metrics::{self, Metric};
@@ -16,7 +25,7 @@ use crate::storage::{digest, write_text};
 pub(super) const TABLE: &str = "table.json";
 pub(super) const TABLES: [(&str, Format); 3] =
     [("table.md", Format::Markdown), ("table.tex", Format::Latex), (TABLE, Format::Json)];
-pub(super) const USUAL_METRICS: [&str; 3] = ["bleu", "chrf", "ter"];
+const USUAL_METRICS: [&str; 3] = ["bleu", "chrf", "ter"];
 const MOST_REPEATS: u64 = 1000;
 
 impl Config {

@@ -1,9 +1,9 @@
 //! The result table as text. Whatever a name holds, each format shows it as written.
 
 use clap::ValueEnum;
-use console::{Alignment, measure_text_width, pad_str};
 
 use crate::records::Comparison;
+use crate::text::aligned;
 
 /// A way to write a table down.
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -24,7 +24,7 @@ impl Format {
         let escape = |text: &String| text.chars().map(|c| self.escape(c)).collect::<String>();
         let cells: Vec<Vec<String>> =
             table.cells().iter().map(|row| row.iter().map(escape).collect()).collect();
-        let (rows, notes) = (aligned(&cells), table.notes());
+        let (rows, notes) = (aligned(&cells, |column| column == 0), table.notes());
         let figures = cells[0].len().saturating_sub(1);
         let lines: Vec<String> = match self {
             Self::Json => vec![serde_json::to_string_pretty(table).unwrap_or_default()],
@@ -70,13 +70,4 @@ impl Format {
             _ => c.into(),
         }
     }
-}
-
-/// Pads names on the right and figures on the left.
-fn aligned(cells: &[Vec<String>]) -> Vec<Vec<String>> {
-    let pad = |(column, cell): (usize, &String)| {
-        let width = cells.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
-        pad_str(cell, width, if column == 0 { Alignment::Left } else { Alignment::Right }, None).into_owned()
-    };
-    cells.iter().map(|row| row.iter().enumerate().map(pad).collect()).collect()
 }

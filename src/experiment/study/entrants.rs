@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::run_directory::{CONFIG, RunDirectory, SUMMARY, read_json};
-use super::study::{TABLE, USUAL_METRICS};
-use super::{Config, Contender};
+use super::{Contender, TABLE, USUAL_METRICS};
 use crate::error::{Place, Result};
+use crate::experiment::Config;
+use crate::experiment::run_directory::{CONFIG, RunDirectory, SUMMARY, read_json};
 use crate::metrics::Tokenizer;
 use crate::records::Comparison;
 use crate::text::read_lines;

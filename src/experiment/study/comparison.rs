@@ -4,13 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::metrics::significance::{Resampler, Test, interval, mean_and_variance};
-use crate::metrics::{Metric, Scorer, Statistics, mismatch, read_references, signature_for};
+use crate::metrics::significance::{BOOTSTRAP_SAMPLES, Resampler, Test, interval, mean_and_variance};
+use crate::metrics::{Metric, Scorer, Statistics, mismatch, references_of, signature_for};
 use crate::records::{Comparison, Estimate, MetricHeading, Row};
-use crate::text::{check_same_length, read_lines};
-
-/// An interval settles with fewer samples than a small p-value does.
-const BOOTSTRAP_SAMPLES: usize = 1000;
+use crate::text::{make_parallel, read_lines};
 
 /// A system to be compared.
 #[derive(Clone, Debug)]
@@ -39,13 +36,15 @@ impl Judge {
     /// Scores every contender, and tests each against the first.
     pub fn compare(&self, contenders: &[Contender]) -> Result<Comparison> {
         let read = |contender: &Contender| contender.outputs.iter().map(|path| read_lines(path)).collect();
-        let outputs: Vec<Vec<Vec<String>>> = contenders.iter().map(read).collect::<Result<_>>()?;
+        let mut outputs: Vec<Vec<Vec<String>>> = contenders.iter().map(read).collect::<Result<_>>()?;
         let paths = contenders.iter().flat_map(|contender| &contender.outputs);
-        let mut files = paths.map(PathBuf::as_path).zip(outputs.iter().flatten().map(Vec::len));
-        let first = files.next().filter(|&(_, lines)| lines > 0);
-        let first = first.ok_or_else(|| Error::Refused("the baseline has no line to score".into()))?;
-        files.try_for_each(|other| check_same_length(first, other))?;
-        let references = read_references(&self.references, first)?;
+        let mut files = paths.zip(outputs.iter_mut().flatten());
+        let first = files.next().filter(|(_, lines)| !lines.is_empty());
+        let (path, first) =
+            first.ok_or_else(|| Error::Refused("the baseline has no line to score".into()))?;
+        files.try_for_each(|(other, lines)| make_parallel((path, first), (other, lines)))?;
+        let references = references_of((path, first), &self.references)?;
+        outputs.iter_mut().flatten().for_each(|lines| lines.truncate(references.len()));
 
         let samples =
             self.samples.unwrap_or(if self.test == Test::Bootstrap { BOOTSTRAP_SAMPLES } else { 10_000 });

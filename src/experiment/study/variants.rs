@@ -1,7 +1,7 @@
 //! A variant is the experiment's configuration with a few keys changed.
 
-use super::{Config, ModelSource};
 use crate::error::{Place, Result};
+use crate::experiment::{Config, ModelSource};
 use crate::text::yaml::{self, Value};
 
 /// The keys that belong to the experiment as a whole.

@@ -1,8 +1,8 @@
 //! A model's features behind one interface.
 
 use super::any::Columns;
-use super::{AnyFeature, Kind, Pending, Phrase, Reading, Scores, Step};
 use crate::error::Result;
+use crate::features::{AnyFeature, Kind, Pending, Phrase, Reading, Scores, Step};
 use crate::model::{Description, Model};
 
 struct Placed {
@@ -11,7 +11,7 @@ struct Placed {
     at: Columns,
 }
 
-/// All features of a model. The methods are those of a [`Feature`](super::Feature), on rows that hold every feature's part.
+/// All features of a model. The methods are those of a [`Feature`](crate::features::Feature), on rows that hold every feature's part.
 pub(crate) struct Features {
     /// First those that score jumps, then the others that score in context.
     all: Vec<Placed>,
@@ -24,7 +24,9 @@ impl Features {
     /// Builds the features that `description` names.
     pub fn new(description: &Description, model: &Model) -> Result<Self> {
         let (mut all, mut size) = (Vec::new(), Columns::default());
-        for (spec, (_, range)) in description.features.iter().zip(super::weights(description)?.features()) {
+        for (spec, (_, range)) in
+            description.features.iter().zip(crate::features::weights(description)?.features())
+        {
             let (feature, at) = ((Kind::of(spec)?.build)(spec, model)?, size);
             size = Columns { state: at.state + feature.size.state, note: at.note + feature.size.note };
             all.push(Placed { feature, first_weight: range.start, at });
