@@ -118,10 +118,9 @@ pub fn envelope(heights: &[f32], slopes: &[f32], reach: f64) -> Vec<(f64, usize)
         let bar = heights[middle] + at * slopes[middle];
         for (chunk, (heights, slopes)) in heights.chunks(64).zip(slopes.chunks(64)).enumerate() {
             let mut above = [false; 64];
-            above
-                .iter_mut()
-                .zip(heights.iter().zip(slopes))
-                .for_each(|(above, (h, s))| *above = h + at * s > bar);
+            for ((above, height), slope) in above.iter_mut().zip(heights).zip(slopes) {
+                *above = height + at * slope > bar;
+            }
             lines.extend(memchr::memchr_iter(1, bytemuck::cast_slice(&above)).map(|i| 64 * chunk + i));
         }
     }
@@ -145,20 +144,20 @@ pub fn envelope(heights: &[f32], slopes: &[f32], reach: f64) -> Vec<(f64, usize)
 #[inline(always)]
 fn top_at(heights: &[f32], slopes: &[f32], at: f32) -> usize {
     let (mut tops, mut lines) = ([f32::NEG_INFINITY; LANES], [0u32; LANES]);
-    let mut offer = |chunk: usize, heights: &[f32], slopes: &[f32]| {
-        for (((top, line), height), slope) in tops.iter_mut().zip(&mut lines).zip(heights).zip(slopes) {
-            let value = height + at * slope;
-            (*top, *line) = if value > *top { (value, chunk as u32) } else { (*top, *line) };
-        }
-    };
     let ((heights, last_heights), (slopes, last_slopes)) =
         (heights.as_chunks::<LANES>(), slopes.as_chunks::<LANES>());
-    heights
-        .iter()
-        .zip(slopes)
-        .enumerate()
-        .for_each(|(chunk, (heights, slopes))| offer(chunk, heights, slopes));
-    offer(heights.len(), last_heights, last_slopes);
+    for (chunk, (heights, slopes)) in heights.iter().zip(slopes).enumerate() {
+        for lane in 0..LANES {
+            let value = heights[lane] + at * slopes[lane];
+            lines[lane] = std::hint::select_unpredictable(value > tops[lane], chunk as u32, lines[lane]);
+            tops[lane] = if value > tops[lane] { value } else { tops[lane] };
+        }
+    }
+    for (lane, (height, slope)) in last_heights.iter().zip(last_slopes).enumerate() {
+        if height + at * slope > tops[lane] {
+            (tops[lane], lines[lane]) = (height + at * slope, heights.len() as u32);
+        }
+    }
     let top = tops.into_iter().fold(f32::NEG_INFINITY, f32::max);
     (0..LANES)
         .filter(|&lane| tops[lane] == top)

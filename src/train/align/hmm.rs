@@ -46,7 +46,7 @@ impl Jumps {
     /// Where `mass` is after one jump, or before one. It has `REACH` zeros at either end.
     #[inline(always)]
     fn spread(&self, mass: &[f32], backwards: bool, out: &mut [f32]) {
-        let base = self.far * mass.iter().sum::<f32>();
+        let base = self.far * sum(mass);
         let mut weights = self.near;
         if !backwards {
             weights.reverse();
@@ -110,9 +110,15 @@ impl Trellis {
     }
 }
 
+/// In several running sums, unlike an iterator's.
+#[inline(always)]
+fn sum(values: &[f32]) -> f32 {
+    ndarray::aview1(values).sum()
+}
+
 #[inline(always)]
 fn normalize(values: &mut [f32]) {
-    let scale = 1.0 / values.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+    let scale = 1.0 / sum(values).max(f32::MIN_POSITIVE);
     values.iter_mut().for_each(|value| *value *= scale);
 }
 

@@ -99,12 +99,18 @@ impl<'a> Lessons<'a> {
 
     /// Appends the distinct candidates for each target word of a sentence, the real one first.
     pub(super) fn quiz(&self, id: usize, random: &mut impl Rng, all: &mut Vec<Candidate>) {
-        let pair = self.corpus.pair(id);
+        let (pair, mut draws) = (self.corpus.pair(id), Vec::new());
+        for (t, step) in moves(&pair).enumerate() {
+            let tries = (0..4 * RIVALS).filter_map(|_| self.draw(&pair, t, step.from, random.next_u64()));
+            draws.extend(tries.take(RIVALS).map(|(step, row)| (t, step, row)));
+        }
+        // Read in a loop of their own, the rows' cache misses overlap.
+        let rows: Vec<u32> = draws.iter().map(|&(.., &row)| row).collect();
+        let mut rivals = draws.into_iter().zip(rows).peekable();
         for (t, (step, &row)) in moves(&pair).zip(&self.languages[1].text[id]).enumerate() {
             let first = all.len();
             all.push(Candidate { step, row, real: 1.0, drawn: 0.0 });
-            let draws = (0..4 * RIVALS).filter_map(|_| self.draw(&pair, t, step.from, random.next_u64()));
-            for (step, row) in draws.take(RIVALS) {
+            while let Some(((_, step, _), row)) = rivals.next_if(|((word, ..), _)| *word == t) {
                 match all[first..].iter_mut().find(|it| it.row == row && it.step == step) {
                     Some(same) => same.drawn += 1.0,
                     None => all.push(Candidate { step, row, real: 0.0, drawn: 1.0 }),
@@ -115,7 +121,7 @@ impl<'a> Lessons<'a> {
 
     /// A rival for target word `t`, unless the jump leads out of the sentence or back to a word that is done.
     #[inline]
-    fn draw(&self, pair: &SentencePair, t: usize, from: u32, bits: u64) -> Option<(Move, u32)> {
+    fn draw(&self, pair: &SentencePair, t: usize, from: u32, bits: u64) -> Option<(Move, &u32)> {
         let pick = |bits: u64, among: usize| (((bits & 0xffff_ffff) * among as u64) >> 32) as usize;
         let link = self.jumps[pick(bits, self.jumps.len())].map(|it| from.wrapping_add_signed(it.into()));
         let rows = match link {
@@ -128,7 +134,7 @@ impl<'a> Lessons<'a> {
                 is_open.then(|| &self.translations[word as usize])?
             }
         };
-        rows.get(pick(bits >> 32, rows.len())).map(|&row| (Move::new(from, link), row))
+        rows.get(pick(bits >> 32, rows.len())).map(|row| (Move::new(from, link), row))
     }
 }
 

@@ -99,7 +99,7 @@ impl Pupil {
             let (mut hidden, mut output) = (shared, self.outputs.gather(facets));
             add(&mut hidden, &new.outputs[to], 1.0);
             add(&mut hidden, &self.moves.rows[step.kind as usize], 1.0);
-            hidden.iter_mut().for_each(|unit| *unit = if *unit > 0.0 { *unit } else { 0.0 });
+            hidden.iter_mut().for_each(|unit| *unit = unit.max(0.0));
             let chance = 1.0 / (1.0 + RIVALS as f32 * (-dot(&hidden, &output)).exp());
             let error = (real + drawn) * chance - real;
             if error.abs() < LEAST_ERROR {
