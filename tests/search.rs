@@ -279,3 +279,26 @@ fn a_narrow_beam_gives_real_derivations_and_its_trace_agrees() {
         );
     });
 }
+
+#[test]
+fn the_table_limit_keeps_the_best_of_very_many_rows_under_either_sign() {
+    let (folder, mut random) = (Folder::new(), Pcg64Mcg::seed_from_u64(1));
+    let rows: Vec<[f64; 2]> = (0..500).map(|_| [0; 2].map(|_| random.random_range(0.001..1.0))).collect();
+    let lines = |line: fn(usize, [f64; 2]) -> String| String::from_iter((0..500).map(|i| line(i, rows[i])));
+    folder.write("table", lines(|i, [p, _]| format!("x ||| w{i} ||| {p}\n")));
+    let unigrams = lines(|i, [_, p]| format!("{} w{i}\n", p.log10()));
+    folder.write("lm", format!("\\data\\\nngram 1=502\n\\1-grams:\n-99 <s>\n-1 </s>\n{unigrams}\\end\\\n"));
+    folder.write(
+        "model.yaml",
+        "features: [{type: phrase-table, path: table, scores: 1, start: [1]}, {type: language-model, path: lm}]",
+    );
+    for weight in [1.0, -1.0] {
+        folder
+            .pipe(&format!("decode --model . --weight LM0={weight} --k-best 100 --k-best-out lists"), "x\n");
+        let (lists, score) = (folder.read("lists"), |i: usize| rows[i][0].ln() + weight * rows[i][1].ln());
+        let mut expected = Vec::from_iter(0..500);
+        expected.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
+        let found = Vec::from_iter(lists.lines().map(|line| line.split(' ').nth(2).unwrap()));
+        assert_eq!(found, Vec::from_iter(expected[..20].iter().map(|i| format!("w{i}"))));
+    }
+}

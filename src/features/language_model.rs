@@ -52,6 +52,7 @@ impl<const OF_WORDS: bool> Feature for Fluency<OF_WORDS> {
     type State = LmState;
     type Note = Alone;
     const RANKS_TABLE: bool = OF_WORDS;
+    const IS_LOG_PROBABILITY: bool = true;
     const SCORES_JUMPS: bool = false;
 
     fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> Alone {

@@ -112,6 +112,8 @@ pub trait Feature: Send + Sync + 'static {
 
     /// Whether what [`phrase`](Self::phrase) scores helps to decide which pairs pass the table limit.
     const RANKS_TABLE: bool = true;
+    /// Whether that is a single log probability, so that under a positive weight it can only lower a rank.
+    const IS_LOG_PROBABILITY: bool = false;
     /// Whether the search calls [`jump`](Self::jump) and [`extend`](Self::extend) at all.
     const IN_CONTEXT: bool = true;
     /// Whether it calls [`jump`](Self::jump).

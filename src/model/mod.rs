@@ -79,11 +79,7 @@ impl Model {
     pub fn compile(&self, description: &Description, dir: &Path) -> Result<Description> {
         let mut compiled = description.clone();
         let file = |name: &str| dir.join(name).with_extension(COMPILED);
-        let copy = |path: &mut PathBuf, name: &str| {
-            let mut original = File::open(&*path).map_err(|e| Place::file(path).io(e))?;
-            *path = file(name);
-            storage::write_whole(path, |out| std::io::copy(&mut original, out).map(drop))
-        };
+        let copy = |path: &mut PathBuf, name: &str| storage::copy(&std::mem::replace(path, file(name)), path);
         compiled.truecaser.iter_mut().try_for_each(|path| copy(path, "truecaser"))?;
         compiled.word_forms.iter_mut().try_for_each(|path| copy(path, "word-forms"))?;
         let mut lm_count = 0;

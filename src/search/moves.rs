@@ -92,14 +92,14 @@ impl Moves {
                 for (span, choices) in scene.options.within(Span { start, end: room }) {
                     let future = scene.future.of(coverage.with(span));
                     let new = scene.offer(from, span, [choices.start, choices.end], future);
-                    self.into_stack(covered + span.len() as usize).push(new);
+                    self.planned_for(covered + span.len() as usize).push(new);
                 }
             }
         }
     }
 
     #[inline]
-    fn into_stack(&mut self, covered: usize) -> &mut Vec<Move> {
+    fn planned_for(&mut self, covered: usize) -> &mut Vec<Move> {
         let last = self.planned.len() - 1;
         &mut self.planned[covered & last]
     }
@@ -108,7 +108,7 @@ impl Moves {
     pub fn open(&mut self, options: &Options, covered: usize) {
         let mut spare = std::mem::take(&mut self.current);
         spare.clear();
-        self.current = std::mem::replace(self.into_stack(covered), spare);
+        self.current = std::mem::replace(self.planned_for(covered), spare);
         let estimates = self.current.iter().map(|it| it.estimate(options)).enumerate();
         self.queue.reset(estimates.clone().fold(f64::MIN, |top, (_, it)| if it > top { it } else { top }));
         estimates.rev().for_each(|(index, estimate)| self.queue.push(index as u32, estimate));

@@ -1,5 +1,6 @@
 //! The ways to translate each span of a sentence, scored as far as is possible without context.
 
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use hashbrown::HashMap;
@@ -11,7 +12,7 @@ use crate::text::{Span, WordId};
 
 /// Options stay for later sentences until there are this many.
 const CACHE_LIMIT: usize = 1 << 16;
-/// A source phrase with more translations than this is ranked only once.
+/// A source phrase with more translations than this is ranked only once, and with a bar.
 const MANY_ROWS: usize = 100;
 
 /// An index into [`Options`].
@@ -134,18 +135,20 @@ impl Options {
 impl<'a> Decoder<'a> {
     /// The rows that pass the table limit, of more than that many.
     fn shortlist(&self, source: &[&str], rows: Range<u32>) -> Vec<u32> {
-        let (features, mut notes) = (&self.system.features, vec![0; self.system.features.note_width()]);
-        let rank = |row| {
-            let scores = Scores::new(&self.weights, &mut []);
-            (OrderedFloat(-features.rank(&self.phrase(source, Some(row)), &mut notes, scores)), row)
-        };
-        let mut ranked: Vec<_> = rows.clone().map(rank).collect();
-        let (best, ..) = ranked.select_nth_unstable(self.table_limit);
-        best.sort_unstable_by_key(|&(_, row)| row);
-        let best: Vec<u32> = best.iter().map(|&(_, row)| row).collect();
-        if rows.len() > MANY_ROWS
-            && let Ok(mut kept) = self.shortlists.lock()
-        {
+        let (mut rank, has_many) = (self.system.features.ranker(&self.weights), rows.len() > MANY_ROWS);
+        // The worst of the best so far is on top. Ties go to the earlier row.
+        let (mut best, mut bar) = (BinaryHeap::new(), f64::NEG_INFINITY);
+        for row in rows.clone() {
+            best.extend(rank(&self.phrase(source, Some(row)), bar).map(|score| (OrderedFloat(-score), row)));
+            if best.len() > self.table_limit
+                && let Some((cost, _)) = best.pop().filter(|_| has_many)
+            {
+                bar = bar.max(-cost.0);
+            }
+        }
+        let mut best: Vec<u32> = best.into_iter().map(|(_, row)| row).collect();
+        best.sort_unstable();
+        if has_many && let Ok(mut kept) = self.shortlists.lock() {
             kept.insert(rows.start, best.clone());
         }
         best

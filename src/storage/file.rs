@@ -137,3 +137,29 @@ pub fn open<T: Stored>(path: &Path) -> Result<T> {
     let mut sections = Sections(Bytes::from_owner(map).split_off(size_of::<Header>()));
     sections.read().filter(|_| sections.0.is_empty()).ok_or_else(damaged)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::storage::Array;
+
+    #[test]
+    fn any_write_breaks_the_seal_and_a_plain_copy_still_opens() {
+        let folder = tempfile::tempdir().unwrap();
+        let [path, plain, sealed] = ["a", "b", "c"].map(|name| folder.path().join(name));
+        save(&path, &Array::from(vec![1u64, 2, 3])).unwrap();
+        let mut bytes = std::fs::read(&path).unwrap();
+        std::fs::write(&plain, &bytes).unwrap();
+        crate::storage::copy(&path, &sealed).unwrap();
+        assert_eq!(
+            path.metadata().unwrap().modified().unwrap(),
+            sealed.metadata().unwrap().modified().unwrap()
+        );
+        for path in [&path, &plain, &sealed] {
+            assert_eq!(*open::<Array<u64>>(path).unwrap(), [1, 2, 3]);
+        }
+        *bytes.last_mut().unwrap() ^= 1;
+        std::fs::write(&path, &bytes).unwrap();
+        assert!(open::<Array<u64>>(&path).unwrap_err().to_string().contains("damaged"));
+    }
+}

@@ -14,6 +14,7 @@ pub(crate) use array::Array;
 pub(crate) use file::stored_fields;
 pub(crate) use file::{Sections, Stored, fingerprint, open, save};
 pub use interner::Interner;
+pub(crate) use output::copy;
 pub use output::{check_not_input, create_dir, try_write_whole, write_text, write_whole};
 pub(crate) use packed::{digest, digest_file, pack, unpack};
 pub use ragged::Ragged;

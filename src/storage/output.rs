@@ -33,6 +33,17 @@ pub fn write_text(path: &Path, text: &str) -> Result<()> {
     write_whole(path, |out| out.write_all(text.as_bytes()))
 }
 
+/// Copies a file with the time of its last change, which may be its seal.
+pub(crate) fn copy(from: &Path, to: &Path) -> Result<()> {
+    let mut original = File::open(from).map_err(|e| Place::file(from).io(e))?;
+    write_whole(to, |out| io::copy(&mut original, out).map(drop))?;
+    _ = File::options()
+        .write(true)
+        .open(to)
+        .and_then(|file| file.set_modified(original.metadata()?.modified()?));
+    Ok(())
+}
+
 /// Makes a directory and those above it.
 pub fn create_dir(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|e| Place::file(path).io(e))

@@ -133,3 +133,21 @@ fn decode_writes_a_lattice_whose_cheapest_path_is_its_translation() {
     folder.refuses(decode, &["graphs", "not empty"]);
     folder.refuses("decode --model model.yaml --mbr lattice --mbr-metric ter", &["BLEU only"]);
 }
+
+#[test]
+fn blank_lines_at_the_end_of_any_system_change_nothing() {
+    let folder = Folder::new();
+    let texts =
+        [("a", "a b c d e\nf g h i\n"), ("b", "a b c x e\nf g h i\n"), ("ref", "a b c d e\nf g h j\n")];
+    let outputs = |padded: &[&str]| {
+        for (name, text) in texts {
+            folder.write(name, [text, if padded.contains(&name) { "\n \n" } else { "" }].concat());
+        }
+        let combined = folder.run("combine a b --ref ref");
+        [folder.run("compare a b --ref ref"), combined.trim_end().to_owned()]
+    };
+    let clean = outputs(&[]);
+    for padded in [&["a"][..], &["b"], &["ref"], &["a", "b"]] {
+        assert_eq!(outputs(padded), clean, "{padded:?}");
+    }
+}

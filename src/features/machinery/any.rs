@@ -9,6 +9,7 @@ pub struct AnyFeature {
     pub(super) hooks: Box<dyn Hooks>,
     pub(super) size: Columns,
     pub(super) ranks_table: bool,
+    pub(super) is_log_probability: bool,
     pub(super) in_context: bool,
     pub(super) scores_jumps: bool,
 }
@@ -37,6 +38,7 @@ impl AnyFeature {
             hooks: Box::new(feature),
             size: Columns { state: width::<F::State>(), note: width::<F::Note>() },
             ranks_table: F::RANKS_TABLE,
+            is_log_probability: F::IS_LOG_PROBABILITY,
             in_context: F::IN_CONTEXT,
             scores_jumps: F::IN_CONTEXT && F::SCORES_JUMPS,
         }

@@ -3,12 +3,20 @@
 use super::any::Columns;
 use crate::error::Result;
 use crate::features::{AnyFeature, Kind, Pending, Phrase, Reading, Scores, Step};
-use crate::model::{Description, Model};
+use crate::model::{Description, Model, Weights};
 
 struct Placed {
     feature: AnyFeature,
     first_weight: usize,
     at: Columns,
+}
+
+impl Placed {
+    #[inline]
+    fn phrase(&self, phrase: &Phrase, notes: &mut [u32], scores: &mut Scores) {
+        scores.offset = self.first_weight;
+        self.feature.hooks.phrase(phrase, &mut notes[self.at.note..], scores);
+    }
 }
 
 /// All features of a model. The methods are those of a [`Feature`](crate::features::Feature), on rows that hold every feature's part.
@@ -50,19 +58,25 @@ impl Features {
     }
 
     pub fn phrase(&self, phrase: &Phrase, notes: &mut [u32], scores: &mut Scores) {
-        for Placed { feature, first_weight, at } in &self.all {
-            scores.offset = *first_weight;
-            feature.hooks.phrase(phrase, &mut notes[at.note..], scores);
-        }
+        self.all.iter().for_each(|it| it.phrase(phrase, notes, scores));
     }
 
-    /// The score by which a pair competes for the table limit.
-    pub fn rank(&self, phrase: &Phrase, notes: &mut [u32], mut scores: Scores) -> f64 {
-        for Placed { feature, first_weight, at } in self.all.iter().filter(|it| it.feature.ranks_table) {
-            scores.offset = *first_weight;
-            feature.hooks.phrase(phrase, &mut notes[at.note..], &mut scores);
+    /// A function from a pair to the score by which it competes for the table limit. Language models are dear,
+    /// so it gives up on a pair that is below some bar without them.
+    pub fn ranker(&self, weights: &Weights) -> impl FnMut(&Phrase, f64) -> Option<f64> {
+        let can_only_lower =
+            |it: &&Placed| it.feature.is_log_probability && weights.values[it.first_weight] >= 0.0;
+        let (last, first): (Vec<_>, _) =
+            self.all.iter().filter(|it| it.feature.ranks_table).partition(can_only_lower);
+        let mut notes = vec![0; self.size.note];
+        move |phrase, bar| {
+            let mut scores = Scores::new(weights, &mut []);
+            let mut add = |features: &[&Placed]| {
+                features.iter().for_each(|it| it.phrase(phrase, &mut notes, &mut scores));
+                scores.exact + scores.guessed
+            };
+            (add(&first) >= bar).then(|| add(&last))
         }
-        scores.exact + scores.guessed
     }
 
     pub fn read(&self, sentence: &[&str]) -> Vec<Reading> {

@@ -174,10 +174,10 @@ fn reconsider(counts: &Counts, id: usize, belief: &mut Belief, trellises: &mut [
     }
     for side in 0..2 {
         for (choice, row) in belief.choices[side].iter_mut().zip(trellises[side].cells.chunks(widths[side])) {
-            let better = |best: (f32, Choice), (&posterior, at)| {
-                if posterior > best.0 { (posterior, Some(at)) } else { best }
-            };
-            *choice = row[1..].iter().zip(0..).fold((DOUBT * row[0], None), better).1;
+            // No posterior is negative, so their bits are in the same order, and integers vectorise.
+            let top = row[1..].iter().map(|posterior| posterior.to_bits()).max().unwrap_or(0);
+            let first = row[1..].iter().position(|posterior| posterior.to_bits() == top);
+            *choice = first.filter(|_| f32::from_bits(top) > DOUBT * row[0]).map(|at| at as u16);
         }
     }
 }

@@ -14,6 +14,8 @@ use super::{Optimizer, Task};
 use crate::error::Result;
 use crate::tune::{Lines, first_best, line_search};
 
+/// Unmoved weights end the loop, so other directions are tried before they are left so.
+const ATTEMPTS: usize = 3;
 /// The passes of a climb that are annealed. The smoothing halves from each to the next.
 const HOT_PASSES: i32 = 3;
 
@@ -49,17 +51,33 @@ impl Default for Mert {
 
 impl Optimizer for Mert {
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
+        let mut attempts =
+            (0..if task.is_final { 1 } else { ATTEMPTS }).map(|attempt| self.attempt(task, attempt));
+        Ok(attempts.find(|point| *point != task.start()).unwrap_or_else(|| task.start()))
+    }
+
+    fn objection(&self) -> Option<String> {
+        let is_sound = [self.spread, self.annealing].iter().all(|size| (0.0..=1e3).contains(size));
+        terrain::objection(self.reach, self.smoothing)
+            .or((!is_sound).then(|| "`spread` and `annealing` must be from 0 to 1000".into()))
+    }
+}
+
+impl Mert {
+    /// The highest point that any climb reaches along one draw of directions.
+    fn attempt(&self, task: &Task, attempt: usize) -> Vec<f64> {
+        let stream = |number: usize| task.random(attempt << 20 | number);
         let (start, width) = (task.start(), task.free.len());
         // Each iteration of the loop climbs on from the last, so only a single call needs to be thorough.
         let (restarts, random_directions) = if task.is_final { (5, 28) } else { (1, 14) };
         let restarts = self.restarts.unwrap_or(restarts);
         let vectors =
-            terrain::vectors(task, self.random_directions.unwrap_or(random_directions), &mut task.random(0));
+            terrain::vectors(task, self.random_directions.unwrap_or(random_directions), &mut stream(0));
         let directions: Vec<Direction> =
             vectors.into_par_iter().map(|vector| Direction::new(task, task.pool, vector)).collect();
 
         let climb = |restart: usize| {
-            let mut random = task.random(1 + restart);
+            let mut random = stream(1 + restart);
             let distance = if restart == 0 { 0.0 } else { self.spread * task.scale() };
             let point =
                 start.iter().zip(random_vector(&mut random, width)).map(|(w, offset)| w + distance * offset);
@@ -74,17 +92,9 @@ impl Optimizer for Mert {
         let mut points = vec![start.clone()];
         points.par_extend((0..usize::from(restarts) + 1).into_par_iter().map(climb));
         let gains = points.iter().map(|point| terrain::height(task, task.pool, point));
-        Ok(points.swap_remove(first_best(gains)))
+        points.swap_remove(first_best(gains))
     }
 
-    fn objection(&self) -> Option<String> {
-        let is_sound = [self.spread, self.annealing].iter().all(|size| (0.0..=1e3).contains(size));
-        terrain::objection(self.reach, self.smoothing)
-            .or((!is_sound).then(|| "`spread` and `annealing` must be from 0 to 1000".into()))
-    }
-}
-
-impl Mert {
     fn climb(
         &self,
         task: &Task,
