@@ -26,6 +26,9 @@ pub(super) trait Guide {
     /// How many words of state it keeps, after the features'.
     const STATE_WIDTH: usize = 0;
 
+    /// Takes away choices that it would never allow.
+    fn narrow(&self, _options: &mut Options, _decoder: &Decoder) {}
+
     /// Whether an extension is allowed. If it is, this fills in the guide's state after it.
     fn allow(&mut self, _state: &[u32], _step: &Step, _phrase: &Phrase, _next: &mut [u32]) -> bool {
         true
@@ -71,6 +74,7 @@ impl Search {
         self.options.collect(decoder, sentence);
         self.readings = features.read(sentence);
         self.future.tabulate(&self.options, sentence.len(), decoder.distortion_limit);
+        guide.narrow(&mut self.options, decoder);
         self.moves.reset(decoder.longest_phrase);
         self.stack.reset(start.len(), keep_recombined);
         self.survivors.clear(start.len());
@@ -93,14 +97,14 @@ impl Search {
 
 impl Scene<'_> {
     fn fill(&self, stack: &mut Stack, moves: &mut Moves, mut tries: usize, guide: &mut impl Guide) {
-        let width = self.survivors.width();
+        let (width, mut count) = (self.survivors.width(), tries);
         while tries > 0 && !moves.is_exhausted() {
             let mut batch = Batch {
                 origins: Vec::with_capacity(BATCH),
                 pending: Vec::with_capacity(BATCH),
                 next: vec![0; BATCH * width],
             };
-            for (it, choices) in moves.pick(self, tries) {
+            for (it, choices) in moves.pick(self, count) {
                 let step = self.survivors.hypotheses[it.from as usize].step(self.sentence, it.span);
                 let (source, states) = (&self.sentence[it.span.range()], self.survivors.state(it.from));
                 for choice in choices {
@@ -113,7 +117,7 @@ impl Scene<'_> {
                     ) {
                         batch.origins.push((it, choice));
                         batch.pending.push(Pending::new(step, phrase, states, self.options.notes(choice)));
-                        tries -= 1;
+                        tries = tries.saturating_sub(1);
                     }
                     if batch.pending.len() == BATCH {
                         self.score(&mut batch, stack);
@@ -121,6 +125,8 @@ impl Scene<'_> {
                 }
             }
             self.score(&mut batch, stack);
+            // A guide has refused some. Each round looks at every move, so there must be few rounds.
+            count *= 2;
         }
     }
 

@@ -1,9 +1,10 @@
 //! Forced decoding: the same search, held to a given translation.
 
 use super::beam::Guide;
+use super::options::Options;
 use super::{Decoded, Decoder};
 use crate::features::{Phrase, Step};
-use crate::text::{Coverage, tokens};
+use crate::text::{Coverage, WordId, tokens};
 
 /// How far a search got towards a translation that it could not produce.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +24,17 @@ struct Target<'a> {
 
 impl Guide for Target<'_> {
     const STATE_WIDTH: usize = 1;
+
+    fn narrow(&self, options: &mut Options, decoder: &Decoder) {
+        let table = &decoder.system.model.table;
+        let ids = Vec::from_iter(
+            self.words.iter().map(|word| table.target_words().find(word).unwrap_or(WordId::MAX)),
+        );
+        options.retain(|row| {
+            let phrase = table.entry(row).target();
+            (0..=ids.len()).any(|at| ids[at..].starts_with(phrase))
+        });
+    }
 
     fn allow(&mut self, state: &[u32], step: &Step, phrase: &Phrase, next: &mut [u32]) -> bool {
         let own = state.len() - 1;

@@ -111,6 +111,20 @@ impl Options {
         first..self.choices.len() as ChoiceId
     }
 
+    /// Keeps, for this sentence, only the copied words and the rows that are wanted.
+    pub fn retain(&mut self, is_wanted: impl Fn(u32) -> bool) {
+        for span in &mut self.by_span {
+            let first = self.choices.len() as ChoiceId;
+            for id in span.clone().map(|id| id as usize) {
+                if self.choices[id].row.is_none_or(&is_wanted) {
+                    self.choices.push(self.choices[id]);
+                    self.notes.extend_from_within(id * self.note_width..(id + 1) * self.note_width);
+                }
+            }
+            *span = first..self.choices.len() as ChoiceId;
+        }
+    }
+
     /// The choices of the spans that begin where `room` does and fit into it, from one word up.
     #[inline]
     pub fn within(&self, room: Span) -> impl Iterator<Item = (Span, Range<ChoiceId>)> {
