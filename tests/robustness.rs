@@ -1,7 +1,7 @@
 //! Killed runs, changed inputs, stored formats, limits and damaged files.
 
 mod common;
-#[path = "../fuzz/src/parsers.rs"]
+#[path = "../.fuzz/src/parsers.rs"]
 mod parsers;
 
 use std::io::{BufRead, BufReader, Write};

@@ -5,10 +5,11 @@
 
 use super::Decoder;
 use super::future::Future;
+use super::guide::Guide;
 use super::moves::{Move, Moves, Scene};
 use super::options::{ChoiceId, Options};
 use super::stack::{Arena, Extension, Hypothesis, Stack};
-use crate::features::{Pending, Phrase, Reading, Scores, Step};
+use crate::features::{Pending, Reading, Scores};
 
 const BATCH: usize = 64;
 
@@ -20,25 +21,6 @@ fn tries(beam: usize, covered: usize, length: usize) -> usize {
     let narrow = beam.min(30);
     5 * narrow + (beam - narrow) * (covered * 3 / 4).clamp(1, if covered == length { 2 } else { 7 })
 }
-
-/// Constrains or watches a search. The ordinary search has `()`, which compiles to nothing.
-pub(super) trait Guide {
-    /// How many words of state it keeps, after the features'.
-    const STATE_WIDTH: usize = 0;
-
-    /// Takes away choices that it would never allow.
-    fn narrow(&self, _options: &mut Options, _decoder: &Decoder) {}
-
-    /// Whether an extension is allowed. If it is, this fills in the guide's state after it.
-    fn allow(&mut self, _state: &[u32], _step: &Step, _phrase: &Phrase, _next: &mut [u32]) -> bool {
-        true
-    }
-
-    /// Sees the stack for `covered` words once it is pruned.
-    fn inspect(&mut self, _search: &Search, _covered: usize) {}
-}
-
-impl Guide for () {}
 
 /// The memory of a search, which serves one sentence after another.
 #[derive(Default)]
@@ -74,7 +56,7 @@ impl Search {
         self.options.collect(decoder, sentence);
         self.readings = features.read(sentence);
         self.future.tabulate(&self.options, sentence.len(), decoder.distortion_limit);
-        guide.narrow(&mut self.options, decoder);
+        guide.arrange(&mut self.options);
         self.moves.reset(decoder.longest_phrase);
         self.stack.reset(start.len(), keep_recombined);
         self.survivors.clear(start.len());
@@ -84,7 +66,7 @@ impl Search {
         for covered in 1..=sentence.len() {
             let Self { options, readings, survivors, stack, future, moves } = self;
             let scene = Scene { decoder, sentence, options, future, readings, survivors };
-            moves.plan(&scene, newest, covered - 1);
+            moves.plan(&scene, newest, covered - 1, guide);
             moves.open(options, covered);
             scene.fill(stack, moves, tries(decoder.beam, covered, sentence.len()), guide);
             stack.prune(decoder.beam);
@@ -109,12 +91,8 @@ impl Scene<'_> {
                 let (source, states) = (&self.sentence[it.span.range()], self.survivors.state(it.from));
                 for choice in choices {
                     let phrase = self.decoder.phrase(source, self.options.choice(choice).row);
-                    if guide.allow(
-                        states,
-                        &step,
-                        &phrase,
-                        &mut batch.next[batch.pending.len() * width..][..width],
-                    ) {
+                    let next = &mut batch.next[batch.pending.len() * width..][..width];
+                    if guide.allow(states, &step, &phrase, next) {
                         batch.origins.push((it, choice));
                         batch.pending.push(Pending::new(step, phrase, states, self.options.notes(choice)));
                         tries = tries.saturating_sub(1);
@@ -125,7 +103,7 @@ impl Scene<'_> {
                 }
             }
             self.score(&mut batch, stack);
-            // A guide has refused some. Each round looks at every move, so there must be few rounds.
+            // Only a guide's refusals bring another round. Each looks at every move, so there must be few.
             count *= 2;
         }
     }

@@ -12,6 +12,7 @@
 //! | `stack` | Which of the results are kept, and which are merged? |
 //! | `decoded` | What was found? |
 //! | `lists` | Which translations are best, once whole ones can be scored? |
+//! | `guide` | How is a search constrained or watched? |
 //! | `forced` | How could a given translation be found? |
 //! | `early` | Where did the search lose it? |
 //! | `trace` | What happened to each hypothesis? |
@@ -21,6 +22,7 @@ mod decoded;
 mod early;
 mod forced;
 mod future;
+mod guide;
 mod lists;
 mod moves;
 mod options;
@@ -30,9 +32,9 @@ mod trace;
 
 use std::sync::Mutex;
 
-use beam::Guide;
 pub use decoded::Decoded;
 pub use forced::Unreachable;
+use guide::Guide;
 pub use trace::{Fate, Traced};
 
 use crate::error::{Error, Result};

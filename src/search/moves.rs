@@ -9,6 +9,7 @@ use hashbrown::HashMap;
 
 use super::Decoder;
 use super::future::Future;
+use super::guide::Guide;
 use super::options::{ChoiceId, Options};
 use super::queue::Queue;
 use super::stack::{Arena, HypothesisId};
@@ -74,12 +75,15 @@ impl Moves {
 
     /// Lines up the survivors of the stack for `covered` words by place, and offers every legal span to the
     /// best of each place.
-    pub fn plan(&mut self, scene: &Scene, stack: Range<HypothesisId>, covered: usize) {
+    pub fn plan<G: Guide>(&mut self, scene: &Scene, stack: Range<HypothesisId>, covered: usize, guide: &G) {
         self.last_at.clear();
         self.runners_up.resize(stack.end as usize, None);
         for from in stack {
             let (coverage, previous_end) = scene.survivors.hypotheses[from as usize].place();
-            if let Some(better) = self.last_at.insert((coverage, previous_end), from) {
+            // Under a guide with a state, each hypothesis has choices of its own.
+            if G::STATE_WIDTH == 0
+                && let Some(better) = self.last_at.insert((coverage, previous_end), from)
+            {
                 self.runners_up[better as usize] = Some(from);
                 continue;
             }
@@ -90,9 +94,12 @@ impl Moves {
             for start in first..(last + 1).min(scene.sentence.len() as u32) {
                 let room = coverage.open_until(start).min(if start == gap { u32::MAX } else { gap + limit });
                 for (span, choices) in scene.options.within(Span { start, end: room }) {
-                    let future = scene.future.of(coverage.with(span));
-                    let new = scene.offer(from, span, [choices.start, choices.end], future);
-                    self.planned_for(covered + span.len() as usize).push(new);
+                    let Range { start, end } =
+                        guide.narrow(scene.survivors.state(from), scene.options, choices);
+                    if start < end {
+                        let new = scene.offer(from, span, [start, end], scene.future.of(coverage.with(span)));
+                        self.planned_for(covered + span.len() as usize).push(new);
+                    }
                 }
             }
         }

@@ -111,18 +111,22 @@ impl Options {
         first..self.choices.len() as ChoiceId
     }
 
-    /// Keeps, for this sentence, only the copied words and the rows that are wanted.
-    pub fn retain(&mut self, is_wanted: impl Fn(u32) -> bool) {
+    /// Keeps, for this sentence, only the choices that have a key, in the order of those keys.
+    pub fn arrange<K: Ord>(&mut self, key: impl Fn(&Choice) -> Option<K>) {
         for span in &mut self.by_span {
-            let first = self.choices.len() as ChoiceId;
-            for id in span.clone().map(|id| id as usize) {
-                if self.choices[id].row.is_none_or(&is_wanted) {
-                    self.choices.push(self.choices[id]);
-                    self.notes.extend_from_within(id * self.note_width..(id + 1) * self.note_width);
-                }
+            let keyed = |id: ChoiceId| Some((key(&self.choices[id as usize])?, id as usize));
+            let mut kept: Vec<_> = span.clone().filter_map(keyed).collect();
+            kept.sort_unstable();
+            *span = self.choices.len() as ChoiceId..(self.choices.len() + kept.len()) as ChoiceId;
+            for (_, id) in kept {
+                self.choices.push(self.choices[id]);
+                self.notes.extend_from_within(id * self.note_width..(id + 1) * self.note_width);
             }
-            *span = first..self.choices.len() as ChoiceId;
         }
+    }
+
+    pub fn choices(&self, ids: &Range<ChoiceId>) -> &[Choice] {
+        &self.choices[ids.start as usize..ids.end as usize]
     }
 
     /// The choices of the spans that begin where `room` does and fit into it, from one word up.

@@ -1,6 +1,7 @@
 //! A record of every hypothesis of a search, for those who want to see one.
 
-use super::beam::{Guide, Search};
+use super::beam::Search;
+use super::guide::Guide;
 use super::{Decoded, Decoder};
 use crate::text::{Coverage, Span, tokens};
 

@@ -1,6 +1,6 @@
 //! Fuzzes the parser that `PARSER` names, one of those in `parsers.rs`:
 //!
-//!     PARSER=lm.arpa cargo fuzz run --sanitizer none parse -- -max_total_time=600
+//!     PARSER=lm.arpa cargo fuzz run --fuzz-dir .fuzz --sanitizer none parse -- -max_total_time=600
 #![no_main]
 
 mod parsers;
