@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use beamtune::io::{read_lines, tokens};
 use beamtune::metrics::{self, Scorer};
 use beamtune::model::Weights;
 use beamtune::records::SILENT;
 use beamtune::search::{Decoder, System};
-use beamtune::text::{Mode, Modes, Side, Truecaser, read_lines, tokens};
+use beamtune::text::{Mode, Modes, Side, Truecaser};
 use beamtune::train::{self, Aligner, Recipe, Sentences, Settings, TrainingText, kneser_ney};
 use beamtune::tune::{Decoding, Lines, Pool, Source, line_search};
 use beamtune::{features, model::LanguageModel};
@@ -24,7 +25,7 @@ fn numbered(name: &str) -> Sentences {
     Sentences::new(&lines(name), &Truecaser::default(), Side::Source)
 }
 
-fn system(recipe: Recipe) -> (System, Weights) {
+fn system(recipe: Recipe) -> (std::sync::Arc<System>, Weights) {
     let (source, target) = (Some(demo("train.de")), Some(demo("train.en")));
     let settings = Settings { source, target, recipe: Some(recipe), ..Settings::default() };
     let text = TrainingText::read(&settings, Modes::both(Mode::Raw)).unwrap();

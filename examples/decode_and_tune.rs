@@ -7,8 +7,8 @@ use std::path::Path;
 use beamtune::model::Description;
 use beamtune::records::SILENT;
 use beamtune::search::{Decoder, System};
-use beamtune::tune::{Decoding, Tuner, optimizers};
-use beamtune::{Place, features, metrics, text};
+use beamtune::tune::{Decoding, TuningLoop, optimizers};
+use beamtune::{Place, features, metrics};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpora/tiny");
@@ -19,12 +19,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     assert_eq!(Decoder::new(&system, &start, beam)?.translate("Mann beißt Hund"), "dog bites man");
 
     let source = folder.join("dev.de");
-    let dev = text::read_lines(&source)?;
+    let dev = beamtune::io::read_lines(&source)?;
     let references = metrics::read_references(&[folder.join("dev.en")], (&source, dev.len()))?;
-    let tuner = Tuner {
+    let tuner = TuningLoop {
         source: &Decoding { system: &system, sentences: &dev, beam },
         scorer: &metrics::Scorer::new(metrics::by_name("bleu", &Default::default())?, &references),
-        optimizer: &optimizers::by_name("mert", text::yaml::mapping(&Default::default()), &Place::default())?,
+        optimizer: &optimizers::by_name(
+            "mert",
+            beamtune::io::yaml::mapping(&Default::default()),
+            &Place::default(),
+        )?,
         k_best: 10,
         max_iterations: 10,
         seed: 1,

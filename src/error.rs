@@ -30,6 +30,9 @@ pub enum Error {
     /// The request as a whole cannot be met.
     #[error("{0}")]
     Refused(String),
+    /// The caller cancelled the work. A cancelled run goes on from there when it is started again.
+    #[error("cancelled")]
+    Cancelled,
 }
 
 /// A file or a command-line option, and the line in it if one is known.

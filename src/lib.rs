@@ -14,10 +14,13 @@
 #![doc = include_str!("../examples/own_feature.rs")]
 //! ```
 
+#[cfg(feature = "cli")]
+pub mod cli;
 pub mod consensus;
 mod error;
 pub mod experiment;
 pub mod features;
+pub mod io;
 pub mod lattice;
 pub mod metrics;
 pub mod model;

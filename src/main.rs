@@ -1,7 +1,5 @@
 //! The `beamtune` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    beamtune::cli::main()
 }

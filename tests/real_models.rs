@@ -2,9 +2,9 @@
 
 mod common;
 
+use beamtune::io::read_lines;
 use beamtune::model::Description;
 use beamtune::search::{DEFAULT_BEAM, Decoder, System};
-use beamtune::text::read_lines;
 use common::{Folder, data};
 use rayon::prelude::*;
 

@@ -82,7 +82,7 @@ struct Case {
     lms: Vec<Lm>,
     limit: i64,
     sentence: Vec<&'static str>,
-    system: System,
+    system: std::sync::Arc<System>,
     weights: Weights,
 }
 

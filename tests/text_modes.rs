@@ -1,6 +1,7 @@
 //! Lines become tokens, and tokens become the same lines again.
 
-use beamtune::text::{Pipeline, Side, Truecaser, tokens};
+use beamtune::io::tokens;
+use beamtune::text::{Pipeline, Side, Truecaser};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 

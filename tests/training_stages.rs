@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use beamtune::model::{Grams, LanguageModel};
-use beamtune::text::{Side, Truecaser, fields, read_lines, tokens};
+use beamtune::io::{fields, read_lines, tokens};
+use beamtune::model::{LanguageModel, NGrams};
+use beamtune::text::{Side, Truecaser};
 use beamtune::train::{
     AlignedCorpus, Aligner, Alignment, Extraction, Point, ScoredPairs, Sentences, align, kneser_ney,
 };
@@ -142,7 +143,7 @@ fn every_context_sums_to_one_on_any_text() {
             for line in &lines[..lines.len().min(40)] {
                 let mut state = lm.start();
                 for word in tokens(line).chain(["unseen", "a"]) {
-                    let next = (0..grams.words.len() as u32).filter(|&word| word != Grams::START);
+                    let next = (0..grams.words.len() as u32).filter(|&word| word != NGrams::START);
                     let sum: f32 = next.map(|word| 10f32.powf(lm.score(state, word).0)).sum();
                     assert!((sum - 1.0).abs() < 1e-4, "order {order}, `{line}` before {word}: {sum}");
                     state = lm.score(state, lm.word_id(word)).1;

@@ -1,12 +1,13 @@
 use std::path::{Path, PathBuf};
 
-use beamtune::consensus::{Combination, Combiner, Opinion, Panel, read_opinions};
-use beamtune::metrics::{self, Options, Scorer, Tokenizer, references_of};
-use beamtune::model::{Assignment, Weights, load_language_model};
-use beamtune::records::{SILENT, stage};
-use beamtune::text::{Mode, Modes, Pipeline, parse_number, yaml};
-use beamtune::tune::{Learner, Source, Tuner, optimizers};
-use beamtune::{Error, Place, Result, storage};
+use crate::consensus::{Combination, Combiner, SystemOutput, SystemWeights, read_system_outputs};
+use crate::io::{parse_number, yaml};
+use crate::metrics::{self, Options, Scorer, Tokenizer, references_of};
+use crate::model::{Assignment, Weights, load_language_model};
+use crate::records::{SILENT, stage};
+use crate::text::{Mode, Modes, Pipeline};
+use crate::tune::{Learner, Source, TuningLoop, optimizers};
+use crate::{Error, Place, Result};
 
 use super::options::{metric_named, up_to};
 use super::terminal::Display;
@@ -65,7 +66,7 @@ pub struct Combine {
 
 /// All that tuning needs.
 struct Dev {
-    opinions: Vec<Vec<Opinion>>,
+    opinions: Vec<Vec<SystemOutput>>,
     references: Vec<Vec<String>>,
     scorer: Scorer,
     optimizer: Learner,
@@ -78,7 +79,7 @@ impl Combine {
             super::check_output(output, inputs.chain(&self.lm).chain(&self.weights))?;
         }
         let (mut panel, text) = (self.panel()?, Pipeline::new(self.text, Default::default()));
-        let opinions = read_opinions(&self.systems, self.k_best, &text)?;
+        let opinions = read_system_outputs(&self.systems, self.k_best, &text)?;
         let dev = (!self.references.is_empty()).then(|| self.read_dev(&text)).transpose()?;
         let model = self.lm.as_deref().map(load_language_model).transpose()?;
         let (language_model, display) = (model.as_ref(), Display::default());
@@ -103,12 +104,12 @@ impl Combine {
             weights.write(path)?;
         }
         if let Some(path) = &self.network_out {
-            storage::write_whole(path, |out| combination.write_columns(out))?;
+            crate::io::write_whole(path, |out| combination.write_columns(out))?;
         }
         super::print(combination.k_best(&weights, 1, SILENT)?.iter().map(|list| &list[0].text))
     }
 
-    fn panel(&self) -> Result<Panel> {
+    fn panel(&self) -> Result<SystemWeights> {
         let mut trust = vec![1.0; self.systems.len()];
         for preference in &self.prefer {
             let split = preference.rsplit_once('=').filter(|_| !Path::new(preference).exists());
@@ -119,7 +120,7 @@ impl Combine {
             })?;
         }
         let backbone = self.backbone.as_ref().map(|system| self.index(system, "--backbone")).transpose()?;
-        Ok(Panel::new(&trust, backbone))
+        Ok(SystemWeights::new(&trust, backbone))
     }
 
     fn index(&self, system: &str, option: &str) -> Result<usize> {
@@ -142,7 +143,7 @@ impl Combine {
         let metric = metric_named(&self.metric, &Options { tokenize, ..Options::default() })?;
         let settings = yaml::mapping(&Default::default());
         let optimizer = optimizers::by_name(&self.optimizer, settings, &Place::named("--optimizer"))?;
-        let mut opinions = read_opinions(dev, self.k_best, text)?;
+        let mut opinions = read_system_outputs(dev, self.k_best, text)?;
         let mut firsts = opinions.iter().map(|all| all[0].text.clone()).collect();
         let references = references_of((&dev[0], &mut firsts), &self.references)?;
         opinions.truncate(references.len());
@@ -157,7 +158,7 @@ impl Combine {
         if self.dev.is_empty() {
             display.say("note: tuning on the inputs themselves; a fair score needs other sentences");
         }
-        let tuner = Tuner {
+        let tuner = TuningLoop {
             source,
             scorer,
             optimizer,

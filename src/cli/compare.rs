@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use beamtune::experiment::{Entrants, Format, Judge};
-use beamtune::metrics::Options;
-use beamtune::metrics::significance::Test;
-use beamtune::{Error, Result};
+use crate::experiment::{Entrants, Format, Judge};
+use crate::metrics::Options;
+use crate::metrics::significance::Test;
+use crate::{Error, Result};
 
 use super::options::{metric_named, up_to};
 
@@ -25,7 +25,7 @@ pub struct Compare {
     #[arg(long)]
     dev: bool,
     /// Where the p-values come from
-    #[arg(long, value_enum, default_value_t, value_name = "NAME")]
+    #[arg(long, value_parser = super::options::choice::<Test>(), default_value = "randomization", value_name = "NAME")]
     test: Test,
     /// The test's trials [default: 10000, or 1000 for the bootstrap]
     #[arg(long, value_name = "N", value_parser = up_to(1_000_000))]
@@ -34,17 +34,18 @@ pub struct Compare {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// How to print the table
-    #[arg(long, value_enum, default_value = "text", value_name = "NAME")]
+    #[arg(long, value_parser = super::options::choice::<Format>(), default_value = "text", value_name = "NAME")]
     format: Format,
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
     #[command(flatten)]
-    options: Options,
+    options: super::options::MetricSettingsArgs,
 }
 
 impl Compare {
     pub fn execute(mut self) -> Result<()> {
+        let mut options = Options::from(self.options.clone());
         let entrants = Entrants::find(&self.systems, self.dev)?;
         if self.references.is_empty() {
             let cause = "give the references with --ref; only a run directory knows its own";
@@ -53,9 +54,9 @@ impl Compare {
         if self.metric.is_empty() {
             self.metric = entrants.metrics();
         }
-        self.options.tokenize = self.options.tokenize.or(entrants.tokenizer());
+        options.tokenize = options.tokenize.or(entrants.tokenizer());
         let metrics =
-            self.metric.iter().map(|name| metric_named(name, &self.options)).collect::<Result<Vec<_>>>()?;
+            self.metric.iter().map(|name| metric_named(name, &options)).collect::<Result<Vec<_>>>()?;
         let judge = Judge {
             metrics,
             references: self.references,

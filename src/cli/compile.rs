@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
-use beamtune::model::{Description, Model};
-use beamtune::records::stage;
-use beamtune::{Place, Result, features, storage};
+use crate::model::{Description, Model};
+use crate::records::stage;
+use crate::{Place, Result, features};
 
 use super::options::ModelOptions;
 use super::terminal::Display;
@@ -32,7 +32,7 @@ impl Compile {
         }
         let display = Display::default();
         let model = stage(&display, "load model", None, || Model::load(&description))?;
-        storage::create_dir(&self.out)?;
+        crate::io::create_dir(&self.out)?;
         stage(&display, "write", None, || {
             model.compile(&description, &self.out)?.write(&self.out, &weights)
         })?;

@@ -1,4 +1,4 @@
-use beamtune::Result;
+use crate::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 

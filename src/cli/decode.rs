@@ -1,13 +1,13 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use beamtune::consensus::Mbr;
-use beamtune::lattice::Translation;
-use beamtune::lattice::k_best_file::{write_alignment, write_entry, write_segmentation};
-use beamtune::model::Weights;
-use beamtune::search::{Decoded, Decoder, MAX_BEAM, MAX_K_BEST, System, check_length};
-use beamtune::text::{Reader, stream};
-use beamtune::{Place, Result, storage};
+use crate::consensus::Mbr;
+use crate::io::{Reader, stream};
+use crate::lattice::Candidate;
+use crate::lattice::k_best_file::{write_alignment, write_entry, write_segmentation};
+use crate::model::Weights;
+use crate::search::{Decoded, Decoder, MAX_BEAM, MAX_K_BEST, System, check_length};
+use crate::{Place, Result};
 use indicatif::ProgressBar;
 
 use super::options::{LatticeOptions, MbrOptions, ModelOptions, up_to};
@@ -92,7 +92,7 @@ impl Decode {
             })
         };
         match &self.k_best_out {
-            Some(path) => storage::try_write_whole(path, translate_all)?,
+            Some(path) => crate::io::try_write_whole(path, translate_all)?,
             None => translate_all(&mut io::sink())?,
         }
         if copied == 0 {
@@ -105,7 +105,7 @@ impl Decode {
     /// Stands in for a line that cannot be translated, so that no other line loses its place.
     fn copy(&self, weights: &Weights, id: usize, text: String) -> (String, Vec<u8>) {
         let (entry, mut list) =
-            (Translation { text, values: vec![0.0; weights.values.len()], ..Default::default() }, Vec::new());
+            (Candidate { text, values: vec![0.0; weights.values.len()], ..Default::default() }, Vec::new());
         write_entry(&mut list, id, &entry, weights);
         list.push(b'\n');
         (entry.text, list)

@@ -1,10 +1,10 @@
 use std::path::{Path, PathBuf};
 
-use beamtune::experiment::Explainer;
-use beamtune::records::{Derivation, Explanation, Forced, Verdict};
-use beamtune::search::{MAX_BEAM, System};
-use beamtune::text::{Reader, check_same_length, read_lines, stream};
-use beamtune::{Place, Result};
+use crate::experiment::Explainer;
+use crate::io::{Reader, check_same_length, read_lines, stream};
+use crate::records::{Derivation, Explanation, Forced, Verdict};
+use crate::search::{MAX_BEAM, System};
+use crate::{Place, Result};
 use indexmap::IndexSet;
 
 use super::options::{ModelOptions, up_to};

@@ -1,10 +1,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use beamtune::storage::{create_dir, write_text};
-use beamtune::text::{Mode, Modes, apparent_mode};
-use beamtune::train::read_parallel;
-use beamtune::{Place, Result};
+use crate::io::{create_dir, write_text};
+use crate::text::{Mode, Modes, apparent_mode};
+use crate::train::read_parallel;
+use crate::{Place, Result};
 
 use super::options::CorpusOptions;
 use super::terminal::say;

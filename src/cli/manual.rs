@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use beamtune::experiment::Config;
-use beamtune::model::{Assignment, Description};
+use crate::experiment::Config;
+use crate::model::{Assignment, Description};
 use clap::{CommandFactory, Parser};
 
 use super::Cli;
@@ -53,7 +53,7 @@ fn every_yaml_block_in_the_manual_is_read() {
         let read = match block.strip_prefix("version: 1\n") {
             None => Config::read(&path).and_then(|config| config.optimizer()).map(drop),
             Some(rest) if rest.contains("features:") => {
-                Description::read(&path).and_then(|model| beamtune::features::weights(&model)).map(drop)
+                Description::read(&path).and_then(|model| crate::features::weights(&model)).map(drop)
             }
             Some(_) => Assignment::read(&path).map(drop),
         };

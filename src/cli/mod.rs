@@ -23,8 +23,9 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use beamtune::{Error, Place, Result};
+use crate::{Error, Place, Result};
 use clap::{Parser, Subcommand};
+pub use options::MetricSettingsArgs;
 
 /// A phrase-based translation decoder with its tuning loop built in.
 #[derive(Parser)]
@@ -56,6 +57,7 @@ enum Command {
     Shard(shard::Shard),
 }
 
+/// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     match execute(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
@@ -101,5 +103,5 @@ fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a std::pat
     if !output.with_file_name(".").is_dir() {
         return Err(Place::file(output).error("its folder does not exist"));
     }
-    beamtune::storage::check_not_input(output, inputs)
+    crate::io::check_not_input(output, inputs)
 }

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
-use beamtune::lattice::k_best_file;
-use beamtune::metrics::Scorer;
-use beamtune::model::{Assignment, Weights};
-use beamtune::records::{SparseSummary, StopReason, stage};
-use beamtune::text::yaml;
-use beamtune::tune::{Additions, Answers, Learner, Pool, Task, optimizers, weights_from_totals};
-use beamtune::{Error, Place, Result};
+use crate::io::yaml;
+use crate::lattice::k_best_file;
+use crate::metrics::Scorer;
+use crate::model::{Assignment, Weights};
+use crate::records::{SparseSummary, StopReason, stage};
+use crate::tune::{Answers, Learner, Pool, Task, optimizers, weights_from_totals};
+use crate::{Error, Place, Result};
 
 use super::options::Judge;
 use super::terminal::{Display, say};
@@ -41,13 +41,14 @@ pub struct Optimize {
     #[arg(long, value_name = "W")]
     out: PathBuf,
     #[command(flatten)]
-    additions: Additions,
+    additions: super::options::AdditionsArgs,
 }
 
 impl Optimize {
     pub fn execute(self) -> Result<()> {
+        let additions = self.additions.additions();
         let inputs = self.k_best.iter().chain(&self.references).chain(&self.weights);
-        super::check_output(&self.out, inputs.chain(self.additions.files()))?;
+        super::check_output(&self.out, inputs.chain(additions.files()))?;
         let (metric, learner) = (self.judge.metric()?, self.learner()?);
         let given = self.weights.as_deref().map(Assignment::read).transpose()?;
 
@@ -57,7 +58,7 @@ impl Optimize {
         if let Some(objection) = metric.objection(&references) {
             return Err(Place::file(&self.references[0]).error(objection));
         }
-        self.additions.apply(&mut lists, &self.k_best[0], given.as_deref().unwrap_or_default())?;
+        additions.apply(&mut lists, &self.k_best[0], given.as_deref().unwrap_or_default())?;
         let mut start = lists.weights(given.as_deref().unwrap_or_default())?;
         if given.is_none() {
             start = weights_from_totals(&lists, &start);
@@ -95,7 +96,7 @@ fn report(pool: &Pool, learner: &Learner, [start, weights]: [&Weights; 2]) -> Re
     answers.losses(pool, weights).inspect(|losses| say(&losses.to_string()));
     SparseSummary::new(&weights.sparse.strongest()).inspect(|sparse| say(&sparse.to_string()));
 
-    let line = |lists: &[beamtune::tune::List], what: &str| {
+    let line = |lists: &[crate::tune::List], what: &str| {
         let [before, after] = [start, weights].map(|weights| pool.score_of(lists, &pool.point(weights)));
         let (size, signature) =
             (lists.iter().map(|list| list.len()).sum::<usize>(), pool.scorer().signature());

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use beamtune::{Place, Result, experiment};
+use crate::{Place, Result, experiment};
 
 /// Write a finished run's report.html again, with more sentences if you name some
 #[derive(clap::Args)]

@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
-use beamtune::consensus::Space;
-use beamtune::lattice::{Translation, k_best_file};
-use beamtune::metrics::Scorer;
-use beamtune::model::Assignment;
-use beamtune::tune::{Additions, Pool, first_best};
-use beamtune::{Place, Result};
+use crate::consensus::Space;
+use crate::lattice::{Candidate, k_best_file};
+use crate::metrics::Scorer;
+use crate::model::Assignment;
+use crate::tune::{Pool, first_best};
+use crate::{Place, Result};
 use rayon::prelude::*;
 
 use super::options::{Judge, MbrOptions};
@@ -30,11 +30,12 @@ pub struct Rerank {
     #[command(flatten)]
     mbr: MbrOptions,
     #[command(flatten)]
-    additions: Additions,
+    additions: super::options::AdditionsArgs,
 }
 
 impl Rerank {
     pub fn execute(self) -> Result<()> {
+        let additions = self.additions.additions();
         if self.mbr.mbr == Some(Space::Lattice) {
             return Err(
                 Place::named("--mbr").error("a k-best file is no lattice; use `decode --mbr lattice`")
@@ -48,14 +49,14 @@ impl Rerank {
             .then(read_references)
             .transpose()?
             .map(|it| Scorer::new(metric, &it));
-        self.additions.apply(&mut lists, &self.k_best, &given)?;
+        additions.apply(&mut lists, &self.k_best, &given)?;
         let weights = lists.weights(&given)?;
         // In the pool's precision, so that `optimize` and `rerank` agree on near ties.
-        let score = |entry: &Translation| {
+        let score = |entry: &Candidate| {
             let values: Vec<_> = entry.values.iter().map(|&value| value as f32).collect();
             weights.dot(&values) + weights.sparse.dot(entry.sparse.iter())
         };
-        let choose = |list: &Vec<Translation>| match &mbr {
+        let choose = |list: &Vec<Candidate>| match &mbr {
             Some(mbr) => mbr.rerank(list, score, self.mbr.scale(&weights)).to_owned(),
             None => list[first_best(list.iter().map(score))].text.clone(),
         };
@@ -66,7 +67,7 @@ impl Rerank {
     }
 }
 
-fn report(scorer: &Scorer, lists: Vec<Vec<Translation>>, chosen: &[String]) {
+fn report(scorer: &Scorer, lists: Vec<Vec<Candidate>>, chosen: &[String]) {
     let mut pool = Pool::new(scorer, lists.len(), 0);
     pool.merge(lists);
     let [first, oracle] =

@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use beamtune::experiment::{self, Config, Format};
-use beamtune::records::{Observer, SetScore, Summary};
-use beamtune::{Error, Result};
+use crate::experiment::{self, Config, Format};
+use crate::records::{Observer, SetScore, Summary};
+use crate::{Error, Result};
 
 use super::terminal::{Display, Stepper, say};
 

@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use beamtune::metrics::significance::{BOOTSTRAP_SAMPLES, Resampler, interval};
-use beamtune::metrics::{self, Metric, Options, Statistics, references_of, signature_for};
-use beamtune::text::Reader;
-use beamtune::{Place, Result};
+use crate::io::Reader;
+use crate::metrics::significance::{BOOTSTRAP_SAMPLES, Resampler, interval};
+use crate::metrics::{self, Metric, Options, Statistics, references_of, signature_for};
+use crate::{Place, Result};
 use serde::Serialize;
 
 use super::options::metric_named;
@@ -35,7 +35,7 @@ pub struct Score {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    options: Options,
+    options: super::options::MetricSettingsArgs,
 }
 
 #[derive(Serialize)]
@@ -52,10 +52,11 @@ struct Scored {
 }
 
 impl Score {
-    pub fn execute(mut self) -> Result<()> {
-        self.options.effective_order |= self.sentence_level;
+    pub fn execute(self) -> Result<()> {
+        let mut options = Options::from(self.options.clone());
+        options.effective_order |= self.sentence_level;
         let metrics =
-            self.metric.iter().map(|name| metric_named(name, &self.options)).collect::<Result<Vec<_>>>()?;
+            self.metric.iter().map(|name| metric_named(name, &options)).collect::<Result<Vec<_>>>()?;
         let mut hypotheses =
             Reader::open_or_stdin(self.hyp.as_deref())?.lines().collect::<Result<Vec<_>>>()?;
         let name = self.hyp.as_deref().unwrap_or(Path::new("standard input"));

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use beamtune::{Result, experiment};
+use crate::{Result, experiment};
 
 /// Decode one shard of a run. A run's cluster jobs call this
 #[derive(clap::Args)]

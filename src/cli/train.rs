@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use beamtune::model::Description;
-use beamtune::records::stage;
-use beamtune::text::Modes;
-use beamtune::train::{self, Part, Recipe, Settings, TrainingText};
-use beamtune::{Place, Result, features};
+use crate::model::Description;
+use crate::records::stage;
+use crate::text::Modes;
+use crate::train::{self, Part, Recipe, Settings, TrainingText};
+use crate::{Place, Result, features};
 
 use super::options::CorpusOptions;
 use super::terminal::Display;
@@ -30,13 +30,13 @@ pub struct Train {
     #[arg(long, value_name = "F", num_args = 1..)]
     word_lists: Vec<PathBuf>,
     /// The parts to start from [default: full, or standard with --export-moses]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = super::options::choice::<Recipe>())]
     recipe: Option<Recipe>,
     /// Parts to add
-    #[arg(long, value_name = "PART,...", value_delimiter = ',')]
+    #[arg(long, value_name = "PART,...", value_parser = super::options::choice::<Part>(), value_delimiter = ',')]
     with: Vec<Part>,
     /// Parts to leave out
-    #[arg(long, value_name = "PART,...", value_delimiter = ',', hide_possible_values = true)]
+    #[arg(long, value_name = "PART,...", value_parser = super::options::choice::<Part>(), value_delimiter = ',', hide_possible_values = true)]
     without: Vec<Part>,
     /// Lines of a source word, a tab and its tag, over which reordering rules are learned
     #[arg(long, value_name = "F")]

@@ -3,7 +3,7 @@
 
 use hashbrown::HashMap;
 
-use super::Opinion;
+use super::SystemOutput;
 use crate::text::WordId;
 
 /// The longest n-gram.
@@ -27,7 +27,7 @@ pub(super) struct Ngram {
 }
 
 impl Agreement {
-    pub fn new(opinions: &[Opinion], sentences: &[Vec<WordId>], systems: usize) -> Self {
+    pub fn new(opinions: &[SystemOutput], sentences: &[Vec<WordId>], systems: usize) -> Self {
         let ngram = |length, suffix| Ngram { length, suffix, support: vec![0.0; systems] };
         let (mut longer, mut ngrams) = (HashMap::new(), vec![ngram(0, EMPTY)]);
         for (opinion, words) in opinions.iter().zip(sentences) {

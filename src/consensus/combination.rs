@@ -5,24 +5,25 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::{Combiner, Network, Opinion};
+use super::{Combiner, Network, SystemOutput};
 use crate::error::Result;
-use crate::lattice::{Translation, k_best_file, normalize};
+use crate::io::{Escape, fields, make_parallel, read_lines};
+use crate::lattice::{Candidate, k_best_file, normalize};
 use crate::model::Weights;
 use crate::records::{Event, Observer};
-use crate::text::{Escape, Pipeline, Side, fields, make_parallel, read_lines};
+use crate::text::{Pipeline, Side};
 use crate::tune::Source;
 
 /// Reads one file per system into `opinions[sentence]`. A file holds translations or k-best lists, of
 /// which the first `k` entries share the system's vote by their posteriors.
-pub fn read_opinions(paths: &[PathBuf], k: usize, text: &Pipeline) -> Result<Vec<Vec<Opinion>>> {
-    let (mut sentences, mut firsts) = (Vec::<Vec<Opinion>>::new(), None);
+pub fn read_system_outputs(paths: &[PathBuf], k: usize, text: &Pipeline) -> Result<Vec<Vec<SystemOutput>>> {
+    let (mut sentences, mut firsts) = (Vec::<Vec<SystemOutput>>::new(), None);
     for (system, path) in paths.iter().enumerate() {
         let lists = read_system(path, k)?;
         let mut best = Vec::from_iter(lists.iter().map(|list| list[0].0.clone()));
         make_parallel((&paths[0], firsts.get_or_insert_with(|| best.clone())), (path, &mut best))?;
         sentences.resize(best.len(), Vec::new());
-        let opinion = |(line, share): (String, f64)| Opinion {
+        let opinion = |(line, share): (String, f64)| SystemOutput {
             system,
             share,
             text: text.prepare(Side::Target, &line).into(),
@@ -40,7 +41,7 @@ fn read_system(path: &Path, k: usize) -> Result<Vec<Vec<(String, f64)>>> {
         return Ok(lines.into_iter().map(|line| vec![(line, 1.0)]).collect());
     }
     let lists = k_best_file::read(&[path])?;
-    let weigh = |mut list: Vec<Translation>| {
+    let weigh = |mut list: Vec<Candidate>| {
         if !lists.has_totals {
             list.iter_mut().zip(1..).for_each(|(entry, rank)| entry.score = -f64::from(rank).ln());
         }
@@ -61,7 +62,7 @@ pub struct Combination<'a> {
 
 impl<'a> Combination<'a> {
     /// Aligns `opinions[sentence]`, whose tokens came from `text`.
-    pub fn new(combiner: Combiner<'a>, text: &'a Pipeline, opinions: &[Vec<Opinion>]) -> Self {
+    pub fn new(combiner: Combiner<'a>, text: &'a Pipeline, opinions: &[Vec<SystemOutput>]) -> Self {
         Self { combiner, text, networks: opinions.par_iter().map(|it| combiner.panel.network(it)).collect() }
     }
 
@@ -90,7 +91,7 @@ impl Source for Combination<'_> {
         self.networks.len()
     }
 
-    fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Translation>>> {
+    fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Candidate>>> {
         let list = |network| {
             let mut list = self.combiner.k_best(network, weights, k);
             list.iter_mut().for_each(|entry| entry.text = self.text.restore(std::mem::take(&mut entry.text)));

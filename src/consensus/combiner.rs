@@ -9,9 +9,9 @@ use ordered_float::OrderedFloat;
 use priority_queue::PriorityQueue;
 
 use super::agreement::{EDGE, ORDER};
-use super::{Choice, Network, Panel};
-use crate::lattice::{Arc, Lattice, NodeId, Path, Translation};
-use crate::model::{Grams, LanguageModel, LmState, Weights};
+use super::{Choice, Network, SystemWeights};
+use crate::lattice::{Arc, Candidate, Lattice, NodeId, Path};
+use crate::model::{LanguageModel, LmState, NGrams, Weights};
 use crate::text::{JOINER, Span, WordId};
 
 /// The states kept per column. Without a language model there are seldom so many.
@@ -23,7 +23,7 @@ const AGREEMENT_WEIGHT: f64 = 0.1;
 #[derive(Clone, Copy)]
 pub struct Combiner<'a> {
     /// The systems that the networks came from.
-    pub panel: &'a Panel,
+    pub panel: &'a SystemWeights,
     /// A model of the target language, over the networks' tokens.
     pub language_model: Option<&'a LanguageModel>,
 }
@@ -73,7 +73,7 @@ impl<'a> Combiner<'a> {
     }
 
     /// The `k` best distinct translations.
-    pub fn k_best(self, network: &'a Network, weights: &Weights, k: usize) -> Vec<Translation> {
+    pub fn k_best(self, network: &'a Network, weights: &Weights, k: usize) -> Vec<Candidate> {
         let features = Features::new(self, network);
         let (lattice, choices) = features.search(&weights.values);
         let read = |path: Path| {
@@ -87,7 +87,7 @@ impl<'a> Combiner<'a> {
                     ngram = features.of_ngram(ngram, &mut add);
                 }
             }
-            Translation { text: lattice.text(&path.arcs), values, score: path.score, ..Default::default() }
+            Candidate { text: lattice.text(&path.arcs), values, score: path.score, ..Default::default() }
         };
         lattice.distinct_paths().take(k).map(read).collect()
     }
@@ -146,14 +146,14 @@ impl<'a> Features<'a> {
         (*ngram, state.ngram) = self.network.agreement.step(state.ngram, word);
         if let Some(lm) = self.combiner.language_model {
             let log10;
-            (log10, state.lm) = lm.score(state.lm, *self.lm_ids.get(word as usize).unwrap_or(&Grams::END));
+            (log10, state.lm) = lm.score(state.lm, *self.lm_ids.get(word as usize).unwrap_or(&NGrams::END));
             add(self.at.language_model, f64::from(log10) * LN_10);
         }
         state
     }
 
     /// A beam search, column by column. Returns its lattice and each arc's choice.
-    fn search(&self, weights: &[f64]) -> (Lattice<'a>, Vec<usize>) {
+    fn search(&self, weights: &[f64]) -> (Lattice, Vec<usize>) {
         let mut ngram_scores = vec![0.0];
         for id in 1..self.network.agreement.ngrams.len() {
             let mut score = 0.0;
@@ -199,5 +199,5 @@ impl<'a> Features<'a> {
 fn lm_id(lm: &LanguageModel, word: &str) -> WordId {
     let bare = word.trim_matches(JOINER);
     let ids = [word, bare, &bare.to_lowercase()].map(|form| lm.word_id(form));
-    ids.into_iter().find(|&id| id != Grams::UNKNOWN).unwrap_or(Grams::UNKNOWN)
+    ids.into_iter().find(|&id| id != NGrams::UNKNOWN).unwrap_or(NGrams::UNKNOWN)
 }

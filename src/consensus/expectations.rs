@@ -17,13 +17,13 @@ const NONE: u32 = 0;
 type Ending = [u32; ORDER];
 
 /// How often a random path of a lattice has each n-gram.
-pub struct Expectations<'a> {
+pub struct Expectations {
     ids: HashMap<(u32, WordId), u32>,
     /// By id.
     counts: Vec<f64>,
     length: f64,
     /// The lattice with a copy of each node for each history, so that every arc knows its n-grams.
-    split: Lattice<'a>,
+    split: Lattice,
     /// For each arc of `split`, an ending for each word.
     endings: Ragged<Ending>,
 }
@@ -45,10 +45,10 @@ struct Arrival {
     endings: std::ops::Range<usize>,
 }
 
-impl<'a> Expectations<'a> {
+impl Expectations {
     /// The counts are exact unless the last three words before a node vary in more than `histories` ways.
     /// Then the likeliest stand for all.
-    pub fn new(lattice: &Lattice<'a>, scale: f64, histories: usize) -> Self {
+    pub fn new(lattice: &Lattice, scale: f64, histories: usize) -> Self {
         let posteriors = lattice.posteriors(scale);
         let (split, endings) = (lattice.without_arcs(), Ragged::default());
         let mut all = Self { ids: HashMap::new(), counts: vec![0.0], length: 0.0, split, endings };

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use clap::ValueEnum;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::Expectations;
-use crate::lattice::{Lattice, Path, Translation, log_sum, normalize};
+use crate::lattice::{Candidate, Lattice, Path, log_sum, normalize};
 use crate::metrics::{self, Metric, Options, Pairs, Tokenizer};
 use crate::model::Weights;
 
@@ -19,7 +18,20 @@ const HISTORIES: usize = 8;
 const MOST_CANDIDATES: usize = 10_000;
 
 /// The translations that risk is measured against.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Space {
     /// The best distinct translations, under any metric
@@ -77,8 +89,8 @@ impl Mbr {
     /// The translation to take from a list, in any order, that may repeat a string.
     pub fn rerank<'a>(
         &self,
-        list: &'a [Translation],
-        score: impl Fn(&Translation) -> f64,
+        list: &'a [Candidate],
+        score: impl Fn(&Candidate) -> f64,
         scale: f64,
     ) -> &'a str {
         let mut strings: IndexMap<&str, Vec<f64>> = IndexMap::new();

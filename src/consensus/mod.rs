@@ -23,8 +23,8 @@ mod mbr;
 mod network;
 mod trust;
 
-pub use combination::{Combination, read_opinions};
+pub use combination::{Combination, read_system_outputs};
 pub use combiner::Combiner;
 pub use expectations::Expectations;
 pub use mbr::{Mbr, Space, check_scale, usual_scale};
-pub use network::{Choice, Network, Opinion, Panel};
+pub use network::{Choice, Network, SystemOutput, SystemWeights};

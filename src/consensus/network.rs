@@ -8,15 +8,16 @@ use ordered_float::OrderedFloat;
 use super::agreement::Agreement;
 use super::alignment::{Likeness, Step, align, reorder};
 use super::mbr::least_risky;
+use crate::io::tokens;
 use crate::metrics::{self, Metric, Options, Tokenizer};
-use crate::text::{Vocabulary, WordId, tokens};
+use crate::text::{Vocabulary, WordId};
 
 /// Keeps every column's votes from adding up to 0.
 const LEAST_TRUST: f64 = 1e-9;
 
 /// One translation by one system.
 #[derive(Clone, Debug)]
-pub struct Opinion {
+pub struct SystemOutput {
     /// The system's index.
     pub system: usize,
     /// Its part of the system's vote: 1, or less if the system gives a list.
@@ -27,7 +28,7 @@ pub struct Opinion {
 
 /// The systems to be combined.
 #[derive(Clone)]
-pub struct Panel {
+pub struct SystemWeights {
     trust: Vec<f64>,
     backbone: Option<usize>,
     closeness: Arc<dyn Metric>,
@@ -45,13 +46,13 @@ pub struct Choice {
 /// One sentence's translations, aligned.
 pub struct Network {
     /// The words of all translations.
-    pub words: Vocabulary,
+    pub words: std::sync::Arc<Vocabulary>,
     /// The first choice of each column is the backbone's.
     pub columns: Vec<Vec<Choice>>,
     pub(super) agreement: Agreement,
 }
 
-impl Panel {
+impl SystemWeights {
     /// `trust` is each system's weight in the choice of backbone and in n-gram agreement.
     /// The backbone, which decides the word
     /// order, is that of the system with index `backbone`, or else the most central translation.
@@ -78,9 +79,9 @@ impl Panel {
     }
 
     /// Aligns one sentence's translations, of which each system's best comes before its others.
-    pub fn network(&self, opinions: &[Opinion]) -> Network {
+    pub fn network(&self, opinions: &[SystemOutput]) -> Network {
         let mut words = Vocabulary::default();
-        let number = |opinion: &Opinion| tokens(&opinion.text).map(|word| words.intern(word)).collect();
+        let number = |opinion: &SystemOutput| tokens(&opinion.text).map(|word| words.intern(word)).collect();
         let sentences: Vec<Vec<WordId>> = opinions.iter().map(number).collect();
         let likeness = Likeness::new(&words);
 
@@ -93,11 +94,15 @@ impl Panel {
             columns = merge(columns, &steps, &opinions[i], &cast);
             cast[opinions[i].system] += opinions[i].share;
         }
-        Network { agreement: Agreement::new(opinions, &sentences, self.trust.len()), words, columns }
+        Network {
+            agreement: Agreement::new(opinions, &sentences, self.trust.len()),
+            words: words.into(),
+            columns,
+        }
     }
 
     /// The backbone first, and then the others from the closest to it, which align most surely.
-    fn order(&self, opinions: &[Opinion]) -> Vec<usize> {
+    fn order(&self, opinions: &[SystemOutput]) -> Vec<usize> {
         let texts: Vec<&str> = opinions.iter().map(|opinion| opinion.text.as_str()).collect();
         let mut pairs = self.closeness.prepare_pairs(&texts);
         let backbone = opinions.iter().position(|it| Some(it.system) == self.backbone).unwrap_or_else(|| {
@@ -111,7 +116,12 @@ impl Panel {
 }
 
 /// Adds an aligned translation. In a new column, all votes `cast` so far are for no word.
-fn merge(columns: Vec<Vec<Choice>>, steps: &[Step], opinion: &Opinion, cast: &[f64]) -> Vec<Vec<Choice>> {
+fn merge(
+    columns: Vec<Vec<Choice>>,
+    steps: &[Step],
+    opinion: &SystemOutput,
+    cast: &[f64],
+) -> Vec<Vec<Choice>> {
     let mut old = columns.into_iter();
     let take = |step: &Step| {
         let mut column = match step.is_new {

@@ -1,7 +1,7 @@
 //! How far each system is trusted. That decides the backbone, so it is settled before any network is
 //! built: no weight could undo the word order that a weak majority has imposed.
 
-use super::{Combination, Combiner, Opinion, Panel};
+use super::{Combination, Combiner, SystemOutput, SystemWeights};
 use crate::error::Result;
 use crate::metrics::Scorer;
 use crate::records::SILENT;
@@ -11,12 +11,12 @@ use crate::tune::{Source, first_best};
 /// How steeply trust falls with each point behind the best system: from not at all, to trusting it alone.
 const STEEPNESS: [f64; 4] = [0.0, 0.1, 0.5, 1000.0];
 
-impl Panel {
+impl SystemWeights {
     /// The panel whose plain vote scores best on a dev set, among some that trust its better systems more.
-    pub fn fitted(&self, opinions: &[Vec<Opinion>], text: &Pipeline, scorer: &Scorer) -> Result<Self> {
+    pub fn fitted(&self, opinions: &[Vec<SystemOutput>], text: &Pipeline, scorer: &Scorer) -> Result<Self> {
         let gain = |lines: Vec<String>| scorer.metric().sign() * scorer.corpus_score(&lines);
         let output = |system: usize| {
-            let line = |all: &Vec<Opinion>| {
+            let line = |all: &Vec<SystemOutput>| {
                 Some(text.restore(all.iter().find(|it| it.system == system)?.text.clone()))
             };
             opinions.iter().map(|all| line(all).unwrap_or_default()).collect()

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::error::{Place, Result};
+use crate::io::{read_lines, yaml};
 use crate::metrics::{Metric, Scorer, references_of};
 use crate::records::SetScore;
-use crate::text::{read_lines, yaml};
 use crate::train::read_tsv;
 
 /// The files of a dev or test set.

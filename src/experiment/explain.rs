@@ -2,11 +2,12 @@
 //! from strings that the model cannot produce (Auli, Lopez, Hoang and Koehn 2009).
 
 use crate::error::{Error, Result};
-use crate::lattice::{ArcId, Path, Translation};
+use crate::io::tokens;
+use crate::lattice::{ArcId, Candidate, Path};
 use crate::model::{PhraseTable, Weights};
 use crate::records::{Derivation, Explanation, Forced, PhrasePair, Verdict, Weighed};
 use crate::search::{Decoded, Decoder, System, Unreachable};
-use crate::text::{Side, WordId, legible, tokens};
+use crate::text::{Side, WordId, legible};
 
 /// So few hypotheses fit a given translation that this beam all but never drops one.
 const FORCED_BEAM: usize = 5000;
@@ -17,16 +18,16 @@ const ROUNDING: f64 = 1e-6;
 
 /// A model with weights, ready to explain itself.
 pub struct Explainer<'a> {
-    system: &'a System,
+    system: &'a std::sync::Arc<System>,
     weights: &'a Weights,
-    decoder: Decoder<'a>,
+    decoder: Decoder,
     /// For forced decoding: within the model's limits, without the table limit, and without both.
-    forcers: [Decoder<'a>; 3],
+    forcers: [Decoder; 3],
 }
 
 impl<'a> Explainer<'a> {
     /// Explains the choices of a decoder with this `beam`.
-    pub fn new(system: &'a System, weights: &'a Weights, beam: usize) -> Result<Self> {
+    pub fn new(system: &'a std::sync::Arc<System>, weights: &'a Weights, beam: usize) -> Result<Self> {
         let wide = || Decoder::new(system, weights, beam.max(FORCED_BEAM));
         let decoder = Decoder::new(system, weights, beam)?;
         let forcers = [
@@ -101,7 +102,7 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    fn derivation(&self, decoded: &Decoded, (path, translation): &(Path, Translation)) -> Derivation {
+    fn derivation(&self, decoded: &Decoded, (path, translation): &(Path, Candidate)) -> Derivation {
         let dense = translation
             .values
             .iter()

@@ -50,7 +50,7 @@ fn without(corpus: &TrainingText, dev: &Dataset, lines: &Range<usize>) -> Traini
 
 /// A model for each fold.
 #[derive(Default)]
-pub(super) struct Folds(Vec<(Range<usize>, System)>);
+pub(super) struct Folds(Vec<(Range<usize>, std::sync::Arc<System>)>);
 
 impl Folds {
     /// Trains them in folders of `model_dir`.
@@ -80,7 +80,7 @@ impl Folds {
 
     /// The searches that translate the dev set: one for each fold, or else `whole`.
     pub fn searches<'a>(&'a self, whole: Decoding<'a>) -> Vec<Decoding<'a>> {
-        let of_fold = |(lines, system): &'a (Range<usize>, System)| Decoding {
+        let of_fold = |(lines, system): &'a (Range<usize>, std::sync::Arc<System>)| Decoding {
             system,
             sentences: &whole.sentences[lines.clone()],
             ..whole

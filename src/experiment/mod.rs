@@ -31,7 +31,7 @@ pub use dataset::SetFiles;
 pub use explain::Explainer;
 use inputs::Inputs;
 pub use mbr::MbrConfig;
-use plan::{Plan, Shelf};
+use plan::{ModelCache, Plan};
 pub use recording::{ReportConfig, rebuild_report};
 pub use run::run;
 use run::{Folders, Run, run_sharing};

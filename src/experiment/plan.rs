@@ -47,13 +47,17 @@ impl Plan {
 
 /// Keeps the model of one run for the next, so that variants and repeats load their tables once.
 #[derive(Default)]
-pub(super) struct Shelf(Option<System>);
+pub(super) struct ModelCache(Option<std::sync::Arc<System>>);
 
-impl Shelf {
-    pub fn load(&mut self, description: Description, observer: &dyn Observer) -> Result<&System> {
+impl ModelCache {
+    pub fn load(
+        &mut self,
+        description: Description,
+        observer: &dyn Observer,
+    ) -> Result<&std::sync::Arc<System>> {
         let model = match self.0.take().filter(|kept| have_same_tables(&kept.description, &description)) {
-            Some(kept) => kept.model,
-            None => stage(observer, "load model", None, || Model::load(&description))?,
+            Some(kept) => kept.model.clone(),
+            None => stage(observer, "load model", None, || Model::load(&description))?.into(),
         };
         Ok(self.0.insert(System::new(description, model)?))
     }

@@ -12,7 +12,7 @@ use super::mbr::MbrStage;
 use super::recording::{Recorder, write_report};
 use super::run_directory::RunDirectory;
 use super::tuning::Outcome;
-use super::{Config, Dataset, Inputs, Plan, Shelf};
+use super::{Config, Dataset, Inputs, ModelCache, Plan};
 use crate::error::Result;
 use crate::metrics::mismatch;
 use crate::model::Weights;
@@ -25,7 +25,7 @@ use crate::tune::Decoding;
 /// finished there is not done again.
 pub fn run(config: &Config, out: &Path, observer: &dyn Observer) -> Result<Summary> {
     let folders = Folders { out, model: &out.join(RunDirectory::MODEL), root: out };
-    run_sharing(&config.resolved()?, folders, &mut Shelf::default(), observer)
+    run_sharing(&config.resolved()?, folders, &mut ModelCache::default(), observer)
 }
 
 pub(super) struct Folders<'a> {
@@ -41,7 +41,7 @@ pub(super) struct Folders<'a> {
 pub(super) struct Run<'a> {
     pub config: &'a Config,
     pub identity: Identity,
-    pub system: &'a System,
+    pub system: &'a std::sync::Arc<System>,
     pub folds: Folds,
     pub dev: &'a Dataset,
     pub directory: RunDirectory<'a>,
@@ -53,7 +53,7 @@ pub(super) struct Run<'a> {
 pub(super) fn run_sharing(
     config: &Config,
     folders: Folders,
-    shelf: &mut Shelf,
+    shelf: &mut ModelCache,
     observer: &dyn Observer,
 ) -> Result<Summary> {
     let (clock, observer) = (Instant::now(), &Stopwatch::new(observer));

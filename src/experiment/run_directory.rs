@@ -8,10 +8,11 @@ use super::recording::{PAGE, RECORDING};
 use super::study::TABLES;
 use super::{Config, Dataset};
 use crate::error::{Place, Result};
+use crate::io::{check_not_input, create_dir, write_whole};
+use crate::io::{read_text, yaml};
 use crate::model::Description;
 use crate::records::{Event, Observer, Summary};
-use crate::storage::{check_not_input, create_dir, pack, unpack, write_whole};
-use crate::text::{read_text, yaml};
+use crate::storage::{pack, unpack};
 
 /// The configuration with every default and override. It is written first, and marks the folder as ours.
 pub(super) const CONFIG: &str = "resolved.yaml";

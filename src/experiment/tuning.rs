@@ -9,10 +9,10 @@ use super::cluster::Cluster;
 use super::journal::Journal;
 use super::recording::{Frames, Recorder};
 use crate::error::Result;
-use crate::lattice::{KBestLists, Translation};
+use crate::lattice::{Candidate, KBestLists};
 use crate::model::Weights;
 use crate::records::{Event, Iteration, Observer, StopReason};
-use crate::tune::{Companion, Decoding, Learner, Moment, Source, Task, Trial, Tuned, Tuner};
+use crate::tune::{Decoding, Learner, LoopEvent, LoopObserver, Source, Task, Trial, Tuned, TuningLoop};
 
 /// All that later stages need of tuning.
 #[derive(Serialize, Deserialize)]
@@ -44,7 +44,7 @@ impl Run<'_> {
         let mut is_recalled = true;
         let outcome = Journal::recall(&self.outcome_path(), || {
             is_recalled = false;
-            let tuner = Tuner {
+            let tuner = TuningLoop {
                 source: &Searches { run: self, parts: self.dev_searches() },
                 scorer: &self.dev.scorer,
                 optimizer,
@@ -83,7 +83,7 @@ impl Source for Searches<'_> {
         self.parts.iter().map(Source::len).sum()
     }
 
-    fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Translation>>> {
+    fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Candidate>>> {
         let mut lists = Vec::new();
         for (index, part) in self.parts.iter().enumerate() {
             let path =
@@ -103,8 +103,8 @@ impl Source for Searches<'_> {
     }
 }
 
-impl Companion for Keeper<'_> {
-    fn watch(&self, moment: Moment) {
+impl LoopObserver for Keeper<'_> {
+    fn watch(&self, moment: LoopEvent) {
         self.recorder.watch(moment);
     }
 

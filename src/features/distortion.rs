@@ -6,7 +6,7 @@ struct Distortion;
 
 impl Feature for Distortion {
     type State = ();
-    type Note = ();
+    type PhraseData = ();
 
     fn jump(&self, _: &(), step: &Step, scores: &mut Scores) {
         scores.add(0, -f64::from(step.previous_end.abs_diff(step.span.start)));

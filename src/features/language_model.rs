@@ -6,8 +6,8 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::machinery::{Recent, WordMap};
-use super::{AnyFeature, Feature, Kind, Phrase, Reading, Scores, Step};
-use crate::model::{ClassModel, FeatureSpec, Grams, LanguageModel, LmState, Model, WordClasses};
+use super::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
+use crate::model::{ClassModel, FeatureSpec, LanguageModel, LmState, Model, NGrams, WordClasses};
 use crate::storage;
 use crate::text::WordId;
 
@@ -50,7 +50,7 @@ impl<const OF_WORDS: bool> Fluency<OF_WORDS> {
 
 impl<const OF_WORDS: bool> Feature for Fluency<OF_WORDS> {
     type State = LmState;
-    type Note = Alone;
+    type PhraseData = Alone;
     const RANKS_TABLE: bool = OF_WORDS;
     const IS_LOG_PROBABILITY: bool = true;
     const SCORES_JUMPS: bool = false;
@@ -63,7 +63,7 @@ impl<const OF_WORDS: bool> Feature for Fluency<OF_WORDS> {
         Alone { length: phrase.target_len() as u32, first, after_first, rest, after_last }
     }
 
-    fn read(&self, _: &[&str]) -> Reading {
+    fn read(&self, _: &[&str]) -> SentenceData {
         Recent::new()
     }
 
@@ -93,7 +93,7 @@ impl<const OF_WORDS: bool> Feature for Fluency<OF_WORDS> {
         } else {
             self.rest(recent, after_first, phrase)
         };
-        let end = if step.is_last() { self.lm.score(after_last, Grams::END).0 } else { 0.0 };
+        let end = if step.is_last() { self.lm.score(after_last, NGrams::END).0 } else { 0.0 };
         scores.add(0, f64::from(first + rest + end) * LN_10);
         after_last
     }

@@ -19,7 +19,7 @@ struct Template(fn(&Aligned) -> Vec<String>);
 
 impl Feature for Template {
     type State = ();
-    type Note = ();
+    type PhraseData = ();
     const RANKS_TABLE: bool = false;
     const IN_CONTEXT: bool = false;
 
@@ -51,11 +51,11 @@ pub(super) fn bigram(first: &str, second: &str) -> String {
 }
 
 /// Its state is the last word: 0 at the start, 1 + a word's id, or less than 0 for a copy of a source word.
-struct Bigrams(Vocabulary);
+struct Bigrams(std::sync::Arc<Vocabulary>);
 
 impl Feature for Bigrams {
     type State = i32;
-    type Note = ();
+    type PhraseData = ();
     const SCORES_JUMPS: bool = false;
     const RANKS_TABLE: bool = false;
 

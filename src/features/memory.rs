@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{AnyFeature, Feature, Kind, Phrase, Reading, Scores, Step};
+use super::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
 use crate::model::{FeatureSpec, Memory};
 use crate::storage;
 
@@ -23,10 +23,10 @@ struct Progress {
 
 impl Feature for Recall {
     type State = Progress;
-    type Note = ();
+    type PhraseData = ();
     const SCORES_JUMPS: bool = false;
 
-    fn read(&self, sentence: &[&str]) -> Reading {
+    fn read(&self, sentence: &[&str]) -> SentenceData {
         let Memory { sources, translations, targets, words } = &self.0;
         let seen = sources.find(&sentence.join(" ")).map_or(&[][..], |id| &translations[id as usize]);
         let total: f64 = seen.iter().map(|&[_, count]| f64::from(count)).sum();

@@ -28,8 +28,8 @@ use bytemuck::{Pod, Zeroable};
 pub use inventory::submit;
 pub use machinery::{AnyFeature, Kind, Scores, noisy_channel, weights};
 pub(crate) use machinery::{Features, Pending};
-pub use surface::Surface;
-pub(crate) use surface::Surfaces;
+pub use surface::SurfaceFeature;
+pub(crate) use surface::SurfaceFeatures;
 
 use crate::model::{Entry, Link};
 use crate::text::{Coverage, Span};
@@ -78,7 +78,7 @@ pub struct Step<'a> {
 }
 
 /// What a feature works out once for each sentence.
-pub type Reading = Box<dyn Any + Send>;
+pub type SentenceData = Box<dyn Any + Send>;
 
 impl<'a> Step<'a> {
     /// What the calling feature's [`read`](Feature::read) made of the sentence, if that is a `T`.
@@ -103,12 +103,12 @@ pub trait PhraseFeature: Send + Sync + 'static {
 /// A feature whose values depend on what was translated before.
 ///
 /// Each hook sees more than the one before it and runs more often, so work belongs in the earliest hook
-/// that can do it. `State` and `Note` are plain data, made of four-byte fields.
+/// that can do it. `State` and `PhraseData` are plain data, made of four-byte fields.
 pub trait Feature: Send + Sync + 'static {
     /// What the feature must remember of a partial translation. Only equal states are recombined.
     type State: Pod;
     /// What it works out once per phrase pair.
-    type Note: Pod;
+    type PhraseData: Pod;
 
     /// Whether what [`phrase`](Self::phrase) scores helps to decide which pairs pass the table limit.
     const RANKS_TABLE: bool = true;
@@ -120,12 +120,12 @@ pub trait Feature: Send + Sync + 'static {
     const SCORES_JUMPS: bool = true;
 
     /// Scores a pair out of context.
-    fn phrase(&self, _phrase: &Phrase, _scores: &mut Scores) -> Self::Note {
+    fn phrase(&self, _phrase: &Phrase, _scores: &mut Scores) -> Self::PhraseData {
         Zeroable::zeroed()
     }
 
     /// Looks at a whole sentence before it is searched. The hooks below find the result in their [`Step`].
-    fn read(&self, _sentence: &[&str]) -> Reading {
+    fn read(&self, _sentence: &[&str]) -> SentenceData {
         Box::new(())
     }
 
@@ -143,7 +143,7 @@ pub trait Feature: Send + Sync + 'static {
         state: &Self::State,
         _step: &Step,
         _phrase: &Phrase,
-        _note: &Self::Note,
+        _note: &Self::PhraseData,
         _scores: &mut Scores,
     ) -> Self::State {
         *state
@@ -157,7 +157,7 @@ pub trait Feature: Send + Sync + 'static {
 
 impl<F: PhraseFeature> Feature for F {
     type State = ();
-    type Note = ();
+    type PhraseData = ();
     const IN_CONTEXT: bool = false;
 
     fn phrase(&self, phrase: &Phrase, scores: &mut Scores) {

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 
 use super::machinery::WordMap;
-use super::{AnyFeature, Feature, Kind, Phrase, Reading, Scores, Step};
+use super::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
 use crate::error::Result;
 use crate::model::network::{HISTORY, Move, total};
 use crate::model::{FeatureSpec, Model, Network};
@@ -32,10 +32,10 @@ impl Judge {
 
 impl Feature for Judge {
     type State = Context;
-    type Note = ();
+    type PhraseData = ();
     const SCORES_JUMPS: bool = false;
 
-    fn read(&self, sentence: &[&str]) -> Reading {
+    fn read(&self, sentence: &[&str]) -> SentenceData {
         Box::new(self.network.read(sentence))
     }
 

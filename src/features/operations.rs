@@ -6,10 +6,10 @@ use std::f64::consts::LN_10;
 use bytemuck::{Pod, Zeroable};
 
 use super::machinery::Recent;
-use super::{AnyFeature, Feature, Kind, Phrase, Reading, Scores, Step};
+use super::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
 use crate::error::Result;
 use crate::model::operations::{JUMPS, Operations, jump};
-use crate::model::{FeatureSpec, Grams, LanguageModel, LmState, Model};
+use crate::model::{FeatureSpec, LanguageModel, LmState, Model, NGrams};
 use crate::storage;
 use crate::text::WordId;
 
@@ -50,7 +50,7 @@ impl OperationModel {
 
 impl Feature for OperationModel {
     type State = Position;
-    type Note = Sequence;
+    type PhraseData = Sequence;
     const RANKS_TABLE: bool = false;
     const SCORES_JUMPS: bool = false;
 
@@ -82,7 +82,7 @@ impl Feature for OperationModel {
         it
     }
 
-    fn read(&self, _: &[&str]) -> Reading {
+    fn read(&self, _: &[&str]) -> SentenceData {
         Recent::new()
     }
 
@@ -115,7 +115,7 @@ impl Feature for OperationModel {
             context = it.after_last;
         }
         if step.is_last() {
-            score(&mut context, Grams::END);
+            score(&mut context, NGrams::END);
         }
         scores.add(0, f64::from(sum) * LN_10);
         Position { context, cursor: step.span.start + it.cursors[1] }

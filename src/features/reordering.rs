@@ -42,7 +42,7 @@ impl Last {
 
 impl Feature for Reordering {
     type State = Last;
-    type Note = [f32; 6];
+    type PhraseData = [f32; 6];
     const RANKS_TABLE: bool = false;
 
     fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> [f32; 6] {

@@ -1,7 +1,7 @@
 //! Rewards a translation for swapping two runs of source words that a learned rule says to swap.
 //! The values are the sum of the rates of the rules that fire, and their number.
 
-use super::{AnyFeature, Feature, Kind, Reading, Scores, Step};
+use super::{AnyFeature, Feature, Kind, Scores, SentenceData, Step};
 use crate::model::{FeatureSpec, Match, Rules};
 use crate::storage;
 use crate::text::legible;
@@ -36,9 +36,9 @@ impl Swaps {
 
 impl Feature for Swaps {
     type State = ();
-    type Note = ();
+    type PhraseData = ();
 
-    fn read(&self, sentence: &[&str]) -> Reading {
+    fn read(&self, sentence: &[&str]) -> SentenceData {
         let classes: Vec<u32> = sentence.iter().map(|word| self.0.classes.of(word)).collect();
         Box::new((0..classes.len()).map(|start| self.0.matches(&classes, start)).collect::<Matches>())
     }

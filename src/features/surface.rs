@@ -8,16 +8,19 @@ use hashbrown::HashSet;
 use super::lexical::{EDGES, bigram};
 use super::{AnyFeature, Kind, Phrase, PhraseFeature, Scores};
 use crate::error::{Place, Result};
-use crate::model::{Description, FeatureSpec, Model, Tally};
-use crate::text::{read_text, tokens};
+use crate::io::{read_text, tokens};
+use crate::model::{Description, FeatureSpec, Model, SparseCounter};
 
 /// Two words this far apart or less make a pair. The limit keeps the cost linear in a line's length.
 const WINDOW: usize = 50;
 const WORD_LIST: &str = "word-list";
 
 /// A family of features that look at a whole translation.
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Surface {
+#[derive(
+    Clone, Copy, Debug, PartialEq, strum::Display, strum::EnumMessage, strum::EnumString, strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum SurfaceFeature {
     /// The number of target words
     WordCount,
     /// Target words over source words, to one decimal
@@ -32,14 +35,14 @@ pub enum Surface {
 
 /// The surface features that are switched on.
 #[derive(Default)]
-pub struct Surfaces {
+pub struct SurfaceFeatures {
     /// The families.
-    pub families: Vec<Surface>,
+    pub families: Vec<SurfaceFeature>,
     /// Each list's feature name and words.
     word_lists: Vec<(String, HashSet<String>)>,
 }
 
-impl Surface {
+impl SurfaceFeature {
     /// What its features' names begin with.
     pub fn prefix(self) -> &'static str {
         match self {
@@ -56,7 +59,7 @@ impl Surface {
         matches!(self, Self::LengthRatio | Self::CooccurringWords)
     }
 
-    fn count(self, source: &[&str], target: &[&str], tally: &mut Tally) {
+    fn count(self, source: &[&str], target: &[&str], tally: &mut SparseCounter) {
         let mut pairs: Vec<[&str; 2]> = Vec::new();
         match self {
             Self::WordCount => tally.add("count:words", target.len() as f32),
@@ -84,7 +87,7 @@ impl Surface {
     }
 }
 
-impl Surfaces {
+impl SurfaceFeatures {
     /// What the names of word lists' features begin with.
     pub const LIST_PREFIX: &str = "has:";
 
@@ -93,9 +96,9 @@ impl Surfaces {
         let mut surfaces = Self::default();
         for spec in &description.features {
             match spec.kind.as_str() {
-                "length-ratio" => surfaces.families.push(Surface::LengthRatio),
-                "target-pairs" => surfaces.families.push(Surface::TargetPairs),
-                "cooccurring-words" => surfaces.families.push(Surface::CooccurringWords),
+                "length-ratio" => surfaces.families.push(SurfaceFeature::LengthRatio),
+                "target-pairs" => surfaces.families.push(SurfaceFeature::TargetPairs),
+                "cooccurring-words" => surfaces.families.push(SurfaceFeature::CooccurringWords),
                 WORD_LIST => surfaces.add_word_list(spec.file()?)?,
                 _ => {}
             }
@@ -130,7 +133,7 @@ impl Surfaces {
     }
 
     /// Adds the values of one translation.
-    pub fn count(&self, source: &[&str], target: &[&str], tally: &mut Tally) {
+    pub fn count(&self, source: &[&str], target: &[&str], tally: &mut SparseCounter) {
         self.families.iter().for_each(|family| family.count(source, target, tally));
         let present =
             self.word_lists.iter().filter(|(_, words)| target.iter().any(|&word| words.contains(word)));
@@ -153,7 +156,7 @@ inventory::submit!(Kind::sparse("length-ratio", later));
 inventory::submit!(Kind::sparse("target-pairs", later));
 inventory::submit!(Kind::sparse("cooccurring-words", later));
 inventory::submit!(Kind {
-    weights: |spec| Surfaces::default()
+    weights: |spec| SurfaceFeatures::default()
         .add_word_list(spec.file()?)
         .and_then(|()| Kind::without_weights(spec)),
     ..Kind::sparse(WORD_LIST, later)

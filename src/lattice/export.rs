@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use super::Lattice;
-use crate::text::Escape;
+use crate::io::Escape;
 
 const EPSILON: &str = "<eps>";
 
-impl Lattice<'_> {
+impl Lattice {
     /// Writes an acceptor in OpenFst's text format, with one word to an arc. Costs are negated model scores,
     /// so the shortest path is the best translation.
     pub fn write_fst(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -33,7 +33,7 @@ type Detour = (OrderedFloat<f64>, Reverse<(u32, ArcId)>);
 
 /// An iterator over a lattice's paths, best first.
 pub struct Paths<'a> {
-    lattice: &'a Lattice<'a>,
+    lattice: &'a Lattice,
     /// For each arc, how much worse the best way through it is than the best way to its node.
     losses: Vec<f64>,
     /// The arcs into each node. Those of the nodes that a path has reached are in order of loss.

@@ -9,12 +9,13 @@ use std::io::Write;
 
 pub use read::{Lists, read};
 
-use super::{Segment, Translation};
+use super::{Candidate, Segment};
+use crate::io::{Escape, tokens, write_number};
 use crate::model::Weights;
-use crate::text::{Escape, Span, tokens, write_number};
+use crate::text::Span;
 
 /// Appends the four fields of an entry, with no line end.
-pub fn write_entry(out: &mut Vec<u8>, id: usize, translation: &Translation, weights: &Weights) {
+pub fn write_entry(out: &mut Vec<u8>, id: usize, translation: &Candidate, weights: &Weights) {
     _ = write!(out, "{id} ||| ");
     for word in tokens(&translation.text) {
         out.extend_from_slice(Escape::K_BEST.apply(word).as_bytes());

@@ -3,20 +3,20 @@
 //! Nodes and arcs are arrays linked by index, with the nodes in topological order, so each algorithm
 //! here is a short pass over them.
 
+mod candidate;
 mod export;
 mod k_best;
 pub mod k_best_file;
 mod packed;
 mod posterior;
-mod translation;
 
 use std::ops::Range;
 
+pub use candidate::{Candidate, Segment};
 pub use k_best::Paths;
 pub(crate) use packed::KBestLists;
 pub(crate) use posterior::log_sum;
 pub use posterior::{Posteriors, normalize};
-pub use translation::{Segment, Translation};
 
 use crate::storage::Ragged;
 use crate::text::{Span, Vocabulary, WordId};
@@ -48,37 +48,26 @@ pub struct Path {
 
 /// A graph of translations with one start, node 0, and one goal, the last node.
 #[derive(Clone)]
-pub struct Lattice<'a> {
+pub struct Lattice {
     arcs: Vec<Arc>,
     /// The target words of each arc.
     words: Ragged<WordId>,
     /// The arcs into node `i` are those from `first_arcs[i]` up to `first_arcs[i + 1]`.
     first_arcs: Vec<ArcId>,
-    known: &'a Vocabulary,
+    known: std::sync::Arc<Vocabulary>,
     /// Words that `known` lacks. Their ids follow its own.
     copied: Vocabulary,
 }
 
-impl<'a> Lattice<'a> {
+impl Lattice {
     /// A lattice that has only its start, and so holds the empty translation.
-    pub fn new(known: &'a Vocabulary) -> Self {
+    pub fn new(known: &std::sync::Arc<Vocabulary>) -> Self {
         Self {
             arcs: Vec::new(),
             words: Ragged::default(),
             first_arcs: vec![0, 0],
-            known,
+            known: known.clone(),
             copied: Vocabulary::default(),
-        }
-    }
-
-    /// The same lattice, tied to another borrow of the same words.
-    pub fn with_words(self, known: &Vocabulary) -> Lattice<'_> {
-        Lattice {
-            arcs: self.arcs,
-            words: self.words,
-            first_arcs: self.first_arcs,
-            known,
-            copied: self.copied,
         }
     }
 
@@ -108,7 +97,7 @@ impl<'a> Lattice<'a> {
 
     #[inline]
     fn home_of(&self, id: WordId) -> (&Vocabulary, WordId) {
-        id.checked_sub(self.known.len() as WordId).map_or((self.known, id), |id| (&self.copied, id))
+        id.checked_sub(self.known.len() as WordId).map_or((&*self.known, id), |id| (&self.copied, id))
     }
 
     /// The last node.

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Translation;
+use super::Candidate;
 use crate::model::{Common, SparseValues, Term};
 use crate::text::Vocabulary;
 
 /// A list for each sentence.
-pub struct KBestLists(pub Vec<Vec<Translation>>);
+pub struct KBestLists(pub Vec<Vec<Candidate>>);
 
 type Terms = Vec<(u32, f32)>;
 
@@ -22,10 +22,10 @@ type Entry<'a> = (Cow<'a, str>, Cow<'a, [f64]>, f64, Option<(usize, Terms)>);
 struct Packed<'a>(Vec<Arc<Vocabulary>>, Vec<Entry<'a>>, #[serde(default)] Vec<Terms>);
 
 impl<'a> Packed<'a> {
-    fn new(list: &'a [Translation]) -> Self {
+    fn new(list: &'a [Candidate]) -> Self {
         let pairs = |terms: &[Term]| terms.iter().map(|term| (term.id, term.value)).collect();
         let mut shared: Vec<&Arc<Common>> = Vec::new();
-        let entries = list.iter().map(|Translation { text, values, sparse, score }| {
+        let entries = list.iter().map(|Candidate { text, values, sparse, score }| {
             let sparse = sparse.common.as_ref().map(|common| {
                 if shared.last().is_none_or(|last| !Arc::ptr_eq(last, common)) {
                     shared.push(common);
@@ -42,7 +42,7 @@ impl<'a> Packed<'a> {
 
 #[derive(Deserialize)]
 #[serde(from = "Packed")]
-struct Unpacked(Vec<Translation>);
+struct Unpacked(Vec<Candidate>);
 
 impl From<Packed<'_>> for Unpacked {
     fn from(Packed(names, entries, shared): Packed) -> Self {
@@ -52,7 +52,7 @@ impl From<Packed<'_>> for Unpacked {
         let shared: Vec<_> = names.into_iter().map(common).collect();
         let sparse =
             |(index, own): (usize, Terms)| Some(SparseValues::beside(shared.get(index)?, terms(own)));
-        let translation = |(text, values, score, terms): Entry| Translation {
+        let translation = |(text, values, score, terms): Entry| Candidate {
             text: text.into(),
             values: values.into(),
             sparse: terms.and_then(sparse).unwrap_or_default(),

@@ -28,7 +28,7 @@ pub fn normalize(scores: &mut [f64]) -> f64 {
     top + total.ln()
 }
 
-impl<'a> Lattice<'a> {
+impl Lattice {
     /// The forward-backward algorithm. The forward pass leaves each arc's share of all that reaches its
     /// node, so the backward pass only has to multiply.
     pub fn posteriors(&self, scale: f64) -> Posteriors {
@@ -130,7 +130,7 @@ impl<'a> Lattice<'a> {
 
     /// A new lattice in which words have the same ids.
     pub fn without_arcs(&self) -> Self {
-        Self { copied: self.copied.clone(), ..Self::new(self.known) }
+        Self { copied: self.copied.clone(), ..Self::new(&self.known) }
     }
 
     /// Gives every arc a new score.

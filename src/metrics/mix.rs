@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Metric, Options, Pairs, References, by_name};
-use crate::text::parse_number;
+use crate::io::parse_number;
 
 pub(super) struct Mix(Vec<Part>);
 

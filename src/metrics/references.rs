@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use super::tokenizer::is_space;
 use crate::error::{Place, Result};
-use crate::text::{make_parallel, read_lines};
+use crate::io::{make_parallel, read_lines};
 
 /// An edit distance takes time in the product of two lengths.
 const MAX_REFERENCE: usize = 500_000;

@@ -3,7 +3,6 @@
 //! A system is given as the statistics of one or more runs of its optimizer, all on the same sentences.
 //! Its score is the mean over those runs.
 
-use clap::ValueEnum;
 use ndarray::{Array1, Array2};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -18,7 +17,10 @@ pub const BOOTSTRAP_SAMPLES: usize = 1000;
 const ROUNDING: f64 = 1e-9;
 
 /// A two-sided test of the hypothesis that two systems are equally good.
-#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, strum::EnumMessage, strum::EnumString, strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Test {
     /// Deal each sentence's translations out anew among all runs of both systems (Clark et al. 2011)
     #[default]

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Gram, Grams};
+use super::{NGram, NGrams};
 use crate::error::{Place, Result};
+use crate::io::{parse_number, read_text, tokens};
 use crate::storage::Interner;
-use crate::text::{Vocabulary, WordId, parse_number, read_text, tokens};
+use crate::text::{Vocabulary, WordId};
 
 /// What a model without `<unk>` gives to unknown words, as in KenLM.
 const UNLISTED_UNKNOWN: f32 = -100.0;
@@ -28,13 +29,13 @@ struct Level {
 }
 
 /// Reads an ARPA file.
-pub fn read(path: &Path) -> Result<Grams> {
+pub fn read(path: &Path) -> Result<NGrams> {
     let (file, text) = (Place::file(path), read_text(path)?);
     let lines: Vec<Line> =
         (1..).zip(text.lines().map(str::trim_ascii)).filter(|(_, line)| !line.is_empty()).collect();
     let sections = sections(&lines, &file)?;
 
-    let mut words = Grams::vocabulary();
+    let mut words = NGrams::vocabulary();
     for word in sections[0].iter().filter_map(|(_, line)| tokens(line).nth(1)) {
         words.intern(canonical(word));
     }
@@ -45,7 +46,7 @@ pub fn read(path: &Path) -> Result<Grams> {
     if let Some(top) = levels.last_mut() {
         top.scores.iter_mut().for_each(|[_, backoff]| *backoff = 0.0);
     }
-    Ok(Grams { all: link(levels), words })
+    Ok(NGrams { all: link(levels), words })
 }
 
 /// The entries of each order, checked against the counts in the header.
@@ -60,8 +61,8 @@ fn sections<'a>(lines: &'a [Line<'a>], file: &Place) -> Result<Vec<&'a [Line<'a>
     }
 
     let counts = &blocks.next().ok_or_else(cut_short)?[1..];
-    if !(1..=Grams::MAX_ORDER).contains(&counts.len()) {
-        let cause = format!("the order is {}, but must be from 1 to {}", counts.len(), Grams::MAX_ORDER);
+    if !(1..=NGrams::MAX_ORDER).contains(&counts.len()) {
+        let cause = format!("the order is {}, but must be from 1 to {}", counts.len(), NGrams::MAX_ORDER);
         return Err(file.line(lines[start].0).error(cause));
     }
     let mut blocks = blocks.peekable();
@@ -144,7 +145,7 @@ fn unigrams_by_id(listed: &Level, words: &Vocabulary, file: &Place) -> Result<Le
         level.grams.intern(&[id]);
         level.scores.push(match listed.grams.find(&[id]) {
             Some(index) => listed.scores[index as usize],
-            None if id == Grams::UNKNOWN => [UNLISTED_UNKNOWN, 0.0],
+            None if id == NGrams::UNKNOWN => [UNLISTED_UNKNOWN, 0.0],
             None => return Err(file.error(format!("`{}` is not among the 1-grams", words.word(id)))),
         });
     }
@@ -153,7 +154,7 @@ fn unigrams_by_id(listed: &Level, words: &Vocabulary, file: &Place) -> Result<Le
 
 /// Links each n-gram to its context and suffix. A context that was pruned is put back, with the
 /// probability that backing off gives it, since the automaton has to pass through it.
-fn link(mut levels: Vec<Level>) -> Vec<Gram> {
+fn link(mut levels: Vec<Level>) -> Vec<NGram> {
     let mut contexts = vec![Vec::new(); levels.len()];
     for i in (1..levels.len()).rev() {
         let (shorter, longer) = levels.split_at_mut(i);
@@ -166,7 +167,7 @@ fn link(mut levels: Vec<Level>) -> Vec<Gram> {
             .collect();
     }
 
-    let mut all = vec![Gram::default()];
+    let mut all = vec![NGram::default()];
     let mut offsets = Vec::new();
     for (i, level) in levels.iter().enumerate() {
         offsets.push(all.len() as u32);
@@ -178,7 +179,7 @@ fn link(mut levels: Vec<Level>) -> Vec<Gram> {
                 level.scores.get(id).copied().unwrap_or_else(|| [backed_off(&levels, words), 0.0]);
             let context = if i == 0 { 0 } else { offsets[i - 1] + contexts[i][id] };
             let suffix = (1..=i).find_map(|start| index_of(&words[start..])).unwrap_or(0);
-            Gram { context, word: words[i], suffix, probability, backoff }
+            NGram { context, word: words[i], suffix, probability, backoff }
         }));
     }
     all

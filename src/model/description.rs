@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Assignment, Weights, moses_ini};
 use crate::error::{Place, Result};
+use crate::io::yaml::{self, Document, Value};
 use crate::text::Modes;
-use crate::text::yaml::{self, Document, Value};
 
 const VERSION: u64 = 1;
 const MAX_SCORES: usize = 1000;

@@ -6,12 +6,13 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::io::Escape;
 use crate::storage::{Array, stored_fields};
-use crate::text::{Escape, Vocabulary, WordId};
+use crate::text::{Vocabulary, WordId};
 
 /// An n-gram, linked by index to shorter ones.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Gram {
+pub struct NGram {
     /// The n-gram without its last word.
     pub context: u32,
     /// The last word.
@@ -25,14 +26,14 @@ pub struct Gram {
 }
 
 /// The n-grams of a model, as read or estimated.
-pub struct Grams {
+pub struct NGrams {
     /// The words as an ARPA file holds them. The first are [`SPECIAL_WORDS`](Self::SPECIAL_WORDS).
     pub words: Vocabulary,
     /// The empty n-gram, then a unigram for each word in order of id, then the longer ones by length.
-    pub all: Vec<Gram>,
+    pub all: Vec<NGram>,
 }
 
-impl Grams {
+impl NGrams {
     /// The words with ids 0, 1 and 2.
     pub const SPECIAL_WORDS: [&str; 3] = ["<unk>", "<s>", "</s>"];
     /// The id of every word that the model does not know.
@@ -80,7 +81,7 @@ pub struct LanguageModel {
 
 impl LanguageModel {
     /// Lays out the automaton.
-    pub fn new(Grams { words, all }: &Grams) -> Self {
+    pub fn new(NGrams { words, all }: &NGrams) -> Self {
         let mut continuations = vec![0u32; all.len()];
         all[1..].iter().for_each(|gram| continuations[gram.context as usize] += 1);
 
@@ -112,12 +113,12 @@ impl LanguageModel {
 
     /// The model's id for a word of running text, in which even `</s>` is an ordinary word.
     pub fn word_id(&self, word: &str) -> WordId {
-        self.words.find(&Escape::ARPA.apply(word)).unwrap_or(Grams::UNKNOWN)
+        self.words.find(&Escape::ARPA.apply(word)).unwrap_or(NGrams::UNKNOWN)
     }
 
     /// The state at the start of a sentence.
     pub fn start(&self) -> LmState {
-        self.score(LmState::default(), Grams::START).1
+        self.score(LmState::default(), NGrams::START).1
     }
 
     /// The log10 probability of `word` in `state`, and the state after it.
@@ -146,7 +147,7 @@ impl LanguageModel {
             (log10, state) = self.score(state, word);
             f64::from(log10)
         };
-        words.into_iter().map(|word| self.word_id(word)).chain([Grams::END]).map(score).sum()
+        words.into_iter().map(|word| self.word_id(word)).chain([NGrams::END]).map(score).sum()
     }
 }
 

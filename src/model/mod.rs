@@ -22,14 +22,14 @@ use std::sync::Arc;
 
 pub(crate) use classes::{ClassModel, Match, Rules, WordClasses};
 pub use description::{Description, FeatureSpec, TableSettings};
-pub use language_model::{Gram, Grams, LanguageModel, LmState};
+pub use language_model::{LanguageModel, LmState, NGram, NGrams};
 pub(crate) use memory::Memory;
 pub(crate) use network::Network;
 pub(crate) use phrase_table::TableRows;
 pub use phrase_table::{Entry, Link, PhraseTable};
 use rayon::prelude::*;
 pub(crate) use sparse::Common;
-pub use sparse::{SparseValues, SparseWeights, Tally, Term};
+pub use sparse::{SparseCounter, SparseValues, SparseWeights, Term};
 pub use weights::{Assignment, Weights};
 
 use crate::error::{Place, Result};
@@ -79,7 +79,8 @@ impl Model {
     pub fn compile(&self, description: &Description, dir: &Path) -> Result<Description> {
         let mut compiled = description.clone();
         let file = |name: &str| dir.join(name).with_extension(COMPILED);
-        let copy = |path: &mut PathBuf, name: &str| storage::copy(&std::mem::replace(path, file(name)), path);
+        let copy =
+            |path: &mut PathBuf, name: &str| crate::io::copy(&std::mem::replace(path, file(name)), path);
         compiled.truecaser.iter_mut().try_for_each(|path| copy(path, "truecaser"))?;
         compiled.word_forms.iter_mut().try_for_each(|path| copy(path, "word-forms"))?;
         let mut lm_count = 0;

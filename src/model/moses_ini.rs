@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Assignment, Description, FeatureSpec};
 use crate::error::{Place, Result};
-use crate::text::yaml::Value;
-use crate::text::{read_text, tokens};
+use crate::io::yaml::Value;
+use crate::io::{read_text, tokens};
 
 /// Moses' feature types and ours.
 const KINDS: [(&str, &str); 7] = [

@@ -8,8 +8,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Link, PhraseTable, TableRows, TableSettings};
 use crate::error::{Place, Result};
+use crate::io::{Block, Escape, Reader, fields, parse_number, tokens};
 use crate::storage::Interner;
-use crate::text::{Block, Escape, Reader, Vocabulary, WordId, fields, parse_number, tokens};
+use crate::text::{Vocabulary, WordId};
 
 /// Backward monotone, swap and discontinuous, then the same three forward.
 const ORIENTATIONS: usize = 6;

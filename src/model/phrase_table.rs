@@ -1,6 +1,7 @@
 //! Source phrases and their translations.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::storage::{Array, Interner, Ragged, stored_fields};
 use crate::text::{Vocabulary, WordId};
@@ -27,7 +28,7 @@ pub(crate) struct TableRows {
 /// A phrase table with its reordering scores, which stand beside the pairs that they belong to.
 pub struct PhraseTable {
     source_words: Vocabulary,
-    target_words: Vocabulary,
+    target_words: Arc<Vocabulary>,
     sources: Interner<WordId>,
     /// The pairs of source phrase `i` are the rows from `first_rows[i]` up to `first_rows[i + 1]`.
     first_rows: Array<u32>,
@@ -69,7 +70,7 @@ impl PhraseTable {
         let longest = sources.rows().iter().map(<[_]>::len).max().unwrap_or(1);
         Self {
             source_words,
-            target_words,
+            target_words: Arc::new(target_words),
             sources,
             first_rows,
             rows,
@@ -83,7 +84,7 @@ impl PhraseTable {
     }
 
     /// The words of the target side.
-    pub fn target_words(&self) -> &Vocabulary {
+    pub fn target_words(&self) -> &Arc<Vocabulary> {
         &self.target_words
     }
 

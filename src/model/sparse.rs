@@ -171,12 +171,12 @@ impl PartialEq for SparseWeights {
 
 /// Counts features by name, for one translation after another.
 #[derive(Default)]
-pub struct Tally {
+pub struct SparseCounter {
     names: Vocabulary,
     terms: Vec<Term>,
 }
 
-impl Tally {
+impl SparseCounter {
     /// Adds to a feature's value.
     pub fn add(&mut self, name: &str, value: f32) {
         self.terms.push(Term { id: self.names.intern(name), value });

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::SparseWeights;
 use crate::error::{Place, Result, unknown};
-use crate::text::yaml::{self, Document, Value};
-use crate::text::{parse_number, tokens};
+use crate::io::yaml::{self, Document, Value};
+use crate::io::{parse_number, tokens};
 
 const VERSION: u64 = 1;
 /// The key of the sparse weights. They are lines of one string, so that a million are read in a moment.

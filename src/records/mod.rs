@@ -4,6 +4,7 @@ mod comparison;
 mod explanation;
 mod followed;
 mod learning;
+mod monitor;
 mod recording;
 
 use std::fmt;
@@ -15,9 +16,10 @@ pub use explanation::{Derivation, Explanation, Forced, Verdict, Weighed};
 pub use followed::{Followed, Ranked};
 use indexmap::IndexMap;
 pub use learning::{Losses, SparseSummary};
+pub use monitor::Monitor;
 pub use recording::{
-    Attempt, Candidate, Fate, Frame, Hypothesis, LineSearch, Pair, Pairs, PhrasePair, Recording, Sentence,
-    Stack,
+    Attempt, Fate, Frame, Hypothesis, LineSearch, Pair, Pairs, PhrasePair, RecordedCandidate,
+    RecordedSentence, Recording, Stack,
 };
 use serde::{Deserialize, Serialize};
 
@@ -56,6 +58,11 @@ pub enum Event<'a> {
 pub trait Observer: Sync {
     /// Takes an event.
     fn notify(&self, event: &Event);
+
+    /// Fails with [`Error::Cancelled`](crate::Error::Cancelled) if the work should stop. Long loops call this often.
+    fn check_cancelled(&self) -> crate::Result<()> {
+        Ok(())
+    }
 }
 
 impl<F: Fn(&Event) + Sync> Observer for F {
@@ -102,6 +109,10 @@ impl Observer for Stopwatch<'_> {
             *sums.entry((*stage).into()).or_default() += seconds;
         }
         self.next.notify(event);
+    }
+
+    fn check_cancelled(&self) -> crate::Result<()> {
+        self.next.check_cancelled()
     }
 }
 

@@ -26,7 +26,7 @@ pub struct Recording {
     /// One for each iteration, and one more if the last weights were only decoded.
     pub frames: Vec<Frame>,
     /// Those that the user named come first.
-    pub sentences: Vec<Sentence>,
+    pub sentences: Vec<RecordedSentence>,
 }
 
 impl Recording {
@@ -113,7 +113,7 @@ pub struct Pair {
 
 /// A dev sentence through the whole run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Sentence {
+pub struct RecordedSentence {
     /// Its line, counted from 1.
     pub line: usize,
     /// Whether the user asked for it.
@@ -125,14 +125,14 @@ pub struct Sentence {
     /// Its references.
     pub references: Vec<String>,
     /// Its entries in the pool, in order of arrival. Of very many, those that ever won and a sample of the rest.
-    pub candidates: Vec<Candidate>,
+    pub candidates: Vec<RecordedCandidate>,
     /// One for each frame.
     pub attempts: Vec<Attempt>,
 }
 
 /// An entry of the pool.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Candidate {
+pub struct RecordedCandidate {
     /// The translation.
     pub text: String,
     /// Its feature values.

@@ -5,13 +5,13 @@ use std::mem::take;
 use serde::Serialize;
 
 use super::script_json;
-use crate::records::{LineSearch, Pairs, Recording, Sentence};
+use crate::records::{LineSearch, Pairs, RecordedSentence, Recording};
 
 /// The parts of a recording that a page can do without.
 pub(super) struct Extras {
     /// By frame.
     exhibits: Vec<(Option<LineSearch>, Option<Pairs>)>,
-    sentences: Vec<Sentence>,
+    sentences: Vec<RecordedSentence>,
 }
 
 /// The bytes that are left.

@@ -9,7 +9,7 @@ use super::guide::Guide;
 use super::moves::{Move, Moves, Scene};
 use super::options::{ChoiceId, Options};
 use super::stack::{Arena, Extension, Hypothesis, Stack};
-use crate::features::{Pending, Reading, Scores};
+use crate::features::{Pending, Scores, SentenceData};
 
 const BATCH: usize = 64;
 
@@ -26,7 +26,7 @@ fn tries(beam: usize, covered: usize, length: usize) -> usize {
 #[derive(Default)]
 pub(super) struct Search {
     pub options: Options,
-    pub readings: Vec<Reading>,
+    pub readings: Vec<SentenceData>,
     pub survivors: Arena,
     pub stack: Stack,
     future: Future,

@@ -4,17 +4,17 @@ use super::Decoder;
 use super::beam::Search;
 use super::stack::Extension;
 use crate::features::{Pending, Phrase, Scores, Step};
-use crate::lattice::{Arc, ArcId, Lattice, NodeId, Path, Segment, Translation};
-use crate::model::Tally;
+use crate::lattice::{Arc, ArcId, Candidate, Lattice, NodeId, Path, Segment};
+use crate::model::SparseCounter;
 use crate::text::Span;
 
 /// A searched sentence.
 pub struct Decoded<'a> {
-    pub(super) decoder: &'a Decoder<'a>,
+    pub(super) decoder: &'a Decoder,
     pub(super) sentence: Vec<&'a str>,
     /// Goes back to the decoder when we are dropped.
     pub(super) search: Search,
-    lattice: Lattice<'a>,
+    lattice: Lattice,
     /// The step of the search behind each arc.
     pub(super) extensions: Vec<Extension>,
 }
@@ -54,7 +54,7 @@ impl<'a> Decoded<'a> {
     }
 
     /// The translations that the search kept.
-    pub fn lattice(&self) -> &Lattice<'a> {
+    pub fn lattice(&self) -> &Lattice {
         &self.lattice
     }
 
@@ -69,7 +69,7 @@ impl<'a> Decoded<'a> {
     }
 
     /// A function from a path to its text and dense feature values. It works out each arc's values only once.
-    pub fn reader(&self) -> impl FnMut(&Path) -> Translation {
+    pub fn reader(&self) -> impl FnMut(&Path) -> Candidate {
         let width = self.decoder.weights.values.len();
         let (mut starts, mut cache) = (vec![None; self.extensions.len()], Vec::new());
         move |path| {
@@ -83,7 +83,7 @@ impl<'a> Decoded<'a> {
                 });
                 values.iter_mut().zip(&cache[start..]).for_each(|(sum, value)| *sum += value);
             }
-            Translation { text: self.text(path), values, score: path.score, ..Default::default() }
+            Candidate { text: self.text(path), values, score: path.score, ..Default::default() }
         }
     }
 
@@ -93,11 +93,11 @@ impl<'a> Decoded<'a> {
     }
 
     /// The same, with the sparse values added to `tally`.
-    pub fn add_all_values(&self, arc: ArcId, values: &mut [f64], tally: Option<&mut Tally>) {
+    pub fn add_all_values(&self, arc: ArcId, values: &mut [f64], tally: Option<&mut SparseCounter>) {
         self.retake(self.extensions[arc as usize], values, tally);
     }
 
-    pub(super) fn retake(&self, it: Extension, values: &mut [f64], tally: Option<&mut Tally>) {
+    pub(super) fn retake(&self, it: Extension, values: &mut [f64], tally: Option<&mut SparseCounter>) {
         let features = &self.decoder.system.features;
         let step = self.step_of(it);
         let mut row = vec![0; features.state_width() + features.note_width()];

@@ -3,13 +3,13 @@
 use hashbrown::HashMap;
 
 use super::{Decoded, Decoder, Unreachable};
-use crate::lattice::{ArcId, NodeId, Translation};
-use crate::model::Tally;
+use crate::lattice::{ArcId, Candidate, NodeId};
+use crate::model::SparseCounter;
 
-impl Decoder<'_> {
+impl Decoder {
     /// The first partial derivation of `target` that fell off the beam when no other was left on it, and the
     /// hypothesis that led its stack; both without text or score. Nothing if the search finds `target` best.
-    pub fn lost_prefix(&self, line: &str, target: &str) -> Result<Option<[Translation; 2]>, Unreachable> {
+    pub fn lost_prefix(&self, line: &str, target: &str) -> Result<Option<[Candidate; 2]>, Unreachable> {
         let (forced, free) = (self.force(line, target)?, self.run_freely(line, false, &mut ()));
         let arcs = forced.lattice().arcs();
         let onward = |(arc, to): (ArcId, NodeId)| {
@@ -31,21 +31,21 @@ impl Decoder<'_> {
         let Some((lost, id)) = steps.max_by(|a, b| a.0.score.total_cmp(&b.0.score)) else { return Ok(None) };
         let leader = places.iter().position(|place| place.0 == stack + lost.span.len()).unwrap_or(last);
 
-        let mut tally = Tally::default();
+        let mut tally = SparseCounter::default();
         let mut right = free.values_up_to(last, &mut tally);
         forced.add_all_values(id, &mut right, Some(&mut tally));
         let right_terms = tally.take();
         let (wrong, wrong_terms) = (free.values_up_to(leader, &mut tally), tally.take());
         let mut sparse = tally.finish([right_terms, wrong_terms]);
         let prefix =
-            |values| Translation { values, sparse: sparse.next().unwrap_or_default(), ..Default::default() };
+            |values| Candidate { values, sparse: sparse.next().unwrap_or_default(), ..Default::default() };
         Ok(Some([right, wrong].map(prefix)))
     }
 }
 
 impl Decoded<'_> {
     /// The feature values of the best way to a survivor.
-    fn values_up_to(&self, mut id: usize, tally: &mut Tally) -> Vec<f64> {
+    fn values_up_to(&self, mut id: usize, tally: &mut SparseCounter) -> Vec<f64> {
         let mut values = vec![0.0; self.decoder.weights.values.len()];
         while id != 0 {
             let step = self.search.survivors.hypotheses[id].last;

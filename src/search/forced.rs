@@ -8,8 +8,9 @@ use super::guide::Guide;
 use super::options::{Choice, ChoiceId, Options};
 use super::{Decoded, Decoder};
 use crate::features::{Phrase, Step};
+use crate::io::tokens;
 use crate::model::PhraseTable;
-use crate::text::{Coverage, WordId, tokens};
+use crate::text::{Coverage, WordId};
 
 /// How far a search got towards a translation that it could not produce.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,7 +75,7 @@ impl Guide for Target<'_> {
     }
 }
 
-impl Decoder<'_> {
+impl Decoder {
     /// The derivations of `target` from `line`. The beam and the table limit hold as in any search, but
     /// so few hypotheses fit a target that a beam of some thousands is quick, and loses none.
     pub fn force<'s>(&'s self, line: &'s str, target: &str) -> Result<Decoded<'s>, Unreachable> {

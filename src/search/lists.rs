@@ -1,15 +1,15 @@
 //! K-best lists with their sparse values, reranked by the features that the search cannot score.
 
 use super::Decoded;
-use crate::lattice::{Path, Paths, Translation};
-use crate::model::{Tally, Term};
+use crate::lattice::{Candidate, Path, Paths};
+use crate::model::{SparseCounter, Term};
 
 /// How many of the search's best translations compete again.
 const RERANKED: usize = 100;
 
 impl Decoded<'_> {
     /// The `k` best distinct translations.
-    pub fn k_best(&self, k: usize) -> Vec<Translation> {
+    pub fn k_best(&self, k: usize) -> Vec<Candidate> {
         self.list(self.lattice().distinct_paths(), k)
             .into_iter()
             .map(|(_, translation)| translation)
@@ -17,8 +17,8 @@ impl Decoded<'_> {
     }
 
     /// The `k` best of some paths, each with its text, values and score.
-    pub fn list(&self, paths: Paths, k: usize) -> Vec<(Path, Translation)> {
-        let (system, mut read) = (self.decoder.system, self.reader());
+    pub fn list(&self, paths: Paths, k: usize) -> Vec<(Path, Candidate)> {
+        let (system, mut read) = (&self.decoder.system, self.reader());
         let paths = paths.take(if system.reranks() { k.max(RERANKED) } else { k });
         let mut list: Vec<_> =
             paths.map(|path| (read(&path), path)).map(|(entry, path)| (path, entry)).collect();
@@ -33,8 +33,8 @@ impl Decoded<'_> {
         list
     }
 
-    fn add_sparse_values(&self, list: &mut [(Path, Translation)]) {
-        let (lattice, mut tally) = (self.lattice(), Tally::default());
+    fn add_sparse_values(&self, list: &mut [(Path, Candidate)]) {
+        let (lattice, mut tally) = (self.lattice(), SparseCounter::default());
         let mut by_arc: Vec<Option<Vec<Term>>> = vec![None; lattice.arcs().len()];
         let mut rows = Vec::with_capacity(list.len());
         for (path, translation) in list.iter_mut() {

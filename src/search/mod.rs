@@ -30,7 +30,7 @@ mod queue;
 mod stack;
 mod trace;
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 pub use decoded::Decoded;
 pub use forced::Unreachable;
@@ -38,41 +38,41 @@ use guide::Guide;
 pub use trace::{Fate, Traced};
 
 use crate::error::{Error, Result};
-use crate::features::{Features, Surfaces};
-use crate::lattice::Lattice;
+use crate::features::{Features, SurfaceFeatures};
+use crate::io::tokens;
 use crate::model::{Description, Model, Weights};
-use crate::text::{Coverage, tokens};
+use crate::text::Coverage;
 
 /// A model with its tables loaded and its features built.
 pub struct System {
     /// What it consists of.
     pub description: Description,
     /// Its tables.
-    pub model: Model,
+    pub model: Arc<Model>,
     features: Features,
-    surfaces: Surfaces,
+    surfaces: SurfaceFeatures,
     has_sparse_features: bool,
     weight_count: usize,
 }
 
 impl System {
     /// Loads the tables that `description` names.
-    pub fn load(description: Description) -> Result<Self> {
+    pub fn load(description: Description) -> Result<Arc<Self>> {
         crate::features::weights(&description)?;
-        Model::load(&description).and_then(|model| Self::new(description, model))
+        Model::load(&description).and_then(|model| Self::new(description, Arc::new(model)))
     }
 
     /// Takes those tables already loaded.
-    pub fn new(description: Description, model: Model) -> Result<Self> {
+    pub fn new(description: Description, model: Arc<Model>) -> Result<Arc<Self>> {
         let weights = crate::features::weights(&description)?;
-        Ok(Self {
+        Ok(Arc::new(Self {
             features: Features::new(&description, &model)?,
-            surfaces: Surfaces::of(&description)?,
+            surfaces: SurfaceFeatures::of(&description)?,
             has_sparse_features: weights.has_sparse_features(),
             weight_count: weights.values.len(),
             description,
             model,
-        })
+        }))
     }
 
     /// The beam to search it with, unless the user names one.
@@ -108,8 +108,8 @@ pub fn check_length(line: &str) -> std::result::Result<(), String> {
 }
 
 /// A system with weights, ready to translate.
-pub struct Decoder<'a> {
-    system: &'a System,
+pub struct Decoder {
+    system: Arc<System>,
     weights: Weights,
     beam: usize,
     distortion_limit: u32,
@@ -121,9 +121,9 @@ pub struct Decoder<'a> {
     shortlists: Mutex<hashbrown::HashMap<u32, Vec<u32>>>,
 }
 
-impl<'a> Decoder<'a> {
+impl Decoder {
     /// A decoder that keeps `beam` hypotheses per stack.
-    pub fn new(system: &'a System, weights: &Weights, beam: usize) -> Result<Self> {
+    pub fn new(system: &Arc<System>, weights: &Weights, beam: usize) -> Result<Self> {
         if weights.values.len() != system.weight_count {
             let (given, needed) = (weights.values.len(), system.weight_count);
             return Err(Error::Refused(format!("the model takes {needed} weights, not {given}")));
@@ -139,7 +139,7 @@ impl<'a> Decoder<'a> {
         let (_, table) = system.description.phrase_table()?;
         let distortion_limit = u32::try_from(system.description.distortion_limit).unwrap_or(u32::MAX);
         Ok(Self {
-            system,
+            system: system.clone(),
             weights: weights.clone(),
             beam,
             distortion_limit: distortion_limit.min(Coverage::WINDOW),
@@ -168,11 +168,6 @@ impl<'a> Decoder<'a> {
     /// A reference as the model's tokens, which is what `force` takes.
     pub fn prepare_target<'s>(&self, line: &'s str) -> std::borrow::Cow<'s, str> {
         self.system.model.text.prepare(crate::text::Side::Target, line)
-    }
-
-    /// A copy of one of its lattices that outlives the search.
-    pub fn keep(&self, lattice: &Lattice) -> Lattice<'a> {
-        lattice.clone().with_words(self.system.model.table.target_words())
     }
 
     /// A line of target tokens as the user reads it.

@@ -13,17 +13,17 @@ use super::guide::Guide;
 use super::options::{ChoiceId, Options};
 use super::queue::Queue;
 use super::stack::{Arena, HypothesisId};
-use crate::features::{Reading, Scores};
+use crate::features::{Scores, SentenceData};
 use crate::text::{Coverage, Span};
 
 /// What a search knows while it fills a stack.
 #[derive(Clone, Copy)]
 pub(super) struct Scene<'a> {
-    pub decoder: &'a Decoder<'a>,
+    pub decoder: &'a Decoder,
     pub sentence: &'a [&'a str],
     pub options: &'a Options,
     pub future: &'a Future,
-    pub readings: &'a [Reading],
+    pub readings: &'a [SentenceData],
     pub survivors: &'a Arena,
 }
 

@@ -150,7 +150,7 @@ impl Options {
     }
 }
 
-impl<'a> Decoder<'a> {
+impl Decoder {
     /// The rows that pass the table limit, of more than that many.
     fn shortlist(&self, source: &[&str], rows: Range<u32>) -> Vec<u32> {
         let (mut rank, has_many) = (self.system.features.ranker(&self.weights), rows.len() > MANY_ROWS);

@@ -3,7 +3,8 @@
 use super::beam::Search;
 use super::guide::Guide;
 use super::{Decoded, Decoder};
-use crate::text::{Coverage, Span, tokens};
+use crate::io::tokens;
+use crate::text::{Coverage, Span};
 
 /// What became of a hypothesis.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +39,7 @@ pub struct Traced {
 }
 
 struct Tracer<'a> {
-    decoder: &'a Decoder<'a>,
+    decoder: &'a Decoder,
     sentence: Vec<&'a str>,
     traced: Vec<Traced>,
     /// The index in `traced` of each survivor.
@@ -76,7 +77,7 @@ impl Guide for Tracer<'_> {
     }
 }
 
-impl Decoder<'_> {
+impl Decoder {
     /// [`search`](Self::search), with every hypothesis that it scored, stack by stack.
     pub fn trace<'s>(&'s self, line: &'s str) -> (Decoded<'s>, Vec<Traced>) {
         let empty = Traced {

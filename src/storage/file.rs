@@ -9,8 +9,8 @@ use bytemuck::{Pod, Zeroable};
 use bytes::{Buf, Bytes};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 
-use super::write_whole;
 use crate::error::{Place, Result};
+use crate::io::write_whole;
 
 const MAGIC: [u8; 8] = *b"beamtune";
 const VERSION: u64 = 1;
@@ -67,6 +67,16 @@ impl<A: Stored, B: Stored> Stored for (A, B) {
 
     fn from_sections(sections: &mut Sections) -> Option<Self> {
         Some((sections.read()?, sections.read()?))
+    }
+}
+
+impl<T: Stored> Stored for std::sync::Arc<T> {
+    fn sections(&self) -> Vec<&[u8]> {
+        T::sections(self)
+    }
+
+    fn from_sections(sections: &mut Sections) -> Option<Self> {
+        sections.read().map(Self::new)
     }
 }
 
@@ -150,7 +160,7 @@ mod tests {
         save(&path, &Array::from(vec![1u64, 2, 3])).unwrap();
         let mut bytes = std::fs::read(&path).unwrap();
         std::fs::write(&plain, &bytes).unwrap();
-        crate::storage::copy(&path, &sealed).unwrap();
+        crate::io::copy(&path, &sealed).unwrap();
         assert_eq!(
             path.metadata().unwrap().modified().unwrap(),
             sealed.metadata().unwrap().modified().unwrap()

@@ -6,15 +6,15 @@
 mod array;
 mod file;
 mod interner;
-mod output;
 mod packed;
 mod ragged;
+mod store;
 
 pub(crate) use array::Array;
 pub(crate) use file::stored_fields;
 pub(crate) use file::{Sections, Stored, fingerprint, open, save};
 pub use interner::Interner;
-pub(crate) use output::copy;
-pub use output::{check_not_input, create_dir, try_write_whole, write_text, write_whole};
 pub(crate) use packed::{digest, digest_file, pack, unpack};
 pub use ragged::Ragged;
+#[allow(unused)]
+pub(crate) use store::{Slot, Store};

@@ -13,8 +13,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::write_whole;
 use crate::error::{Place, Result};
+use crate::io::write_whole;
 
 const VERSION: u64 = 1;
 const BUFFER: usize = 1 << 16;

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 
 use hashbrown::HashMap;
 
+use super::Vocabulary;
 use super::tokenizer::{JOINER, is_word};
-use super::{Vocabulary, tokens};
+use crate::io::tokens;
 use crate::storage::{Array, stored_fields};
 
 /// What a text shows about the capital letters of its language.

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::casing::Casing;
 use super::tokenizer::{BOUNDARIES, JOINER, LITERAL_SPACE, SPACE, split_characters, split_words};
-use super::{Mode, Modes, Side, WordForms, tokens};
+use super::{Mode, Modes, Side, WordForms};
+use crate::io::tokens;
 use crate::storage::stored_fields;
 
 /// Prepares lines for a model and restores its output. The default, `tokenized`, changes nothing.

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use super::ScoredPairs;
 use super::outline::STANDARD_FEATURES;
 use crate::error::{Place, Result};
-use crate::model::{Description, Grams, Weights};
-use crate::storage::{create_dir, write_text, write_whole};
-use crate::text::{Escape, read_text, write_number};
+use crate::io::{Escape, read_text, write_number};
+use crate::io::{create_dir, write_text, write_whole};
+use crate::model::{Description, NGrams, Weights};
 
 const INI: &str = "moses.ini";
 const INI_HEADER: &str = "# Exported by beamtune; the next export replaces this file.";
@@ -55,7 +55,7 @@ pub fn write_tables(dir: &Path, pairs: &ScoredPairs) -> Result<()> {
 }
 
 /// Writes the language model as an ARPA file.
-pub fn write_language_model(dir: &Path, Grams { words, all }: &Grams) -> Result<()> {
+pub fn write_language_model(dir: &Path, NGrams { words, all }: &NGrams) -> Result<()> {
     let mut orders = vec![0u8; all.len()];
     (1..all.len()).for_each(|id| orders[id] = orders[all[id].context as usize] + 1);
     let sizes: Vec<usize> = orders[1..].chunk_by(u8::eq).map(<[_]>::len).collect();
@@ -68,7 +68,7 @@ pub fn write_language_model(dir: &Path, Grams { words, all }: &Grams) -> Result<
         if orders[id] != orders[id - 1] {
             writeln!(line, "\n\\{order}-grams:")?;
         }
-        let mut backwards = [0; Grams::MAX_ORDER];
+        let mut backwards = [0; NGrams::MAX_ORDER];
         let grams = std::iter::successors(Some(all[id]), |gram| Some(all[gram.context as usize]));
         backwards[..order].iter_mut().zip(grams).for_each(|(word, gram)| *word = gram.word);
         write!(line, "{}", all[id].probability)?;

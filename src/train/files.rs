@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Alignment, Point};
 use crate::error::{Error, Place, Result};
-use crate::text::{check_same_length, make_parallel, read_lines, read_text, regex, tokens};
+use crate::io::{check_same_length, make_parallel, read_lines, read_text, regex, tokens};
 
 pub(super) const TWO_FORMS: &str = "a corpus is either `source` and `target`, or one two-column `tsv`";
 

@@ -6,15 +6,16 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Sentences;
-use crate::model::{Gram, Grams};
-use crate::text::{Escape, WordId};
+use crate::io::Escape;
+use crate::model::{NGram, NGrams};
+use crate::text::WordId;
 
 /// What is taken from counts of 0, 1, 2 and more, where a text is too small or too regular to tell.
 const FALLBACK_DISCOUNTS: [f64; 4] = [0.0, 0.5, 1.0, 1.5];
 
 /// The n-grams of a text. Those of one length are together, and within them those of one context.
 struct Counts {
-    all: Vec<Gram>,
+    all: Vec<NGram>,
     counts: Vec<u32>,
     /// Where the n-grams of each length lie, from length 1.
     levels: Vec<Range<usize>>,
@@ -30,26 +31,26 @@ struct Cursor {
 }
 
 /// Estimates a model of n-grams up to `order` words.
-pub fn estimate(sentences: &Sentences, order: usize) -> Grams {
-    let mut words = Grams::vocabulary();
+pub fn estimate(sentences: &Sentences, order: usize) -> NGrams {
+    let mut words = NGrams::vocabulary();
     let ids: Vec<WordId> =
         sentences.words.words().map(|word| words.intern(&Escape::ARPA.apply(word))).collect();
     let mut text = Vec::with_capacity(sentences.rows.items().len() + 2 * sentences.rows.len());
     for row in sentences.rows.iter() {
-        text.push(Grams::START);
+        text.push(NGrams::START);
         text.extend(row.iter().map(|&word| ids[word as usize]));
-        text.push(Grams::END);
+        text.push(NGrams::END);
     }
     let mut counts = Counts::new(&text, words.len(), order);
     counts.adjust();
-    Grams { words, all: counts.interpolate() }
+    NGrams { words, all: counts.interpolate() }
 }
 
 impl Counts {
     /// Sorts the positions of the text by one more word for each length, so equal n-grams lie together.
     fn new(text: &[WordId], vocabulary_size: usize, order: usize) -> Self {
-        let unigrams = (0..vocabulary_size as WordId).map(|word| Gram { word, ..Gram::default() });
-        let mut all: Vec<Gram> = std::iter::once(Gram::default()).chain(unigrams).collect();
+        let unigrams = (0..vocabulary_size as WordId).map(|word| NGram { word, ..NGram::default() });
+        let mut all: Vec<NGram> = std::iter::once(NGram::default()).chain(unigrams).collect();
         let mut counts = vec![0; all.len()];
         let mut levels = Vec::from_iter(Some(1..all.len()));
         // The n-gram of the latest length that ends at each position.
@@ -57,7 +58,7 @@ impl Counts {
         ending_at.iter().for_each(|&unigram| counts[unigram as usize] += 1);
         let mut cursors: Vec<_> =
             ending_at.iter().zip(1..).map(|(&gram, at)| Cursor { gram, next: 0, at }).collect();
-        cursors.retain(|cursor| cursor.gram != Grams::END + 1);
+        cursors.retain(|cursor| cursor.gram != NGrams::END + 1);
         cursors.par_sort_unstable_by_key(|cursor| cursor.gram);
 
         while levels.len() < order && !cursors.is_empty() {
@@ -68,7 +69,7 @@ impl Counts {
             let first = all.len();
             for same in cursors.chunk_by_mut(|a, b| (a.gram, a.next) == (b.gram, b.next)) {
                 let (Cursor { gram: context, next: word, at }, id) = (same[0], all.len() as u32);
-                all.push(Gram { context, word, suffix: ending_at[at as usize], ..Gram::default() });
+                all.push(NGram { context, word, suffix: ending_at[at as usize], ..NGram::default() });
                 counts.push(same.len() as u32);
                 for cursor in same {
                     ending_at[cursor.at as usize] = id;
@@ -76,7 +77,7 @@ impl Counts {
                 }
             }
             levels.push(first..all.len());
-            cursors.retain(|cursor| cursor.next != Grams::END);
+            cursors.retain(|cursor| cursor.next != NGrams::END);
         }
         Self { all, counts, levels }
     }
@@ -91,10 +92,10 @@ impl Counts {
         {
             *count = distinct;
         }
-        self.counts[Grams::START as usize + 1] = 0;
+        self.counts[NGrams::START as usize + 1] = 0;
     }
 
-    fn interpolate(self) -> Vec<Gram> {
+    fn interpolate(self) -> Vec<NGram> {
         let Self { mut all, counts, levels } = self;
         // Until the end, these are no logarithms. The empty n-gram spreads evenly over all words but `<s>`.
         all.iter_mut().for_each(|gram| gram.backoff = 1.0);
@@ -117,7 +118,7 @@ impl Counts {
                 }
             }
         }
-        all[Grams::START as usize + 1].probability = 1.0;
+        all[NGrams::START as usize + 1].probability = 1.0;
         all.par_iter_mut().for_each(|gram| {
             (gram.probability, gram.backoff) = (gram.probability.min(1.0).log10(), gram.backoff.log10());
         });

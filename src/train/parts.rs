@@ -1,12 +1,22 @@
 //! What the full recipe adds to Moses' standard one.
 
-use std::fmt;
-
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 /// A set of parts to start from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Recipe {
     /// Every part that helps
@@ -16,7 +26,20 @@ pub enum Recipe {
 }
 
 /// A training stage or a feature that can be switched on and off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Part {
     /// Word alignment by two hidden Markov models with fertility, which agree
@@ -43,11 +66,5 @@ impl Part {
     /// Whether a model with it can be written in the formats that Moses loads.
     pub(super) fn suits_moses(self) -> bool {
         self == Self::Hmm
-    }
-}
-
-impl fmt::Display for Part {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.to_possible_value().iter().try_for_each(|value| f.write_str(value.get_name()))
     }
 }

@@ -8,9 +8,10 @@ use super::{
     align, classes, export, forms, kneser_ney, memory, network, operations, outline, rules,
 };
 use crate::error::Result;
+use crate::io::create_dir;
 use crate::model::{Description, FeatureSpec, LanguageModel, WordClasses};
 use crate::records::{Event, Observer, stage};
-use crate::storage::{Stored, create_dir, digest, fingerprint};
+use crate::storage::{Stored, digest, fingerprint};
 use crate::text::{Mode, Modes, Side, Truecaser};
 
 const CLASSES: usize = 200;

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use super::files::{read_alignment, read_parallel, read_tsv};
 use super::{Alignment, Settings};
 use crate::error::{Error, Place, Result};
-use crate::text::{Modes, Side, mode_mismatch, read_lines, tokens};
+use crate::io::{read_lines, tokens};
+use crate::text::{Modes, Side, mode_mismatch};
 
 /// Keeps every position and count within 32 bits.
 const MAX_TOKENS: usize = 200_000_000;

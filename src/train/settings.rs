@@ -1,13 +1,13 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::{Part, Recipe};
 use crate::error::{Place, Result};
-use crate::model::Grams;
-use crate::text::{Mode, Modes, yaml};
+use crate::io::yaml;
+use crate::model::NGrams;
+use crate::text::{Mode, Modes};
 
 /// What to train on, and how: the `model.train` section of an experiment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,7 +93,7 @@ impl Settings {
         let limits: [(_, _, RangeInclusive<usize>); 4] = [
             ("alignment_iterations", Some(self.alignment_iterations), 1..=100),
             ("max_phrase_length", Some(self.max_phrase_length), 1..=20),
-            ("lm_order", self.lm_order, 1..=Grams::MAX_ORDER),
+            ("lm_order", self.lm_order, 1..=NGrams::MAX_ORDER),
             ("max_sentence_length", self.max_sentence_length, 1..=1000),
         ];
         for (key, value, range) in limits {
@@ -124,7 +124,9 @@ impl Settings {
     }
 
     fn check_export(&self, modes: Modes, place: &Place) -> Result<()> {
-        let parts = Part::value_variants().iter().filter(|&&it| self.uses(it, modes) && !it.suits_moses());
+        let parts = <Part as strum::VariantArray>::VARIANTS
+            .iter()
+            .filter(|&&it| self.uses(it, modes) && !it.suits_moses());
         let lists = self.word_lists.first().map(|_| "word_lists".into());
         match parts.map(Part::to_string).chain(lists).collect::<Vec<_>>().join(", ") {
             names if names.is_empty() => Ok(()),

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Place, Result};
+use crate::io::regex;
 use crate::storage::{self, Stored};
-use crate::text::regex;
 
 /// Raise this when a stage comes to give another result for the same inputs.
 const RECIPE_VERSION: u64 = 4;
@@ -23,7 +23,7 @@ pub struct Slot(pub PathBuf);
 
 impl<'a> Store<'a> {
     pub fn open(dir: &'a Path) -> Result<Self> {
-        storage::create_dir(dir).map(|()| Self { dir, in_use: Vec::new() })
+        crate::io::create_dir(dir).map(|()| Self { dir, in_use: Vec::new() })
     }
 
     /// The place for what a stage makes of these inputs, which are fingerprints and settings.

@@ -2,34 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
 use rayon::prelude::*;
 
 use crate::error::{Error, Place, Result};
-use crate::features::{Surface, Surfaces};
-use crate::lattice::Translation;
+use crate::features::{SurfaceFeature, SurfaceFeatures};
+use crate::io::{Reader, check_same_length, parse_number, read_lines, tokens};
+use crate::lattice::Candidate;
 use crate::lattice::k_best_file::Lists;
-use crate::model::{Assignment, Tally, load_language_model};
-use crate::text::{Reader, check_same_length, parse_number, read_lines, tokens};
+use crate::model::{Assignment, SparseCounter, load_language_model};
 
 /// What to add to k-best lists. Weights that were learned with additions need the same files in reranking.
-#[derive(clap::Args, Clone, Debug, Default)]
-#[command(next_help_heading = "Added features", about = None, long_about = None)]
+#[derive(Clone, Debug, Default)]
 pub struct Additions {
     /// The source sentences, which length-ratio and cooccurring-words need
-    #[arg(long, value_name = "F")]
     pub source: Option<PathBuf>,
     /// Surface features; those that the weights name are on anyway
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    pub features: Vec<Surface>,
+    pub features: Vec<SurfaceFeature>,
     /// A file of words; the feature is whether a candidate has any of them
-    #[arg(long, value_name = "F")]
     pub word_list: Vec<PathBuf>,
     /// A language model in ARPA format: AddedLM0, AddedLM1, ...
-    #[arg(long, value_name = "F")]
     pub lm: Vec<PathBuf>,
     /// Outside scores, a line of numbers for each line of the lists: Scores0, Scores1, ...
-    #[arg(long, value_name = "F")]
     pub scores: Vec<PathBuf>,
 }
 
@@ -65,10 +58,10 @@ impl Additions {
     }
 
     /// Those that are asked for or have weights, unless the lists have them already.
-    fn surfaces(&self, lists: &Lists, given: &[Assignment]) -> Result<Surfaces> {
-        let mut surfaces = Surfaces::default();
+    fn surfaces(&self, lists: &Lists, given: &[Assignment]) -> Result<SurfaceFeatures> {
+        let mut surfaces = SurfaceFeatures::default();
         let listed = |prefix: &str| lists.names().any(|name| name.starts_with(prefix));
-        for &family in Surface::value_variants() {
+        for &family in <SurfaceFeature as strum::VariantArray>::VARIANTS {
             let is_wanted = self.features.contains(&family)
                 || given.iter().any(|it| it.name.starts_with(family.prefix()));
             if is_wanted && !listed(family.prefix()) {
@@ -80,7 +73,7 @@ impl Additions {
         }
         self.word_list.iter().try_for_each(|path| surfaces.add_word_list(path))?;
         let is_all_dense = surfaces.is_empty() && !lists.names().any(|name| name.contains([':', '_']));
-        let mut of_lists = given.iter().filter(|it| it.name.starts_with(Surfaces::LIST_PREFIX));
+        let mut of_lists = given.iter().filter(|it| it.name.starts_with(SurfaceFeatures::LIST_PREFIX));
         match of_lists.find(|it| !surfaces.has_list(&it.name) && !listed(&it.name)) {
             Some(it) => Err(it.place.error(format!("`{}` needs its --word-list", it.name))),
             None => match given.iter().find(|it| it.is_sparse && is_all_dense) {
@@ -126,9 +119,9 @@ fn add_scores(lists: &mut Lists, name: &str, file: &Path) -> Result<()> {
     Ok(())
 }
 
-fn add_surfaces(surfaces: &Surfaces, source: &str, list: &mut [Translation]) {
-    let (source, mut tally): (Vec<_>, _) = (tokens(source).collect(), Tally::default());
-    let count = |entry: &Translation| {
+fn add_surfaces(surfaces: &SurfaceFeatures, source: &str, list: &mut [Candidate]) {
+    let (source, mut tally): (Vec<_>, _) = (tokens(source).collect(), SparseCounter::default());
+    let count = |entry: &Candidate| {
         entry.sparse.iter().for_each(|(name, value)| tally.add(name, value));
         surfaces.count(&source, &tokens(&entry.text).collect::<Vec<_>>(), &mut tally);
         tally.take()

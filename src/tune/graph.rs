@@ -2,8 +2,8 @@
 
 use super::{Decoders, Rows, Task, envelope};
 use crate::error::{Error, Result};
-use crate::lattice::{ArcId, Lattice, Translation};
-use crate::model::{SparseValues, Tally, Term, Weights};
+use crate::lattice::{ArcId, Candidate, Lattice};
+use crate::model::{SparseCounter, SparseValues, Term, Weights};
 use crate::search::Decoded;
 
 impl Task<'_> {
@@ -19,7 +19,7 @@ impl Task<'_> {
 
 /// Appends a row for each arc of a lattice.
 pub(super) fn push_arcs(rows: &mut Rows, decoded: &Decoded, task: &Task) {
-    let (mut values, mut tally) = (vec![0.0; task.weights.values.len()], Tally::default());
+    let (mut values, mut tally) = (vec![0.0; task.weights.values.len()], SparseCounter::default());
     let mut narrow = Vec::new();
     for arc in 0..decoded.lattice().arcs().len() as ArcId {
         values.fill(0.0);
@@ -31,13 +31,13 @@ pub(super) fn push_arcs(rows: &mut Rows, decoded: &Decoded, task: &Task) {
 }
 
 /// The values of a path, from a row for each arc.
-pub(super) fn read_path(rows: &Rows, arcs: &[ArcId], text: String, task: &Task) -> Translation {
+pub(super) fn read_path(rows: &Rows, arcs: &[ArcId], text: String, task: &Task) -> Candidate {
     let (mut values, mut terms) = (vec![0.0; task.weights.values.len()], Vec::<Term>::new());
     for &arc in arcs {
         values.iter_mut().zip(rows.dense(arc as usize)).for_each(|(sum, &value)| *sum += f64::from(value));
         terms.extend(rows.sparse(arc as usize));
     }
-    Translation { text, values, sparse: SparseValues::new(task.sparse_names(), terms), score: 0.0 }
+    Candidate { text, values, sparse: SparseValues::new(task.sparse_names(), terms), score: 0.0 }
 }
 
 /// The upper [`envelope`] of all of a lattice's paths, given each arc's height and slope (Macherey et al. 2008).

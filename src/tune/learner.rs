@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use super::{Loss, Optimizer, Trait, optimizers};
+use super::{Capability, Loss, Optimizer, optimizers};
 use crate::error::{Place, Result, unknown};
-use crate::text::yaml::{self, Value};
+use crate::io::yaml::{self, Value};
 
 /// What to do with a sentence none of whose candidates matches a reference.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -88,15 +88,15 @@ impl Learner {
         self.learning.loss.unwrap_or(self.optimizer.losses()[0])
     }
 
-    pub(super) fn has(&self, wanted: Trait) -> bool {
-        self.optimizer.traits().contains(&wanted)
+    pub(super) fn has(&self, wanted: Capability) -> bool {
+        self.optimizer.capabilities().contains(&wanted)
     }
 
     /// Why it cannot work without a search, if it cannot.
     pub fn objection_to_lists(&self) -> Option<String> {
         let is_early = self.learning.unreachable == Unreachable::Early;
         let what = if is_early { "`unreachable: early`" } else { &self.name };
-        (is_early || self.has(Trait::NeedsSearch))
+        (is_early || self.has(Capability::NeedsSearch))
             .then(|| format!("{what} needs the search, so it works only in `beamtune run`, not on lists"))
     }
 
@@ -105,7 +105,7 @@ impl Learner {
         if !self.optimizer.losses().contains(&self.loss()) {
             let possible: Vec<_> = self.optimizer.losses().iter().map(Loss::to_string).collect();
             Some(format!("{name} cannot take the loss `{}`; it takes {}", self.loss(), possible.join(", ")))
-        } else if unreachable == Unreachable::Early && !self.has(Trait::UpdatesEarly) {
+        } else if unreachable == Unreachable::Early && !self.has(Capability::UpdatesEarly) {
             Some(format!("{name} cannot take `unreachable: early`; perceptron can"))
         } else if ![l1, l2.unwrap_or(0.0)].iter().all(|strength| (0.0..=1e9).contains(strength)) {
             Some("`l1` and `l2` must be from 0 to 1e9".into())

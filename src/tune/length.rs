@@ -7,7 +7,7 @@
 use super::optimizers::shared::terrain::{self, Direction};
 use super::task::norm;
 use super::{Lines, Task, first_best, line_search};
-use crate::text::tokens;
+use crate::io::tokens;
 
 /// A feature counts words if its square correlation with their number is above this.
 const LEAST_FIT: f64 = 0.8;

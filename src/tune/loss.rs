@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{List, Pool, Unreachable, first_best};
+use crate::io::tokens;
 use crate::lattice::{log_sum, normalize};
 use crate::model::Weights;
 use crate::records::Losses;
-use crate::text::tokens;
 
 /// A measure of how wrong some weights are.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

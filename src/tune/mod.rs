@@ -28,7 +28,7 @@ pub(crate) use line_search::envelope;
 pub use line_search::{Lines, Step, line_search};
 pub(crate) use loss::log_odds_loss;
 pub use loss::{Answers, Loss};
-pub use optimizers::{Optimizer, Trait};
+pub use optimizers::{Capability, Optimizer};
 pub use pool::{List, Pool, first_best};
 use progress::Progress;
 pub use rows::Rows;
@@ -38,7 +38,7 @@ pub use source::{Decoding, Source};
 pub use task::Task;
 pub use totals::weights_from_totals;
 pub use trial::Trial;
-pub use watch::{Companion, Moment};
+pub use watch::{LoopEvent, LoopObserver};
 
 use crate::error::Result;
 use crate::metrics::Scorer;
@@ -46,7 +46,7 @@ use crate::model::Weights;
 use crate::records::{Event, Iteration, Observer, StopReason, stage};
 
 /// Everything that the loop needs.
-pub struct Tuner<'a> {
+pub struct TuningLoop<'a> {
     /// Where candidates come from.
     pub source: &'a dyn Source,
     /// What judges them.
@@ -75,9 +75,9 @@ pub struct Tuned<'a> {
     pub pool: Pool<'a>,
 }
 
-impl<'a> Tuner<'a> {
+impl<'a> TuningLoop<'a> {
     /// Runs the loop from the given weights, with a companion.
-    pub fn tune_with(&self, mut weights: Weights, companion: &dyn Companion) -> Result<Tuned<'a>> {
+    pub fn tune_with(&self, mut weights: Weights, companion: &dyn LoopObserver) -> Result<Tuned<'a>> {
         let Learner { optimizer, learning, .. } = self.optimizer;
         let mut pool =
             Pool::new(self.scorer, self.source.len(), weights.values.len()).holding_out(learning.held_out);
@@ -93,7 +93,7 @@ impl<'a> Tuner<'a> {
             })?;
             let trial = Trial::new(done, &weights, &lists, &pool);
             let mut record = trial.record();
-            companion.watch(Moment::Decoded { trial: &trial, lists: &lists });
+            companion.watch(LoopEvent::Decoded { trial: &trial, lists: &lists });
             let start = progress.review(trial);
             progress.best_if_after(done).map(|best| companion.keep(best)).transpose()?;
             if is_closing {
@@ -101,7 +101,7 @@ impl<'a> Tuner<'a> {
             }
 
             let new_entries = stage(self.observer, "merge", None, || pool.merge(lists));
-            companion.watch(Moment::Merged(&pool));
+            companion.watch(LoopEvent::Merged(&pool));
             let mut stop_reason = progress.reason_to_stop(&pool, new_entries);
             let mut next = start.clone();
             if stop_reason.is_none() {
@@ -109,7 +109,7 @@ impl<'a> Tuner<'a> {
                 let proposal =
                     stage(self.observer, "optimise", None, || companion.solve(&task, self.optimizer, done))?;
                 next = progress.step(&start, &proposal, new_entries);
-                companion.watch(Moment::Optimised { pool: &pool, start: &start, next: &next });
+                companion.watch(LoopEvent::Optimised { pool: &pool, start: &start, next: &next });
                 stop_reason = progress.has_converged(&start, &proposal).then_some(StopReason::Converged);
             }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::rows::Rows;
-use crate::lattice::Translation;
+use crate::lattice::Candidate;
 use crate::metrics::{Metric, Scorer};
 use crate::model::{Term, Weights};
 use crate::storage::Ragged;
@@ -60,17 +60,17 @@ impl<'a> Pool<'a> {
     }
 
     /// Adds a list for each sentence, and returns how many entries were new in text or in values.
-    pub fn merge(&mut self, lists: Vec<Vec<Translation>>) -> usize {
+    pub fn merge(&mut self, lists: Vec<Vec<Candidate>>) -> usize {
         let is_crowded = self.lists.iter().map(|list| list.rows.all_sparse().len()).sum::<usize>() > CROWDED;
         let address = |names| Arc::as_ptr(names) as usize;
         let mut ids = HashMap::new();
         for names in lists.iter().flatten().filter_map(|entry| entry.sparse.names()) {
             ids.entry(address(names)).or_insert_with(|| Arc::make_mut(&mut self.sparse_names).absorb(names));
         }
-        let merge = |(sentence, (list, new)): (usize, (&mut List, Vec<Translation>))| {
+        let merge = |(sentence, (list, new)): (usize, (&mut List, Vec<Candidate>))| {
             let old = is_crowded.then(|| std::mem::replace(list, list.emptied()));
             let (before, mut dense, mut terms) = (list.len(), Vec::new(), Vec::new());
-            for Translation { text, values, sparse, .. } in new {
+            for Candidate { text, values, sparse, .. } in new {
                 // Adding zero turns -0 into 0.
                 dense.splice(.., values.iter().map(|&value| value as f32 + 0.0));
                 dense.resize(list.value_count, 0.0);

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::lattice::Translation;
+use crate::lattice::Candidate;
 use crate::model::Weights;
 use crate::records::{Event, Observer};
 use crate::search::{Decoder, System};
@@ -15,7 +15,7 @@ pub trait Source: Sync {
     fn len(&self) -> usize;
 
     /// From one to `k` translations of each sentence, best first. Reports a step for each sentence.
-    fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Translation>>>;
+    fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Candidate>>>;
 
     /// The searches that translate the sentences in turn, for learners that need more than lists.
     fn searches(&self) -> Vec<&Decoding<'_>> {
@@ -26,7 +26,7 @@ pub trait Source: Sync {
 /// The usual source: our own search.
 pub struct Decoding<'a> {
     /// The model.
-    pub system: &'a System,
+    pub system: &'a std::sync::Arc<System>,
     /// The source sentences, as the user wrote them.
     pub sentences: &'a [String],
     /// The hypotheses kept per stack.
@@ -81,7 +81,7 @@ impl Source for Decoding<'_> {
         self.sentences.len()
     }
 
-    fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Translation>>> {
+    fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Candidate>>> {
         self.each_once(weights, observer, |decoder, sentence| decoder.search(sentence).k_best(k))
     }
 
@@ -91,7 +91,7 @@ impl Source for Decoding<'_> {
 }
 
 /// A decoder for each of the searches that translate a set in turn.
-pub(crate) struct Decoders<'a>(Vec<(Decoder<'a>, &'a [String])>);
+pub(crate) struct Decoders<'a>(Vec<(Decoder, &'a [String])>);
 
 impl<'a> Decoders<'a> {
     pub fn new(searches: impl IntoIterator<Item = &'a Decoding<'a>>, weights: &Weights) -> Result<Self> {
@@ -100,7 +100,7 @@ impl<'a> Decoders<'a> {
     }
 
     /// The decoder of a sentence, and the sentence as the user wrote it.
-    pub fn of(&self, mut sentence: usize) -> (&Decoder<'a>, &'a str) {
+    pub fn of(&self, mut sentence: usize) -> (&Decoder, &'a str) {
         let mut part = 0;
         while let Some(later) = sentence.checked_sub(self.0[part].1.len()) {
             (sentence, part) = (later, part + 1);
@@ -112,7 +112,7 @@ impl<'a> Decoders<'a> {
     pub fn each<T: Send>(
         &self,
         sentences: impl IntoParallelIterator<Item = usize>,
-        work: impl Fn(usize, &Decoder<'a>, &str) -> T + Sync,
+        work: impl Fn(usize, &Decoder, &str) -> T + Sync,
     ) -> Vec<T> {
         let one = |sentence| {
             let (decoder, line) = self.of(sentence);

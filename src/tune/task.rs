@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
 use super::length::fit_length;
-use super::{Answers, Decoding, Learner, Learning, Loss, Optimizer, Pool, Source, Trait, Unreachable};
+use super::{Answers, Capability, Decoding, Learner, Learning, Loss, Optimizer, Pool, Source, Unreachable};
 use crate::error::{Error, Result};
 use crate::metrics::{self, Scorer};
 use crate::model::{SparseWeights, Term, Weights};
@@ -172,10 +172,10 @@ impl<'a> Task<'a> {
         if !norm(&learned).is_normal() {
             return Ok(self.weights.clone());
         }
-        if task.learning.fit_length.unwrap_or(learner.has(Trait::MissesLength)) {
+        if task.learning.fit_length.unwrap_or(learner.has(Capability::MissesLength)) {
             fit_length(&task, &mut learned);
         }
-        Ok(if learner.has(Trait::ModelsProbability) {
+        Ok(if learner.has(Capability::ModelsProbability) {
             task.with_free(&learned)
         } else {
             task.rescaled(&learned)
@@ -215,7 +215,7 @@ impl<'a> Task<'a> {
     fn objection(&self, learner @ Learner { name, .. }: &Learner) -> Option<String> {
         let sparse = self.free.len() - self.free_dense();
         let is_all_discarded = || self.answers().correct[..self.pool.lists().len()].iter().all(Vec::is_empty);
-        if sparse > FEW_WEIGHTS && !learner.has(Trait::TakesManyWeights) {
+        if sparse > FEW_WEIGHTS && !learner.has(Capability::TakesManyWeights) {
             Some(format!(
                 "{name} cannot learn {sparse} sparse weights; use mira, pro or expected-bleu, or raise `min_count`"
             ))

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Answers, Pool, Unreachable};
-use crate::lattice::Translation;
+use crate::lattice::Candidate;
 use crate::model::Weights;
 use crate::records::Iteration;
 
@@ -23,7 +23,7 @@ pub struct Trial {
 }
 
 impl Trial {
-    pub(super) fn new(after: usize, weights: &Weights, lists: &[Vec<Translation>], pool: &Pool) -> Self {
+    pub(super) fn new(after: usize, weights: &Weights, lists: &[Vec<Candidate>], pool: &Pool) -> Self {
         let translations: Vec<_> = lists.iter().map(|list| list[0].text.clone()).collect();
         let (statistics, metric) = (pool.scorer().corpus_statistics(&translations), pool.metric());
         let score_of = |sentences: std::ops::Range<usize>| {

@@ -1,18 +1,18 @@
 //! A look inside the loop, for those who need more than its events tell.
 
-use super::{Learner, Pool, Task, Trial, Tuned, Tuner};
+use super::{Learner, Pool, Task, Trial, Tuned, TuningLoop};
 use crate::error::Result;
-use crate::lattice::Translation;
+use crate::lattice::Candidate;
 use crate::model::Weights;
 
 /// The end of one stage of the loop.
-pub enum Moment<'a> {
+pub enum LoopEvent<'a> {
     /// The dev set has been decoded.
     Decoded {
         /// With which weights, and how well.
         trial: &'a Trial,
         /// The candidates of each sentence, best first.
-        lists: &'a [Vec<Translation>],
+        lists: &'a [Vec<Candidate>],
     },
     /// The lists have been merged into this pool.
     Merged(&'a Pool<'a>),
@@ -28,9 +28,9 @@ pub enum Moment<'a> {
 }
 
 /// Goes along with the loop. `()` is a companion that adds nothing.
-pub trait Companion {
+pub trait LoopObserver {
     /// Sees the outcome of each stage.
-    fn watch(&self, _moment: Moment) {}
+    fn watch(&self, _moment: LoopEvent) {}
 
     /// Sees each trial that is the best so far.
     fn keep(&self, _best: &Trial) -> Result<()> {
@@ -43,9 +43,9 @@ pub trait Companion {
     }
 }
 
-impl Companion for () {}
+impl LoopObserver for () {}
 
-impl<'a> Tuner<'a> {
+impl<'a> TuningLoop<'a> {
     /// Runs the loop from the given weights.
     pub fn tune(&self, weights: Weights) -> Result<Tuned<'a>> {
         self.tune_with(weights, &())

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use beamtune::consensus::{Combiner, Expectations, Mbr, Network, Opinion, Panel, Space};
-use beamtune::lattice::{Arc, Lattice, Path, Translation, normalize};
+use beamtune::consensus::{Combiner, Expectations, Mbr, Network, Space, SystemOutput, SystemWeights};
+use beamtune::lattice::{Arc, Candidate, Lattice, Path, normalize};
 use beamtune::metrics::{NAMES, Options, Statistics, by_name};
 use beamtune::text::{Span, Vocabulary};
 use rand::{RngExt, SeedableRng};
@@ -17,9 +17,9 @@ fn vocabulary() -> Vocabulary {
     words
 }
 
-fn random_lattices(words: &Vocabulary) -> impl Iterator<Item = Lattice<'_>> {
+fn random_lattices(words: &Vocabulary) -> impl Iterator<Item = Lattice> {
     (0..40).map(|seed| {
-        let (mut random, mut lattice) = (Pcg64Mcg::seed_from_u64(seed), Lattice::new(words));
+        let (mut random, mut lattice) = (Pcg64Mcg::seed_from_u64(seed), Lattice::new(&words.clone().into()));
         for node in 1..=seed as u32 % 7 {
             for _ in 0..random.random_range(1..4) {
                 let (from, score) =
@@ -86,7 +86,7 @@ fn mbr_has_the_best_expected_score_under_every_metric() {
         let (mut strings, mut list) = (BTreeMap::new(), Vec::new());
         for (path, probability) in enumerate(&lattice) {
             *strings.entry(lattice.text(&path.arcs)).or_insert(0.0) += probability;
-            list.push(Translation {
+            list.push(Candidate {
                 text: lattice.text(&path.arcs),
                 values: Vec::new(),
                 score: path.score,
@@ -121,8 +121,8 @@ fn mbr_has_the_best_expected_score_under_every_metric() {
 }
 
 /// A lattice of whole sentences with their probabilities.
-fn sentences<'a>(words: &'a Vocabulary, sentences: &[(&str, f64)]) -> Lattice<'a> {
-    let mut lattice = Lattice::new(words);
+fn sentences<'a>(words: &'a Vocabulary, sentences: &[(&str, f64)]) -> Lattice {
+    let mut lattice = Lattice::new(&words.clone().into());
     for (text, probability) in sentences {
         let words: Vec<_> = text.split_whitespace().map(|word| lattice.intern(word)).collect();
         lattice.push_arc(Arc { from: 0, span: Span::default(), score: probability.ln() }, &words);
@@ -155,13 +155,14 @@ fn exports_keep_awkward_words_as_text() {
     assert!(dot.contains(r#"label="&quot;\\N&amp;lt;\n0.00  p=0.333""#), "{dot}");
 }
 
-fn network(panel: &Panel, texts: &[&str]) -> Network {
-    let opinion = |(system, text): (usize, &&str)| Opinion { system, share: 1.0, text: text.to_string() };
+fn network(panel: &SystemWeights, texts: &[&str]) -> Network {
+    let opinion =
+        |(system, text): (usize, &&str)| SystemOutput { system, share: 1.0, text: text.to_string() };
     panel.network(&texts.iter().enumerate().map(opinion).collect::<Vec<_>>())
 }
 
 fn vote(trust: &[f64], backbone: Option<usize>, texts: &[&str]) -> String {
-    let panel = Panel::new(trust, backbone);
+    let panel = SystemWeights::new(trust, backbone);
     let combiner = Combiner { panel: &panel, language_model: None };
     combiner.k_best(&network(&panel, texts), &combiner.weights(), 1).remove(0).text
 }
@@ -181,7 +182,8 @@ fn a_vote_finds_a_sentence_that_no_system_gave() {
 
 #[test]
 fn moved_and_related_words_share_a_column() {
-    let network = network(&Panel::new(&[1.0; 2], Some(0)), &["Today the dog barks", "the dogs bark today"]);
+    let network =
+        network(&SystemWeights::new(&[1.0; 2], Some(0)), &["Today the dog barks", "the dogs bark today"]);
     let words = |column: &Vec<beamtune::consensus::Choice>| {
         column.iter().map(|it| network.words.word(it.word.unwrap())).collect::<Vec<_>>().join("/")
     };
@@ -193,7 +195,7 @@ fn moved_and_related_words_share_a_column() {
 
 #[test]
 fn every_combination_scores_its_weights_times_its_features() {
-    let (panel, mut random) = (Panel::new(&[1.0; 3], None), Pcg64Mcg::seed_from_u64(1));
+    let (panel, mut random) = (SystemWeights::new(&[1.0; 3], None), Pcg64Mcg::seed_from_u64(1));
     let combiner = Combiner { panel: &panel, language_model: None };
     for longest in [1, 3, 8, 8, 8, 20, 400] {
         let texts = [(); 3].map(|()| {

@@ -9,7 +9,7 @@ use serde::Deserialize;
 struct Arguments {
     metric: String,
     #[command(flatten)]
-    options: Options,
+    options: beamtune::cli::MetricSettingsArgs,
 }
 
 #[derive(Deserialize)]
@@ -22,7 +22,7 @@ enum Record {
 #[test]
 fn scores_and_signatures_equal_the_recorded_ones() {
     let (mut hypotheses, mut all_references, mut checked) = (Vec::new(), Vec::new(), 0);
-    for line in beamtune::text::read_lines("tests/data/sacrebleu.jsonl".as_ref()).unwrap() {
+    for line in beamtune::io::read_lines("tests/data/sacrebleu.jsonl".as_ref()).unwrap() {
         match serde_json::from_str(&line).unwrap() {
             Record::Case { hypothesis, references } => {
                 hypotheses.push(hypothesis);
@@ -30,7 +30,7 @@ fn scores_and_signatures_equal_the_recorded_ones() {
             }
             Record::Scores { arguments, heading, corpus, sentences } => {
                 let Arguments { metric, options } = Arguments::parse_from(arguments.split(' '));
-                let metric = by_name(&metric, &options).unwrap();
+                let metric = by_name(&metric, &Options::from(options)).unwrap();
                 let statistics = Statistics::measure(&*metric, &hypotheses, &all_references);
                 for (i, (row, expected)) in statistics.rows().zip(sentences).enumerate() {
                     let ours = metric.score(&row.iter().map(|&x| x.into()).collect::<Vec<_>>());

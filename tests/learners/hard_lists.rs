@@ -1,6 +1,6 @@
 //! Lists that mislead optimizers, and the line search against brute force.
 
-use beamtune::lattice::Translation;
+use beamtune::lattice::Candidate;
 use beamtune::metrics::{self, Scorer};
 use beamtune::tune::{Lines, Pool, line_search};
 
@@ -18,7 +18,7 @@ fn every_step_of_a_line_search_has_the_score_of_direct_evaluation() {
         let mut entry = || {
             let words: Vec<_> = "a b c d e f x".split(' ').filter(|_| random.random_bool(0.8)).collect();
             let values = (0..2).map(|_| random.random_range(-9..9).into()).collect();
-            Translation { text: words.join(" "), values, ..Default::default() }
+            Candidate { text: words.join(" "), values, ..Default::default() }
         };
         let mut pool = Pool::new(&scorer, 8, 2);
         pool.merge((0..8).map(|_| (0..70).map(|_| entry()).collect()).collect());

@@ -1,10 +1,10 @@
 //! Learners and sparse features with a search behind them.
 
-use beamtune::lattice::Translation;
+use beamtune::lattice::Candidate;
 use beamtune::metrics::{self, Scorer};
 use beamtune::model::Weights;
 use beamtune::records::{Observer, SILENT};
-use beamtune::tune::{Source, Tuner};
+use beamtune::tune::{Source, TuningLoop};
 use beamtune::{Place, Result};
 
 use super::common::repository;
@@ -116,14 +116,14 @@ impl Source for Cliff {
         20
     }
 
-    fn k_best(&self, weights: &Weights, k: usize, _: &dyn Observer) -> Result<Vec<Vec<Translation>>> {
+    fn k_best(&self, weights: &Weights, k: usize, _: &dyn Observer) -> Result<Vec<Vec<Candidate>>> {
         let list = |sentence: usize| {
             let wanted = 0.2 + 0.03 * sentence as f64;
             let mut entries = vec![("a b c d x y", [0.0, 0.0]), ("a b c d e f", [-wanted, 1.0])];
             if weights.values[1] > 0.6 * weights.values[0] {
                 entries = vec![("x x x x x x", [-60.0, 100.0])];
             }
-            let entry = |(text, values): (&str, [f64; 2])| Translation {
+            let entry = |(text, values): (&str, [f64; 2])| Candidate {
                 text: text.into(),
                 score: weights.dot(&values),
                 values: values.into(),
@@ -146,9 +146,9 @@ fn a_step_that_decodes_badly_is_taken_back_and_the_loop_recovers() {
     start.push("f", &[1.0, 0.1], false);
     for name in from_files() {
         let optimizer =
-            &optimizers::by_name(name, beamtune::text::yaml::mapping(&Default::default()), &Place::default())
+            &optimizers::by_name(name, beamtune::io::yaml::mapping(&Default::default()), &Place::default())
                 .unwrap();
-        let tuner = Tuner {
+        let tuner = TuningLoop {
             source: &Cliff,
             scorer: &scorer,
             optimizer,

@@ -1,6 +1,6 @@
 //! What a run records for its page, and `report`.
 
-use beamtune::records::{Candidate, Fate, Recording, Summary};
+use beamtune::records::{Fate, RecordedCandidate, Recording, Summary};
 use beamtune::report::{MAX_BYTES, run_page};
 use serde_json::Value;
 
@@ -158,7 +158,7 @@ fn sparse_weights_count_in_the_recorded_ranking_and_in_explanations() {
         assert!((features.values().map(product).sum::<f64>() - score).abs() < 1e-4);
         sparse_rows += features.len() - weights.len();
 
-        let total = |it: &&Candidate| dot(weights, &it.values) + f64::from(it.sparse[frame]);
+        let total = |it: &&RecordedCandidate| dot(weights, &it.values) + f64::from(it.sparse[frame]);
         let winner = sentence.candidates.iter().max_by(|a, b| total(a).total_cmp(&total(b))).unwrap();
         assert_eq!([&winner.text, &sentence.attempts[frame].text], [tuned; 2]);
         assert!((total(&winner) - score).abs() < 1e-4);

@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use beamtune::Result;
-use beamtune::lattice::k_best_file::Lists;
-use beamtune::metrics::{self, Metric, Tokenizer, read_references};
+use crate::Result;
+use crate::lattice::k_best_file::Lists;
+use crate::metrics::{self, Metric, Tokenizer, read_references};
 
 use super::metric_named;
 use crate::cli::terminal::say;

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use beamtune::lattice::Lattice;
-use beamtune::storage::{create_dir, write_whole};
-use beamtune::text::parse_number;
-use beamtune::{Place, Result};
+use crate::io::parse_number;
+use crate::io::{create_dir, write_whole};
+use crate::lattice::Lattice;
+use crate::{Place, Result};
 
 /// The options with which `decode` writes its search graphs.
 #[derive(clap::Args)]

@@ -1,14 +1,14 @@
-use beamtune::consensus::{Mbr, Space, check_scale, usual_scale};
-use beamtune::model::Weights;
-use beamtune::text::parse_number;
-use beamtune::{Place, Result};
+use crate::consensus::{Mbr, Space, check_scale, usual_scale};
+use crate::io::parse_number;
+use crate::model::Weights;
+use crate::{Place, Result};
 
 /// The options of every command that can choose by minimum Bayes risk.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Minimum Bayes risk")]
 pub struct MbrOptions {
     /// Print the translation with the best expected score, not the one with the best model score
-    #[arg(long, value_enum, value_name = "SPACE", num_args = 0..=1, default_missing_value = "k-best")]
+    #[arg(long, value_parser = super::choice::<Space>(), value_name = "SPACE", num_args = 0..=1, default_missing_value = "k-best")]
     pub mbr: Option<Space>,
     /// The metric whose expected score counts
     #[arg(long, value_name = "NAME", default_value = "bleu", requires = "mbr")]

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use beamtune::model::{Assignment, Description, Weights};
-use beamtune::{Result, features};
+use crate::model::{Assignment, Description, Weights};
+use crate::{Result, features};
 
 /// The options of every command that takes a model.
 #[derive(clap::Args)]

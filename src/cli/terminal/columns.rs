@@ -1,6 +1,6 @@
 //! Small tables for the terminal.
 
-use beamtune::text::aligned;
+use crate::io::aligned;
 
 use super::display::harmless;
 

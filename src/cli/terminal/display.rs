@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use beamtune::records::{Event, Iteration, Observer};
+use crate::records::{Event, Iteration, Observer};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 const HEADER: &str = "iteration  decoded  on pool  new entries  weight change  seconds";

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use beamtune::records::{Event, Followed, Observer, Ranked};
+use crate::records::{Event, Followed, Observer, Ranked};
 use console::{Key, Term};
 
 use super::columns::columns;

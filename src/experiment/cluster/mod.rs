@@ -23,7 +23,7 @@ use slurm::Slurm;
 pub use slurm::cancel_jobs;
 
 use crate::error::{Error, Result};
-use crate::lattice::Translation;
+use crate::lattice::Candidate;
 use crate::model::Weights;
 use crate::records::{Event, Observer};
 use crate::tune::Decoding;
@@ -62,7 +62,7 @@ impl<'a> Cluster<'a> {
         k: usize,
         folder: &Path,
         observer: &dyn Observer,
-    ) -> Result<Vec<Vec<Translation>>> {
+    ) -> Result<Vec<Vec<Candidate>>> {
         let folder = &folder.with_added_extension(self.settings.shards.to_string());
         let shards = Shard::cut(search, weights, k, self.settings.shards, folder)?;
         let mut results: Vec<_> = shards.iter().map(|_| Vec::new()).collect();

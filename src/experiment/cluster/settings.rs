@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Place, Result};
-use crate::text::yaml::{self, Value};
+use crate::io::yaml::{self, Value};
 
 /// Slurm's default `MaxArraySize` allows the indices 0 to 1000.
 const MOST_SHARDS: usize = 1000;

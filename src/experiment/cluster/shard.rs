@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::features;
-use crate::lattice::{KBestLists, Translation};
+use crate::io::create_dir;
+use crate::lattice::{Candidate, KBestLists};
 use crate::model::{Description, Weights};
 use crate::records::SILENT;
 use crate::search::System;
-use crate::storage::{create_dir, pack, unpack};
+use crate::storage::{pack, unpack};
 use crate::tune::{Decoding, Source};
 
 #[derive(Serialize, Deserialize)]
@@ -46,7 +47,7 @@ impl<'a> Shard<'a> {
     }
 
     /// Its lists, once they are there and whole.
-    pub fn result(&self) -> Option<Vec<Vec<Translation>>> {
+    pub fn result(&self) -> Option<Vec<Vec<Candidate>>> {
         unpack(&self.file("lists")).ok().map(|KBestLists(lists)| lists)
     }
 

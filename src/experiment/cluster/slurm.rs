@@ -12,7 +12,8 @@ use hashbrown::HashMap;
 
 use super::ClusterConfig;
 use crate::error::{Error, Place, Result};
-use crate::storage::{digest, write_text};
+use crate::io::write_text;
+use crate::storage::digest;
 
 /// Every job runs this, in its array's folder.
 const SCRIPT: &str = "#!/bin/sh\nexec \"$@\" \"$SLURM_ARRAY_TASK_ID\" >>\"$SLURM_ARRAY_TASK_ID.log\" 2>&1\n";

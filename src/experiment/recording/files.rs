@@ -7,10 +7,10 @@ use crate::error::{Error, Place, Result};
 use crate::experiment::run_directory::{CONFIG, SUMMARY, read_json};
 use crate::experiment::study::TABLE;
 use crate::experiment::{Config, Dataset, Inputs, read_table};
+use crate::io::{write_text, write_whole};
 use crate::model::Description;
 use crate::records::{Recording, SILENT, Summary};
 use crate::search::System;
-use crate::storage::{write_text, write_whole};
 use crate::tune::Decoding;
 use crate::{features, report};
 

@@ -3,10 +3,10 @@
 use std::sync::{Mutex, OnceLock};
 
 use crate::experiment::Dataset;
-use crate::lattice::Translation;
+use crate::lattice::Candidate;
 use crate::model::{SparseValues, Weights};
 use crate::records::{Event, Followed, Observer, Ranked};
-use crate::tune::{List, Moment, Pool, first_best};
+use crate::tune::{List, LoopEvent, Pool, first_best};
 
 const RANKS_SHOWN: usize = 5;
 
@@ -30,11 +30,11 @@ impl<'a> Follower<'a> {
         Self { dev, sentence, observer, memory: Mutex::default(), first: OnceLock::new() }
     }
 
-    pub fn watch(&self, moment: &Moment) {
+    pub fn watch(&self, moment: &LoopEvent) {
         let Ok(mut memory) = self.memory.lock() else { return };
         let labels;
         let followed = match *moment {
-            Moment::Decoded { trial, lists } => {
+            LoopEvent::Decoded { trial, lists } => {
                 self.first.get_or_init(|| lists[self.sentence][0].sparse.clone());
                 memory.weights = trial.weights.clone();
                 Followed::Decoded {
@@ -46,7 +46,7 @@ impl<'a> Follower<'a> {
                     best: self.top(&lists[self.sentence]),
                 }
             }
-            Moment::Merged(pool) => {
+            LoopEvent::Merged(pool) => {
                 let list = pool.list(self.sentence);
                 Followed::Merged {
                     entries: [std::mem::replace(&mut memory.entries, list.len()), list.len()],
@@ -58,7 +58,7 @@ impl<'a> Follower<'a> {
                     ),
                 }
             }
-            Moment::Optimised { pool, start, next } => {
+            LoopEvent::Optimised { pool, start, next } => {
                 let list = pool.list(self.sentence);
                 let [old, new] = [start, next].map(|weights| self.totals(pool, weights));
                 labels = start.labels();
@@ -75,8 +75,8 @@ impl<'a> Follower<'a> {
         self.observer.notify(&Event::Followed(&followed));
     }
 
-    fn top<'l>(&self, list: &'l [Translation]) -> Vec<Ranked<'l>> {
-        let ranked = |(rank, it): (usize, &'l Translation)| self.judged(rank, &it.text, it.score);
+    fn top<'l>(&self, list: &'l [Candidate]) -> Vec<Ranked<'l>> {
+        let ranked = |(rank, it): (usize, &'l Candidate)| self.judged(rank, &it.text, it.score);
         (1..=RANKS_SHOWN).zip(list).map(ranked).collect()
     }
 

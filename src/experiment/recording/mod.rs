@@ -30,7 +30,7 @@ use super::{Config, Dataset};
 use crate::error::Result;
 use crate::model::Weights;
 use crate::records::{Event, Frame, Observer, Recording, stage};
-use crate::tune::{Decoding, Moment, Trial};
+use crate::tune::{Decoding, LoopEvent, Trial};
 
 /// What was recorded of each iteration, with its weights in full, the sparse ones too.
 pub(super) type Frames = Vec<(Frame, Weights)>;
@@ -53,19 +53,19 @@ impl<'a> Recorder<'a> {
         Ok(Self { config, dev, sample, follower, frames: Mutex::default(), next })
     }
 
-    pub fn watch(&self, moment: Moment) {
+    pub fn watch(&self, moment: LoopEvent) {
         match moment {
-            Moment::Decoded { trial: &Trial { ref weights, score, parts, .. }, .. } => {
+            LoopEvent::Decoded { trial: &Trial { ref weights, score, parts, .. }, .. } => {
                 let frame = Frame { weights: weights.values.clone(), score, parts, ..Frame::default() };
                 if let Ok(mut frames) = self.frames.lock() {
                     frames.push((frame, weights.clone()));
                 }
             }
-            Moment::Merged(pool) => {
+            LoopEvent::Merged(pool) => {
                 let oracle = pool.metric().score(&pool.sum(&pool.oracle()));
                 self.amend(|frame| frame.oracle = Some(oracle));
             }
-            Moment::Optimised { next, .. } => self.amend(|frame| frame.next = Some(next.values.clone())),
+            LoopEvent::Optimised { next, .. } => self.amend(|frame| frame.next = Some(next.values.clone())),
         }
         self.follower.watch(&moment);
     }
@@ -114,5 +114,9 @@ impl Observer for Recorder<'_> {
             _ => {}
         }
         self.next.notify(event);
+    }
+
+    fn check_cancelled(&self) -> Result<()> {
+        self.next.check_cancelled()
     }
 }

@@ -7,11 +7,12 @@ use super::stacks::stacks;
 use crate::error::Result;
 use crate::experiment::explain::phrases;
 use crate::experiment::{Config, Dataset};
-use crate::lattice::Translation;
+use crate::io::tokens;
+use crate::lattice::Candidate;
 use crate::model::Weights;
-use crate::records::{Attempt, Candidate, Frame, Sentence};
+use crate::records::{Attempt, Frame, RecordedCandidate, RecordedSentence};
 use crate::search::Decoder;
-use crate::text::{Side, legible, tokens};
+use crate::text::{Side, legible};
 use crate::tune::{Decoders, Decoding, List, Pool, envelope, first_best};
 
 /// About this many candidates of a sentence are kept.
@@ -33,7 +34,7 @@ pub(super) struct Replay<'a> {
 
 impl Replay<'_> {
     /// The story of each of these dev sentences.
-    pub fn sentences(&self, sample: &[usize]) -> Result<Vec<Sentence>> {
+    pub fn sentences(&self, sample: &[usize]) -> Result<Vec<RecordedSentence>> {
         let (mut sentences, mut firsts) =
             (Vec::from_iter(sample.iter().map(|&index| self.outline(index))), None);
         let mut pool = Pool::new(&self.dev.scorer, self.dev.source.len(), self.weights[0].values.len());
@@ -68,10 +69,10 @@ impl Replay<'_> {
     }
 
     /// A sentence without its candidates and attempts.
-    fn outline(&self, index: usize) -> Sentence {
+    fn outline(&self, index: usize) -> RecordedSentence {
         let mut by_sentence = self.searches.iter().flat_map(|it| repeat_n(it, it.sentences.len()));
         let (search, source) = (by_sentence.nth(index).unwrap_or(&self.searches[0]), &self.dev.source[index]);
-        Sentence {
+        RecordedSentence {
             line: index + 1,
             is_named: self.config.report.sentences.contains(&(index + 1)),
             source: source.clone(),
@@ -82,7 +83,7 @@ impl Replay<'_> {
         }
     }
 
-    fn attempt(&self, decoder: &Decoder, index: usize, line: &str) -> (Attempt, Vec<Translation>) {
+    fn attempt(&self, decoder: &Decoder, index: usize, line: &str) -> (Attempt, Vec<Candidate>) {
         let is_drawn = tokens(line).count() <= MOST_STACKS && self.config.beam() <= WIDEST_BEAM;
         let (decoded, traced) =
             if is_drawn { decoder.trace(line) } else { (decoder.search(line), Vec::new()) };
@@ -99,7 +100,7 @@ impl Replay<'_> {
     }
 
     /// `points` are the frames' weights as the list's pool numbers them.
-    fn candidates(&self, list: &List, attempts: &[Attempt], points: &[Vec<f64>]) -> Vec<Candidate> {
+    fn candidates(&self, list: &List, attempts: &[Attempt], points: &[Vec<f64>]) -> Vec<RecordedCandidate> {
         let metric = self.dev.scorer.metric();
         let scores: Vec<f64> = list.metric_scores(|statistics| metric.sentence_score(statistics)).collect();
         let mut kept: BTreeSet<usize> =
@@ -122,7 +123,7 @@ impl Replay<'_> {
         let sparse = |entry, point: &[f64]| {
             list.rows().values(entry).skip(width).map(|(i, value)| point[i] * value).sum::<f64>() as f32
         };
-        let candidate = |entry: usize| Candidate {
+        let candidate = |entry: usize| RecordedCandidate {
             text: list.text(entry).into(),
             values: list.values(entry).to_vec(),
             score: scores[entry] as f32,

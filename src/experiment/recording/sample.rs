@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use crate::text::tokens;
+use crate::io::tokens;
 
 const MOST_SENTENCES: usize = 100;
 /// In characters. No view of a longer line could be read.

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
+use crate::io::{make_parallel, read_lines};
 use crate::metrics::significance::{BOOTSTRAP_SAMPLES, Resampler, Test, interval, mean_and_variance};
 use crate::metrics::{Metric, Scorer, Statistics, mismatch, references_of, signature_for};
 use crate::records::{Comparison, Estimate, MetricHeading, Row};
-use crate::text::{make_parallel, read_lines};
 
 /// A system to be compared.
 #[derive(Clone, Debug)]

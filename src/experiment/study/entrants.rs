@@ -6,9 +6,9 @@ use super::{Contender, TABLE, USUAL_METRICS};
 use crate::error::{Place, Result};
 use crate::experiment::Config;
 use crate::experiment::run_directory::{CONFIG, RunDirectory, SUMMARY, read_json};
+use crate::io::read_lines;
 use crate::metrics::Tokenizer;
 use crate::records::Comparison;
-use crate::text::read_lines;
 
 /// The systems of a comparison, and what their run directories tell about scoring them.
 pub struct Entrants {

@@ -14,12 +14,13 @@ use indexmap::IndexSet;
 pub use table::Format;
 
 use super::run_directory::RunDirectory;
-use super::{Config, Folders, Inputs, Plan, Shelf, run_sharing};
+use super::{Config, Folders, Inputs, ModelCache, Plan, run_sharing};
 use crate::error::Result;
+use crate::io::write_text;
 use crate::metrics::significance::Test;
 use crate::metrics::{self, Metric};
 use crate::records::{Comparison, Event, Observer, SILENT};
-use crate::storage::{digest, write_text};
+use crate::storage::digest;
 
 /// Written last, so it marks the experiment as finished.
 pub(super) const TABLE: &str = "table.json";
@@ -67,7 +68,7 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
     RunDirectory::check(out, config)?;
     let _held = RunDirectory::open(out, &resolved, identity, observer)?;
 
-    let (mut shelf, mut contenders) = (Shelf::default(), Vec::new());
+    let (mut shelf, mut contenders) = (ModelCache::default(), Vec::new());
     for (number, (name, variant)) in (1..).zip(&variants) {
         let mut outputs = Vec::new();
         let first_alike = (1..).zip(&variants).find(|(_, (_, other))| other.trains_like(variant));

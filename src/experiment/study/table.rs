@@ -1,12 +1,13 @@
 //! The result table as text. Whatever a name holds, each format shows it as written.
 
-use clap::ValueEnum;
-
+use crate::io::aligned;
 use crate::records::Comparison;
-use crate::text::aligned;
 
 /// A way to write a table down.
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, strum::Display, strum::EnumMessage, strum::EnumString, strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Format {
     /// Aligned columns for a terminal
     Text,

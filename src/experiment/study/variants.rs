@@ -2,7 +2,7 @@
 
 use crate::error::{Place, Result};
 use crate::experiment::{Config, ModelSource};
-use crate::text::yaml::{self, Value};
+use crate::io::yaml::{self, Value};
 
 /// The keys that belong to the experiment as a whole.
 const SHARED: [&str; 4] = ["variants", "repeats", "metrics", "version"];

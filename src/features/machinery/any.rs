@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use crate::features::{Feature, Phrase, Reading, Scores, Step};
+use crate::features::{Feature, Phrase, Scores, SentenceData, Step};
 
 /// Any [`Feature`], with its types hidden.
 pub struct AnyFeature {
@@ -36,7 +36,7 @@ impl AnyFeature {
     pub fn new<F: Feature>(feature: F) -> Self {
         Self {
             hooks: Box::new(feature),
-            size: Columns { state: width::<F::State>(), note: width::<F::Note>() },
+            size: Columns { state: width::<F::State>(), note: width::<F::PhraseData>() },
             ranks_table: F::RANKS_TABLE,
             is_log_probability: F::IS_LOG_PROBABILITY,
             in_context: F::IN_CONTEXT,
@@ -54,7 +54,7 @@ impl<'a> Pending<'a> {
 
 pub(super) trait Hooks: Send + Sync {
     fn phrase(&self, phrase: &Phrase, note: &mut [u32], scores: &mut Scores);
-    fn read(&self, sentence: &[&str]) -> Reading;
+    fn read(&self, sentence: &[&str]) -> SentenceData;
     fn remark(&self, step: &Step) -> Option<String>;
     fn start(&self, state: &mut [u32]);
     fn jump(&self, state: &[u32], step: &Step, scores: &mut Scores);
@@ -62,7 +62,7 @@ pub(super) trait Hooks: Send + Sync {
         &self,
         batch: &mut [Pending],
         at: Columns,
-        reading: &Reading,
+        reading: &SentenceData,
         next: &mut [u32],
         scores: &mut Scores,
     );
@@ -73,7 +73,7 @@ impl<F: Feature> Hooks for F {
         store(note, Feature::phrase(self, phrase, scores));
     }
 
-    fn read(&self, sentence: &[&str]) -> Reading {
+    fn read(&self, sentence: &[&str]) -> SentenceData {
         Feature::read(self, sentence)
     }
 
@@ -93,7 +93,7 @@ impl<F: Feature> Hooks for F {
         &self,
         batch: &mut [Pending],
         at: Columns,
-        reading: &Reading,
+        reading: &SentenceData,
         next: &mut [u32],
         scores: &mut Scores,
     ) {

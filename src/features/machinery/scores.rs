@@ -1,6 +1,6 @@
 //! One weighted sum for the search, or every single value for a list.
 
-use crate::model::{SparseWeights, Tally, Weights};
+use crate::model::{SparseCounter, SparseWeights, Weights};
 
 /// Where features put their values. Index 0 is the calling feature's first value.
 pub struct Scores<'a> {
@@ -9,7 +9,7 @@ pub struct Scores<'a> {
     values: &'a mut [f64],
     sparse_weights: &'a SparseWeights,
     /// Takes the sparse values, if they are wanted.
-    pub(crate) tally: Option<&'a mut Tally>,
+    pub(crate) tally: Option<&'a mut SparseCounter>,
     pub(super) offset: usize,
     pub(crate) exact: f64,
     pub(crate) guessed: f64,

@@ -2,7 +2,7 @@
 
 use super::any::Columns;
 use crate::error::Result;
-use crate::features::{AnyFeature, Kind, Pending, Phrase, Reading, Scores, Step};
+use crate::features::{AnyFeature, Kind, Pending, Phrase, Scores, SentenceData, Step};
 use crate::model::{Description, Model, Weights};
 
 struct Placed {
@@ -79,12 +79,12 @@ impl Features {
         }
     }
 
-    pub fn read(&self, sentence: &[&str]) -> Vec<Reading> {
+    pub fn read(&self, sentence: &[&str]) -> Vec<SentenceData> {
         self.all[..self.in_context].iter().map(|placed| placed.feature.hooks.read(sentence)).collect()
     }
 
-    pub fn remarks(&self, step: Step, readings: &[Reading]) -> Vec<String> {
-        let remark = |(it, reading): (&Placed, &Reading)| {
+    pub fn remarks(&self, step: Step, readings: &[SentenceData]) -> Vec<String> {
+        let remark = |(it, reading): (&Placed, &SentenceData)| {
             it.feature.hooks.remark(&Step { reading: &**reading, ..step })
         };
         self.all.iter().zip(readings).filter_map(remark).collect()
@@ -95,7 +95,13 @@ impl Features {
     }
 
     #[inline(always)]
-    pub fn jump<'a>(&self, states: &[u32], readings: &'a [Reading], mut step: Step<'a>, scores: &mut Scores) {
+    pub fn jump<'a>(
+        &self,
+        states: &[u32],
+        readings: &'a [SentenceData],
+        mut step: Step<'a>,
+        scores: &mut Scores,
+    ) {
         for (Placed { feature, first_weight, at }, reading) in
             self.all[..self.scoring_jumps].iter().zip(readings)
         {
@@ -105,7 +111,13 @@ impl Features {
     }
 
     /// Scores a batch one feature at a time, and fills in a row of `next` for each extension.
-    pub fn extend(&self, batch: &mut [Pending], readings: &[Reading], next: &mut [u32], scores: &mut Scores) {
+    pub fn extend(
+        &self,
+        batch: &mut [Pending],
+        readings: &[SentenceData],
+        next: &mut [u32],
+        scores: &mut Scores,
+    ) {
         for (Placed { feature, first_weight, at }, reading) in self.all.iter().zip(readings) {
             scores.offset = *first_weight;
             feature.hooks.extend(batch, *at, reading, next, scores);

@@ -1,13 +1,13 @@
 //! One line of a k-best file.
 
-use crate::lattice::Translation;
-use crate::model::{Tally, Term, Weights};
-use crate::text::{Escape, fields, parse_number, tokens};
+use crate::io::{Escape, fields, parse_number, tokens};
+use crate::lattice::Candidate;
+use crate::model::{SparseCounter, Term, Weights};
 
 /// A parsed line. Its sparse values wait in `terms` until the names of its block are complete.
 pub(super) struct Line {
     pub id: u64,
-    pub entry: Translation,
+    pub entry: Candidate,
     pub terms: Vec<Term>,
     pub has_total: bool,
 }
@@ -16,7 +16,7 @@ pub(super) struct Line {
 #[derive(Default)]
 pub(super) struct Parser {
     pub dense: Weights,
-    pub sparse: Tally,
+    pub sparse: SparseCounter,
     /// The names and first columns of the dense features on the latest line, which the next nearly always repeats.
     usual: Vec<(String, std::ops::Range<usize>)>,
     numbers: Vec<f64>,
@@ -34,7 +34,7 @@ impl Parser {
         text.pop();
         let total = fields.next().filter(|total| !total.is_empty()).map(parse_number).transpose()?;
         let values = self.parse_values(values)?;
-        let entry = Translation { text, values, score: total.unwrap_or(0.0), ..Default::default() };
+        let entry = Candidate { text, values, score: total.unwrap_or(0.0), ..Default::default() };
         Ok(Line { id, entry, terms: self.sparse.take(), has_total: total.is_some() })
     }
 

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::line::{Line, Parser, declare};
 use crate::error::{Place, Result};
-use crate::lattice::Translation;
+use crate::io::{Block, Reader};
+use crate::lattice::Candidate;
 use crate::model::{Assignment, SparseValues, Weights};
-use crate::text::{Block, Reader, Vocabulary};
+use crate::text::Vocabulary;
 
 const UNKNOWN_WORDS: &str = "UnknownWordPenalty0";
 
@@ -16,7 +17,7 @@ pub struct Lists {
     /// The dense features that the files name, with weights of 0.
     pub features: Weights,
     /// The entries of each sentence. A feature that a line leaves out is 0, and so is a missing total.
-    pub sentences: Vec<Vec<Translation>>,
+    pub sentences: Vec<Vec<Candidate>>,
     /// The sentence and entry of each line, file after file.
     pub order: Vec<[u32; 2]>,
     /// Whether every line has a total.
@@ -124,7 +125,7 @@ impl Lists {
             }
             let list = &mut self.sentences[(id - first_id) as usize];
             self.order.push([(id - first_id) as u32, list.len() as u32]);
-            list.push(Translation { sparse, ..entry });
+            list.push(Candidate { sparse, ..entry });
             self.has_totals &= has_total;
         }
         Ok(())

@@ -6,11 +6,12 @@
 use hashbrown::HashMap;
 use serde::Deserialize;
 
-use super::{Optimizer, Task, Trait, lbfgs};
+use super::{Capability, Optimizer, Task, lbfgs};
 use crate::error::Result;
+use crate::io::tokens;
 use crate::lattice::{Arc, ArcId, Lattice, NodeId, normalize};
 use crate::search::{Decoded, Decoder};
-use crate::text::{WordId, tokens};
+use crate::text::WordId;
 use crate::tune::graph::push_arcs;
 use crate::tune::restraint::Penalty;
 use crate::tune::{Loss, Rows, total_loss};
@@ -64,37 +65,37 @@ impl Optimizer for Crf {
         &[Loss::Log]
     }
 
-    fn traits(&self) -> &'static [Trait] {
-        &[Trait::MissesLength, Trait::TakesManyWeights, Trait::ModelsProbability]
+    fn capabilities(&self) -> &'static [Capability] {
+        &[Capability::MissesLength, Capability::TakesManyWeights, Capability::ModelsProbability]
     }
 }
 
 /// One sentence's lattice and the derivations of its reference.
-pub(super) struct Example<'a> {
+pub(super) struct Example {
     /// The lattice's arcs, and then those of a forced search if there was one.
     rows: Rows,
-    all: Lattice<'a>,
-    right: Lattice<'a>,
+    all: Lattice,
+    right: Lattice,
     /// The row of each arc of `right`.
     right_rows: Vec<usize>,
 }
 
-impl<'a> Example<'a> {
+impl Example {
     /// If the search lost `target` altogether, a forced search finds its derivations, and they join the others.
     pub fn new(
         task: &Task,
-        decoder: &Decoder<'a>,
+        decoder: &Decoder,
         searched: &Decoded,
         [line, target]: [&str; 2],
     ) -> Option<Self> {
-        let (lattice, mut rows) = (decoder.keep(searched.lattice()), Rows::new(task.weights.values.len()));
+        let (lattice, mut rows) = (searched.lattice().clone(), Rows::new(task.weights.values.len()));
         let mut names = lattice.without_arcs();
         let words: Vec<WordId> = tokens(target).map(|word| names.intern(word)).collect();
         let within = spelling(&lattice, &words);
         let forced = if within.is_none() { Some(decoder.force(line, target).ok()?) } else { None };
         [searched].into_iter().chain(&forced).for_each(|decoded| push_arcs(&mut rows, decoded, task));
         let apart =
-            |forced: Decoded| (decoder.keep(forced.lattice()), (lattice.arcs().len()..rows.len()).collect());
+            |forced: Decoded| (forced.lattice().clone(), (lattice.arcs().len()..rows.len()).collect());
         let (right, right_rows) = within.or(forced.map(apart))?;
         Some(Self { rows, all: lattice, right, right_rows })
     }
@@ -116,7 +117,7 @@ impl<'a> Example<'a> {
     }
 }
 
-impl AsRef<Rows> for Example<'_> {
+impl AsRef<Rows> for Example {
     fn as_ref(&self) -> &Rows {
         &self.rows
     }
@@ -124,7 +125,7 @@ impl AsRef<Rows> for Example<'_> {
 
 /// The paths that spell `words`, if any do, and the old id of each of their arcs. A new node is an old one
 /// and the number of words spelt on the way to it.
-fn spelling<'a>(lattice: &Lattice<'a>, words: &[WordId]) -> Option<(Lattice<'a>, Vec<usize>)> {
+fn spelling(lattice: &Lattice, words: &[WordId]) -> Option<(Lattice, Vec<usize>)> {
     let (mut spelt, mut origins) = (lattice.without_arcs(), Vec::new());
     let mut reached: HashMap<NodeId, Vec<(usize, NodeId)>> = HashMap::from([(0, vec![(0, 0)])]);
     for node in 1..=lattice.goal() {

@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Optimizer, Task, Trait, lbfgs};
+use super::{Capability, Optimizer, Task, lbfgs};
 use crate::error::Result;
 use crate::lattice::normalize;
 use crate::metrics::Metric;
@@ -33,8 +33,8 @@ impl Optimizer for ExpectedBleu {
         }))
     }
 
-    fn traits(&self) -> &'static [Trait] {
-        &[Trait::TakesManyWeights]
+    fn capabilities(&self) -> &'static [Capability] {
+        &[Capability::TakesManyWeights]
     }
 }
 

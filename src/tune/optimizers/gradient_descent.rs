@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Optimizer, Task, Trait, online};
+use super::{Capability, Optimizer, Task, online};
 use crate::error::Result;
 use crate::tune::Loss;
 use crate::tune::restraint::{Keeper, Penalty};
@@ -71,8 +71,8 @@ impl Optimizer for GradientDescent {
         &[Loss::Metric, Loss::RankingError, Loss::Likelihood, Loss::Log]
     }
 
-    fn traits(&self) -> &'static [Trait] {
-        &[Trait::MissesLength, Trait::TakesManyWeights]
+    fn capabilities(&self) -> &'static [Capability] {
+        &[Capability::MissesLength, Capability::TakesManyWeights]
     }
 
     fn objection(&self) -> Option<String> {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::terrain::{self, Direction, LEAST_GAIN};
-use super::{Optimizer, Task, Trait};
+use super::{Capability, Optimizer, Task};
 use crate::error::Result;
 use crate::lattice::Lattice;
 use crate::search::Decoder;
@@ -69,8 +69,8 @@ impl Optimizer for LatticeMert {
         &[Loss::Metric]
     }
 
-    fn traits(&self) -> &'static [Trait] {
-        &[Trait::NeedsSearch]
+    fn capabilities(&self) -> &'static [Capability] {
+        &[Capability::NeedsSearch]
     }
 
     fn objection(&self) -> Option<String> {
@@ -78,8 +78,8 @@ impl Optimizer for LatticeMert {
     }
 }
 
-fn graph<'a>(task: &Task, decoder: &Decoder<'a>, line: &str) -> (Lattice<'a>, Rows) {
+fn graph(task: &Task, decoder: &Decoder, line: &str) -> (Lattice, Rows) {
     let (decoded, mut rows) = (decoder.search(line), Rows::new(task.weights.values.len()));
     push_arcs(&mut rows, &decoded, task);
-    (decoder.keep(decoded.lattice()), rows)
+    (decoded.lattice().clone(), rows)
 }

@@ -6,7 +6,7 @@
 
 use serde::Deserialize;
 
-use super::{Optimizer, Task, Trait, lbfgs};
+use super::{Capability, Optimizer, Task, lbfgs};
 use crate::error::Result;
 use crate::tune::restraint::Penalty;
 use crate::tune::{Loss, log_odds_loss, total_loss};
@@ -36,8 +36,8 @@ impl Optimizer for Logistic {
         &[Loss::Log]
     }
 
-    fn traits(&self) -> &'static [Trait] {
-        &[Trait::MissesLength, Trait::TakesManyWeights]
+    fn capabilities(&self) -> &'static [Capability] {
+        &[Capability::MissesLength, Capability::TakesManyWeights]
     }
 }
 

@@ -6,7 +6,7 @@
 
 use serde::Deserialize;
 
-use super::{Optimizer, Task, Trait, lbfgs};
+use super::{Capability, Optimizer, Task, lbfgs};
 use crate::error::{Error, Result};
 use crate::lattice::normalize;
 use crate::tune::restraint::{Keeper, Penalty};
@@ -54,8 +54,8 @@ impl Optimizer for Maxent {
         &[Loss::Log]
     }
 
-    fn traits(&self) -> &'static [Trait] {
-        &[Trait::MissesLength, Trait::TakesManyWeights, Trait::ModelsProbability]
+    fn capabilities(&self) -> &'static [Capability] {
+        &[Capability::MissesLength, Capability::TakesManyWeights, Capability::ModelsProbability]
     }
 }
 

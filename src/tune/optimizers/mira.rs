@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::online::{self, Averaged};
-use super::{Optimizer, Task, Trait};
+use super::{Capability, Optimizer, Task};
 use crate::error::Result;
 use crate::tune::restraint::{Keeper, Penalty};
 use crate::tune::{List, first_best};
@@ -70,8 +70,8 @@ impl Optimizer for Mira {
         Ok(keeper.finish())
     }
 
-    fn traits(&self) -> &'static [Trait] {
-        &[Trait::TakesManyWeights]
+    fn capabilities(&self) -> &'static [Capability] {
+        &[Capability::TakesManyWeights]
     }
 
     fn objection(&self) -> Option<String> {

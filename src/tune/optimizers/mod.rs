@@ -21,7 +21,7 @@ use serde::de::DeserializeOwned;
 use self::shared::{exhibits, lbfgs, online, terrain};
 use super::{Learner, Loss, Task};
 use crate::error::{Place, Result, unknown};
-use crate::text::yaml::{self, Value};
+use crate::io::yaml::{self, Value};
 
 pub(super) type Build = fn(Value, &Place) -> Result<Box<dyn Optimizer>>;
 
@@ -56,7 +56,7 @@ pub trait Optimizer: Send + Sync {
     }
 
     /// What sets it apart.
-    fn traits(&self) -> &'static [Trait] {
+    fn capabilities(&self) -> &'static [Capability] {
         &[]
     }
 
@@ -68,7 +68,7 @@ pub trait Optimizer: Send + Sync {
 
 /// Something that holds for some optimizers only.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Trait {
+pub enum Capability {
     /// It can learn thousands of sparse weights.
     TakesManyWeights,
     /// Its scores are log probabilities, so the scale of its weights must be kept.

@@ -7,7 +7,7 @@
 use serde::Deserialize;
 
 use super::online::{self, Averaged};
-use super::{Optimizer, Task, Trait};
+use super::{Capability, Optimizer, Task};
 use crate::error::Result;
 use crate::tune::loss::best_of;
 use crate::tune::restraint::{Keeper, Penalty};
@@ -53,8 +53,8 @@ impl Optimizer for Perceptron {
         &[Loss::SentenceError]
     }
 
-    fn traits(&self) -> &'static [Trait] {
-        &[Trait::MissesLength, Trait::TakesManyWeights, Trait::UpdatesEarly]
+    fn capabilities(&self) -> &'static [Capability] {
+        &[Capability::MissesLength, Capability::TakesManyWeights, Capability::UpdatesEarly]
     }
 
     fn objection(&self) -> Option<String> {

@@ -10,7 +10,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Optimizer, Task, Trait, exhibits, lbfgs};
+use super::{Capability, Optimizer, Task, exhibits, lbfgs};
 use crate::error::Result;
 use crate::tune::restraint::Penalty;
 use crate::tune::{List, Rows, first_best, log_odds_loss, total_loss};
@@ -57,8 +57,8 @@ impl Optimizer for Pro {
         Ok(fitted)
     }
 
-    fn traits(&self) -> &'static [Trait] {
-        &[Trait::MissesLength, Trait::TakesManyWeights]
+    fn capabilities(&self) -> &'static [Capability] {
+        &[Capability::MissesLength, Capability::TakesManyWeights]
     }
 
     fn step_size(&self) -> f64 {

@@ -7,9 +7,9 @@ use rand_pcg::Pcg64Mcg;
 
 use super::crf::Example;
 use super::{expected_bleu, logistic, maxent, pro};
-use crate::lattice::{Translation, log_sum};
+use crate::lattice::{Candidate, log_sum};
 use crate::metrics::{self, Scorer};
-use crate::model::{Description, FeatureSpec, Tally, Weights};
+use crate::model::{Description, FeatureSpec, SparseCounter, Weights};
 use crate::records::SILENT;
 use crate::search::{Decoded, Decoder, System};
 use crate::tune::graph::lattice_envelope;
@@ -33,11 +33,11 @@ fn random_vector(random: &mut Pcg64Mcg, width: usize) -> Vec<f64> {
 fn random_pool<'a>(scorer: &'a Scorer, random: &mut Pcg64Mcg) -> Pool<'a> {
     let mut entry = || {
         let words: Vec<_> = REFERENCE.split(' ').chain(["x"]).filter(|_| random.random_bool(0.8)).collect();
-        let mut tally = Tally::default();
+        let mut tally = SparseCounter::default();
         words.iter().for_each(|word| tally.add(word, 1.0));
         let terms = tally.take();
         let sparse = tally.finish([terms]).next().unwrap();
-        Translation { text: words.join(" "), values: random_vector(random, 5), sparse, score: 0.0 }
+        Candidate { text: words.join(" "), values: random_vector(random, 5), sparse, score: 0.0 }
     };
     let mut pool = Pool::new(scorer, 5, 5);
     pool.merge((0..5).map(|_| (0..12).map(|_| entry()).collect()).collect());

@@ -212,7 +212,7 @@ pub fn parse_assignment<'a>(assignment: &'a str, place: &Place) -> Result<(&'a s
 /// Writes `value` to a file.
 pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
     let text = serde_yaml::to_string(value).map_err(|error| Place::file(path).error(error))?;
-    crate::storage::write_text(path, &text)
+    crate::io::write_text(path, &text)
 }
 
 /// Refuses a file whose format is newer than `supported`.

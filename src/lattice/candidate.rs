@@ -3,7 +3,7 @@ use crate::text::Span;
 
 /// One entry of a k-best list.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Translation {
+pub struct Candidate {
     /// The target words, with spaces between them.
     pub text: String,
     /// The feature values, in the order of the weights.

@@ -1,14 +1,14 @@
 //! Tables for people to read.
 
-use console::{Alignment, measure_text_width, pad_str};
+use unicode_width::UnicodeWidthStr;
 
 /// Pads each cell to the width of its column. `is_left` says whether a column is aligned on the left.
 pub fn aligned(rows: &[Vec<String>], is_left: impl Fn(usize) -> bool) -> Vec<Vec<String>> {
-    let width = |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
+    let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
     let pad = |(column, cell): (usize, &String)| {
-        let side = if is_left(column) { Alignment::Left } else { Alignment::Right };
-        pad_str(cell, widths[column], side, None).into_owned()
+        let padding = " ".repeat(widths[column] - cell.width());
+        if is_left(column) { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
     };
     rows.iter().map(|row| row.iter().enumerate().map(pad).collect()).collect()
 }
