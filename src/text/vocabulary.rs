@@ -1,3 +1,5 @@
+//! Words as numbers.
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::storage::{Interner, Sections, Stored};
@@ -10,6 +12,14 @@ pub type WordId = u32;
 pub struct Vocabulary(Interner<u8>);
 
 impl Vocabulary {
+    /// An id that no word has. [`find_all`](Self::find_all) gives it to the words that it does not know.
+    pub const UNKNOWN: WordId = WordId::MAX;
+
+    /// The id of each word, or [`UNKNOWN`](Self::UNKNOWN).
+    pub fn find_all<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> Vec<WordId> {
+        words.into_iter().map(|word| self.find(word).unwrap_or(Self::UNKNOWN)).collect()
+    }
+
     /// The word's id, which is new if the word is.
     #[inline]
     pub fn intern(&mut self, word: &str) -> WordId {
@@ -73,9 +83,10 @@ impl Serialize for Vocabulary {
 
 impl<'de> Deserialize<'de> for Vocabulary {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        Ok(Self(Vec::<String>::deserialize(input)?.iter().fold(Interner::default(), |mut words, word| {
-            words.intern(word.as_bytes());
-            words
-        })))
+        let mut vocabulary = Self::default();
+        for word in Vec::<String>::deserialize(input)? {
+            vocabulary.intern(&word);
+        }
+        Ok(vocabulary)
     }
 }
