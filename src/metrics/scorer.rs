@@ -5,12 +5,13 @@ use rayon::prelude::*;
 use super::references::is_blank;
 use super::{Metric, References, signature};
 
-/// A metric with the prepared references of a whole set.
+/// A metric with the prepared references of a whole set. Clones share them, so cloning is cheap.
+#[derive(Clone)]
 pub struct Scorer {
     metric: Arc<dyn Metric>,
-    references: Vec<Box<dyn References>>,
-    texts: Vec<Vec<String>>,
-    signature: String,
+    references: Arc<[Box<dyn References>]>,
+    texts: Arc<[Vec<String>]>,
+    signature: Arc<str>,
 }
 
 /// The statistics of one translation of a set, a row for each sentence.
@@ -24,9 +25,9 @@ impl Scorer {
     /// Prepares `references[sentence][i]`.
     pub fn new(metric: Arc<dyn Metric>, references: &[Vec<String>]) -> Self {
         Self {
-            signature: signature_for(&*metric, references),
+            signature: signature_for(&*metric, references).into(),
             references: references.par_iter().map(|lines| prepare(&*metric, lines)).collect(),
-            texts: references.to_vec(),
+            texts: references.into(),
             metric,
         }
     }
@@ -65,7 +66,7 @@ impl Scorer {
 
     /// Everything that can change the score.
     pub fn signature(&self) -> String {
-        self.signature.clone()
+        self.signature.to_string()
     }
 }
 
