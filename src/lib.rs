@@ -30,6 +30,8 @@ pub mod search;
 pub mod storage;
 pub mod text;
 pub mod train;
+pub mod translator;
 pub mod tune;
+pub mod workflows;
 
 pub use error::{Error, Place, Result};

@@ -7,10 +7,11 @@ use crate::model::{Assignment, Weights, load_language_model};
 use crate::records::{SILENT, stage};
 use crate::text::{Mode, Modes, Pipeline};
 use crate::tune::{Learner, Source, TuningLoop, optimizers};
+use crate::workflows::check_output;
 use crate::{Error, Place, Result};
 
 use super::options::{metric_named, up_to};
-use super::terminal::Display;
+use super::terminal::{Display, print};
 
 /// Combine several systems' translations, word by word, into better ones
 #[derive(clap::Args)]
@@ -76,7 +77,7 @@ impl Combine {
     pub fn execute(self) -> Result<()> {
         for output in self.weights_out.iter().chain(&self.network_out) {
             let inputs = self.systems.iter().chain(&self.dev).chain(&self.references);
-            super::check_output(output, inputs.chain(&self.lm).chain(&self.weights))?;
+            check_output(output, inputs.chain(&self.lm).chain(&self.weights))?;
         }
         let (mut panel, text) = (self.panel()?, Pipeline::new(self.text, Default::default()));
         let opinions = read_system_outputs(&self.systems, self.k_best, &text)?;
@@ -106,7 +107,7 @@ impl Combine {
         if let Some(path) = &self.network_out {
             crate::io::write_whole(path, |out| combination.write_columns(out))?;
         }
-        super::print(combination.k_best(&weights, 1, SILENT)?.iter().map(|list| &list[0].text))
+        print(combination.k_best(&weights, 1, SILENT)?.iter().map(|list| &list[0].text))
     }
 
     fn panel(&self) -> Result<SystemWeights> {

@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::terminal::print;
 use crate::experiment::{Entrants, Format, Judge};
 use crate::metrics::Options;
 use crate::metrics::significance::Test;
@@ -65,6 +66,6 @@ impl Compare {
             seed: self.seed,
         };
         let format = if self.json { Format::Json } else { self.format };
-        super::print(format.render(&judge.compare(&entrants.contenders)?).lines())
+        print(format.render(&judge.compare(&entrants.contenders)?).lines())
     }
 }

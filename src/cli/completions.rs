@@ -1,3 +1,4 @@
+use super::terminal::print;
 use crate::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
@@ -16,6 +17,6 @@ impl Completions {
     pub fn execute(self) -> Result<()> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut super::Cli::command(), "beamtune", &mut script);
-        super::print([String::from_utf8_lossy(&script)])
+        print([String::from_utf8_lossy(&script)])
     }
 }

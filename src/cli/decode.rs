@@ -7,11 +7,12 @@ use crate::lattice::Candidate;
 use crate::lattice::k_best_file::{write_alignment, write_entry, write_segmentation};
 use crate::model::Weights;
 use crate::search::{Decoded, Decoder, MAX_BEAM, MAX_K_BEST, System, check_length};
+use crate::workflows::check_output;
 use crate::{Place, Result};
 use indicatif::ProgressBar;
 
 use super::options::{LatticeOptions, MbrOptions, ModelOptions, up_to};
-use super::terminal::say;
+use super::terminal::{print, say};
 
 /// Translate lines, each as soon as it arrives
 #[derive(clap::Args)]
@@ -53,7 +54,7 @@ impl Decode {
         let (description, weights) = self.model.read()?;
         if let Some(path) = &self.k_best_out {
             let tables = description.features.iter().filter_map(|spec| spec.path.as_ref());
-            super::check_output(
+            check_output(
                 path,
                 tables.chain(&self.input).chain(&self.model.weights).chain([&self.model.model]),
             )?;
@@ -88,7 +89,7 @@ impl Decode {
                 lists
                     .write_all(&list)
                     .map_err(|e| Place::file(&self.k_best_out.clone().unwrap_or_default()).io(e))?;
-                super::print([best])
+                print([best])
             })
         };
         match &self.k_best_out {

@@ -1,14 +1,14 @@
 use std::path::{Path, PathBuf};
 
-use crate::experiment::Explainer;
 use crate::io::{Reader, check_same_length, read_lines, stream};
 use crate::records::{Derivation, Explanation, Forced, Verdict};
 use crate::search::{MAX_BEAM, System};
+use crate::translator::Explainer;
 use crate::{Place, Result};
 use indexmap::IndexSet;
 
 use super::options::{ModelOptions, up_to};
-use super::terminal::{columns, harmless};
+use super::terminal::{columns, harmless, print};
 
 /// Say why a sentence got its translation, and why not yours
 #[derive(clap::Args)]
@@ -59,7 +59,7 @@ impl Explain {
             let explained = explainer.explain(&line, given.as_ref().map(|(_, lines)| lines[id].as_str()));
             explained.map(|it| self.render(&it, id)).map_err(|e| Place::file(source).line(id + 1).error(e))
         };
-        stream(sentences.into_iter().map(Ok), explain, |lines| super::print(lines?))
+        stream(sentences.into_iter().map(Ok), explain, |lines| print(lines?))
     }
 
     fn render(&self, it: &Explanation, id: usize) -> Vec<String> {

@@ -19,11 +19,10 @@ mod shard;
 mod terminal;
 mod train;
 
-use std::io::{self, Write};
-use std::path::Path;
+use std::io;
 use std::process::ExitCode;
 
-use crate::{Error, Place, Result};
+use crate::{Error, Result};
 use clap::{Parser, Subcommand};
 pub use options::MetricSettingsArgs;
 
@@ -89,19 +88,4 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Completions(command) => command.execute(),
         Command::Shard(command) => command.execute(),
     }
-}
-
-/// Writes lines to standard output.
-fn print<T: std::fmt::Display>(lines: impl IntoIterator<Item = T>) -> Result<()> {
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    let written = lines.into_iter().try_for_each(|line| writeln!(out, "{line}"));
-    written.and_then(|()| out.flush()).map_err(|e| Place::named("standard output").io(e))
-}
-
-/// Refuses an output that would replace one of the inputs, or whose folder does not exist.
-fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a std::path::PathBuf>) -> Result<()> {
-    if !output.with_file_name(".").is_dir() {
-        return Err(Place::file(output).error("its folder does not exist"));
-    }
-    crate::io::check_not_input(output, inputs)
 }

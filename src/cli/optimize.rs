@@ -6,10 +6,11 @@ use crate::metrics::Scorer;
 use crate::model::{Assignment, Weights};
 use crate::records::{SparseSummary, StopReason, stage};
 use crate::tune::{Answers, Learner, Pool, Task, optimizers, weights_from_totals};
+use crate::workflows::check_output;
 use crate::{Error, Place, Result};
 
 use super::options::Judge;
-use super::terminal::{Display, say};
+use super::terminal::{Display, print, say};
 
 /// Learn weights from k-best files
 #[derive(clap::Args)]
@@ -48,7 +49,7 @@ impl Optimize {
     pub fn execute(self) -> Result<()> {
         let additions = self.additions.additions();
         let inputs = self.k_best.iter().chain(&self.references).chain(&self.weights);
-        super::check_output(&self.out, inputs.chain(additions.files()))?;
+        check_output(&self.out, inputs.chain(additions.files()))?;
         let (metric, learner) = (self.judge.metric()?, self.learner()?);
         let given = self.weights.as_deref().map(Assignment::read).transpose()?;
 
@@ -102,7 +103,5 @@ fn report(pool: &Pool, learner: &Learner, [start, weights]: [&Weights; 2]) -> Re
             (lists.iter().map(|list| list.len()).sum::<usize>(), pool.scorer().signature());
         (size > 0).then(|| format!("{name} {after:.2} on {size} {what}, from {before:.2}  {signature}"))
     };
-    super::print(
-        [line(pool.lists(), "entries"), line(pool.held_out(), "held-out entries")].into_iter().flatten(),
-    )
+    print([line(pool.lists(), "entries"), line(pool.held_out(), "held-out entries")].into_iter().flatten())
 }

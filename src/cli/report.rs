@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use super::terminal::print;
+use crate::workflows::check_output;
 use crate::{Place, Result, experiment};
 
 /// Write a finished run's report.html again, with more sentences if you name some
@@ -20,12 +22,12 @@ pub struct Report {
 impl Report {
     pub fn execute(self) -> Result<()> {
         if let Some(out) = &self.out {
-            super::check_output(out, [])?;
+            check_output(out, [])?;
             if out.is_file() && out.extension().is_none_or(|it| it != "html" && it != "htm") {
                 return Err(Place::file(out).error("exists and is not a page; name an .html file"));
             }
         }
         let page = experiment::rebuild_report(&self.run, &self.sentences, self.out.as_deref())?;
-        super::print([page.display()])
+        print([page.display()])
     }
 }

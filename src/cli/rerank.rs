@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::terminal::print;
 use crate::consensus::Space;
 use crate::lattice::{Candidate, k_best_file};
 use crate::metrics::Scorer;
@@ -61,7 +62,7 @@ impl Rerank {
             None => list[first_best(list.iter().map(score))].text.clone(),
         };
         let chosen: Vec<String> = lists.sentences.par_iter().map(choose).collect();
-        super::print(&chosen)?;
+        print(&chosen)?;
         scorer.inspect(|scorer| report(scorer, lists.sentences, &chosen));
         Ok(())
     }

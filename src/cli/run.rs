@@ -4,7 +4,7 @@ use crate::experiment::{self, Config, Format};
 use crate::records::{Observer, SetScore, Summary};
 use crate::{Error, Result};
 
-use super::terminal::{Display, Stepper, say};
+use super::terminal::{Display, Stepper, print, say};
 
 /// Run an experiment: train or load a model, tune it on the dev set and score the test set
 #[derive(clap::Args)]
@@ -47,11 +47,11 @@ impl Run {
         }
         if config.is_study() {
             let table = Format::Text.render(&experiment::run_study(&config, &out, observer)?);
-            return super::print([format!("{table}results: {}", out.display())]);
+            return print([format!("{table}results: {}", out.display())]);
         }
         let summary = experiment::run(&config, &out, observer)?;
         learning(&summary).for_each(|line| super::terminal::say(&line));
-        super::print(outcome(&summary).chain([format!("results: {}", out.display())]))
+        print(outcome(&summary).chain([format!("results: {}", out.display())]))
     }
 }
 

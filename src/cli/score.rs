@@ -7,7 +7,7 @@ use crate::{Place, Result};
 use serde::Serialize;
 
 use super::options::metric_named;
-use super::terminal::say;
+use super::terminal::{print, say};
 
 /// Score translations against references, as sacreBLEU does
 #[derive(clap::Args)]
@@ -72,15 +72,15 @@ impl Score {
         let all: Vec<Scored> =
             metrics.iter().map(|metric| self.score(&**metric, &hypotheses, &references)).collect();
         if self.json {
-            super::print(all.iter().map(|scored| serde_json::json!(scored)))
+            print(all.iter().map(|scored| serde_json::json!(scored)))
         } else if self.sentence_level {
             all.iter().for_each(|scored| say(&format!("{}  {}", scored.name, scored.signature)));
             let line = |i: usize| {
                 all.iter().map(|it| format!("{:.2}", it.sentences[i])).collect::<Vec<_>>().join("\t")
             };
-            super::print((0..hypotheses.len()).map(line))
+            print((0..hypotheses.len()).map(line))
         } else {
-            super::print(all.iter().map(|Scored { name, score, signature, details, interval, .. }| {
+            print(all.iter().map(|Scored { name, score, signature, details, interval, .. }| {
                 let interval =
                     interval.map(|[low, high]| format!(" [{low:.2}, {high:.2}]")).unwrap_or_default();
                 let details = details.as_ref().map(|details| format!("  {details}")).unwrap_or_default();

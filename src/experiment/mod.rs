@@ -7,12 +7,11 @@
 //! | `run_directory`, `journal` | Where do results go, and how does a stopped run go on? |
 //! | `cluster` | How does decoding run on Slurm? |
 //! | `study` | How are many runs compared? |
-//! | `recording`, `explain` | What is shown of a run, and of one sentence? |
+//! | `recording` | What is shown of a run? |
 
 mod cluster;
 mod config;
 mod dataset;
-mod explain;
 mod folds;
 mod inputs;
 mod journal;
@@ -28,7 +27,6 @@ pub use cluster::{ClusterConfig, cancel_jobs, decode_shard};
 pub use config::{Config, ModelSource, SearchConfig, TuningConfig};
 use dataset::Dataset;
 pub use dataset::SetFiles;
-pub use explain::Explainer;
 use inputs::Inputs;
 pub use mbr::MbrConfig;
 use plan::{ModelCache, Plan};

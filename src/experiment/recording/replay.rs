@@ -5,7 +5,6 @@ use std::iter::repeat_n;
 
 use super::stacks::stacks;
 use crate::error::Result;
-use crate::experiment::explain::phrases;
 use crate::experiment::{Config, Dataset};
 use crate::io::tokens;
 use crate::lattice::Candidate;
@@ -13,6 +12,7 @@ use crate::model::Weights;
 use crate::records::{Attempt, Frame, RecordedCandidate, RecordedSentence};
 use crate::search::Decoder;
 use crate::text::{Side, legible};
+use crate::translator::phrases;
 use crate::tune::{Decoders, Decoding, List, Pool, envelope, first_best};
 
 /// About this many candidates of a sentence are kept.

@@ -143,7 +143,7 @@ impl<'a> Explainer<'a> {
 }
 
 /// The phrases of a derivation, in target order.
-pub(super) fn phrases(decoded: &Decoded, path: &Path) -> Vec<PhrasePair> {
+pub(crate) fn phrases(decoded: &Decoded, path: &Path) -> Vec<PhrasePair> {
     let pair = |&arc: &ArcId| {
         let span = decoded.lattice().arcs()[arc as usize].span;
         PhrasePair { span: [span.start, span.end], words: legible(&decoded.lattice().text(&[arc])) }
