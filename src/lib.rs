@@ -24,6 +24,7 @@ pub mod io;
 pub mod lattice;
 pub mod metrics;
 pub mod model;
+pub mod parts;
 pub mod records;
 pub mod report;
 pub mod search;

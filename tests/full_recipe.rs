@@ -3,8 +3,8 @@
 mod common;
 
 use beamtune::features;
-use beamtune::model::operations::Operations;
 use beamtune::model::{Description, FeatureSpec, load_language_model};
+use beamtune::parts::operations::sequence::Operations;
 use beamtune::search::{Decoder, System};
 use common::{Folder, repository};
 use rand::seq::IndexedRandom;
@@ -56,7 +56,7 @@ fn scores_in_context_do_not_depend_on_where_phrases_end() {
     let folder = demo();
     folder.run("train --source demo/train.de --target demo/train.en --out m");
     let description = Description::read(&folder.path("m")).unwrap();
-    let path = description.feature(FeatureSpec::OPERATIONS).unwrap().unwrap().file().unwrap();
+    let path = description.feature(beamtune::parts::operations::KIND).unwrap().unwrap().file().unwrap();
     let operations = load_language_model(path).unwrap();
     let weights = features::weights(&description).unwrap();
     let column = |label: &str| weights.labels().iter().position(|it| it.starts_with(label)).unwrap();

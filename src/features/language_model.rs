@@ -7,21 +7,43 @@ use bytemuck::{Pod, Zeroable};
 
 use super::machinery::{Recent, WordMap};
 use super::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
-use crate::model::{ClassModel, FeatureSpec, LanguageModel, LmState, Model, NGrams, WordClasses};
-use crate::storage;
+use crate::model::{FeatureSpec, LanguageModel, LmState, Model, NGrams};
 use crate::text::WordId;
 
-/// Only a model of words has a say in the table limit: ranking every row is dear.
-struct Fluency<const OF_WORDS: bool> {
+/// Says which token of a language model stands for a target word, such as the word's class.
+///
+/// Each word of the phrase table is mapped once and then cached, so a mapping costs the search nothing.
+pub(crate) trait WordMapping: Send + Sync + 'static {
+    /// Whether the model helps to decide which phrase pairs pass the table limit. That is expensive,
+    /// because it scores every translation of a source phrase.
+    const RANKS_TABLE: bool;
+
+    /// The token that stands for `word`.
+    fn token<'a>(&'a self, word: &'a str) -> &'a str;
+}
+
+/// The mapping of an ordinary language model, whose tokens are the words themselves.
+struct Words;
+
+impl WordMapping for Words {
+    const RANKS_TABLE: bool = true;
+
+    fn token<'a>(&'a self, word: &'a str) -> &'a str {
+        word
+    }
+}
+
+/// Scores the target words with an n-gram model, after mapping each to one of the model's tokens.
+pub(crate) struct LanguageModelFeature<M> {
     lm: Arc<LanguageModel>,
     ids: WordMap,
-    classes: Option<WordClasses>,
+    mapping: M,
 }
 
 /// A phrase scored with no context. Context seldom reaches past its first word, and then the rest holds.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Alone {
+pub(crate) struct Alone {
     length: u32,
     first: WordId,
     after_first: LmState,
@@ -29,13 +51,13 @@ struct Alone {
     after_last: LmState,
 }
 
-impl<const OF_WORDS: bool> Fluency<OF_WORDS> {
-    fn build(lm: Arc<LanguageModel>, classes: Option<WordClasses>, model: &Model) -> AnyFeature {
-        AnyFeature::new(Self { lm, ids: WordMap::new(model), classes })
+impl<M: WordMapping> LanguageModelFeature<M> {
+    pub(crate) fn build(lm: Arc<LanguageModel>, mapping: M, model: &Model) -> AnyFeature {
+        AnyFeature::new(Self { lm, ids: WordMap::new(model), mapping })
     }
 
     fn id(&self, word: &str) -> WordId {
-        self.lm.word_id(self.classes.as_ref().map_or(word, |classes| classes.names.word(classes.of(word))))
+        self.lm.word_id(self.mapping.token(word))
     }
 
     /// Scores all words of a phrase but the first.
@@ -48,10 +70,10 @@ impl<const OF_WORDS: bool> Fluency<OF_WORDS> {
     }
 }
 
-impl<const OF_WORDS: bool> Feature for Fluency<OF_WORDS> {
+impl<M: WordMapping> Feature for LanguageModelFeature<M> {
     type State = LmState;
     type PhraseData = Alone;
-    const RANKS_TABLE: bool = OF_WORDS;
+    const RANKS_TABLE: bool = M::RANKS_TABLE;
     const IS_LOG_PROBABILITY: bool = true;
     const SCORES_JUMPS: bool = false;
 
@@ -105,17 +127,5 @@ inventory::submit!(Kind {
     weights: |spec| Kind::with_table(spec, &[0.5]),
     tuned: true,
     in_noisy_channel: true,
-    build: |spec, model| Ok(Fluency::<true>::build(model.language_model(spec)?.clone(), None, model)),
-});
-
-inventory::submit!(Kind {
-    name: FeatureSpec::CLASS_MODEL,
-    label: "ClassLM",
-    weights: |spec| Kind::with_table(spec, &[0.15]),
-    tuned: true,
-    in_noisy_channel: false,
-    build: |spec, model| {
-        let ClassModel { classes, lm } = storage::open(spec.file()?)?;
-        Ok(Fluency::<false>::build(lm.into(), Some(classes), model))
-    },
+    build: |spec, model| Ok(LanguageModelFeature::build(model.language_model(spec)?.clone(), Words, model)),
 });

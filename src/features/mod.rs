@@ -13,21 +13,17 @@ mod foreign_characters;
 mod language_model;
 mod lexical;
 mod machinery;
-mod memory;
-mod network;
-mod operations;
 mod phrase_table;
-mod rare_pairs;
 mod reordering;
-mod rules;
 mod surface;
 
 use std::any::Any;
 
 use bytemuck::{Pod, Zeroable};
 pub use inventory::submit;
+pub(crate) use language_model::{LanguageModelFeature, WordMapping};
 pub use machinery::{AnyFeature, Kind, Scores, noisy_channel, weights};
-pub(crate) use machinery::{Features, Pending};
+pub(crate) use machinery::{Features, Pending, Recent, WordMap};
 pub use surface::SurfaceFeature;
 pub(crate) use surface::SurfaceFeatures;
 

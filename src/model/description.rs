@@ -204,16 +204,6 @@ impl FeatureSpec {
     pub const REORDERING: &str = "reordering";
     /// The kind whose `path` is a language model.
     pub const LANGUAGE_MODEL: &str = "language-model";
-    /// The kind whose `path` is a [`ClassModel`](super::ClassModel).
-    pub const CLASS_MODEL: &str = "class-model";
-    /// The kind whose `path` is a language model of [`operations`](super::operations).
-    pub const OPERATIONS: &str = "operation-model";
-    /// The kind whose `path` is a [`Network`](super::Network).
-    pub const NETWORK: &str = "network";
-    /// The kind whose `path` is a [`Memory`](super::Memory).
-    pub const MEMORY: &str = "memory";
-    /// The kind whose `path` holds [`Rules`](super::Rules).
-    pub const RULES: &str = "reordering-rules";
 
     /// A feature with default settings.
     pub fn new(kind: &str, path: Option<PathBuf>) -> Self {

@@ -4,14 +4,10 @@
 //! then does the slow part: it parses text tables, or maps compiled ones.
 
 pub mod arpa;
-mod classes;
 mod description;
 mod language_model;
-mod memory;
 mod moses_ini;
 pub(crate) mod moses_table;
-pub(crate) mod network;
-pub mod operations;
 mod phrase_table;
 mod sparse;
 mod weights;
@@ -20,11 +16,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use classes::{ClassModel, Match, Rules, WordClasses};
 pub use description::{Description, FeatureSpec, TableSettings};
 pub use language_model::{LanguageModel, LmState, NGram, NGrams};
-pub(crate) use memory::Memory;
-pub(crate) use network::Network;
 pub(crate) use phrase_table::TableRows;
 pub use phrase_table::{Entry, Link, PhraseTable};
 use rayon::prelude::*;

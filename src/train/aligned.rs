@@ -6,13 +6,13 @@ use crate::text::WordId;
 
 /// Both sides of a corpus, and the links between them.
 pub struct AlignedCorpus<'a> {
-    pub(super) sides: &'a [Sentences; 2],
+    pub(crate) sides: &'a [Sentences; 2],
     /// For each side and each word of its text, the positions that it is linked to, in ascending order.
     links: [Ragged<u16>; 2],
 }
 
 /// One sentence pair of an [`AlignedCorpus`].
-pub(super) struct SentencePair<'a> {
+pub(crate) struct SentencePair<'a> {
     pub words: [&'a [WordId]; 2],
     links: &'a [Ragged<u16>; 2],
     /// Where each sentence starts in its text.
@@ -34,13 +34,13 @@ impl<'a> AlignedCorpus<'a> {
     }
 
     #[inline]
-    pub(super) fn pair(&self, id: usize) -> SentencePair<'_> {
+    pub(crate) fn pair(&self, id: usize) -> SentencePair<'_> {
         let [source, target] = self.sides.each_ref().map(|side| &side.rows);
         let offsets = [source.range(id).start, target.range(id).start];
         SentencePair { words: [&source[id], &target[id]], links: &self.links, offsets }
     }
 
-    pub(super) fn pairs(&self) -> impl Iterator<Item = SentencePair<'_>> {
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = SentencePair<'_>> {
         (0..self.sides[0].rows.len()).map(|id| self.pair(id))
     }
 }

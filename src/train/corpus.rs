@@ -17,7 +17,7 @@ pub struct Sentences {
 }
 
 /// A sentence's number and a position in it.
-pub(super) type Occurrence = [u32; 2];
+pub(crate) type Occurrence = [u32; 2];
 
 impl Sentences {
     /// Truecases tokenised lines and numbers their words.
@@ -45,7 +45,7 @@ impl Sentences {
     }
 
     /// How often each word occurs.
-    pub(super) fn counts(&self) -> Vec<u32> {
+    pub(crate) fn counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.words.len()];
         self.rows.items().iter().for_each(|&word| counts[word as usize] += 1);
         counts
@@ -55,7 +55,7 @@ impl Sentences {
     ///
     /// Training goes through the text word by word, not sentence by sentence. All that is counted about
     /// a word then belongs to one task: it fits the cache, needs no lock, and is summed in a fixed order.
-    pub(super) fn occurrences(&self) -> Ragged<Occurrence> {
+    pub(crate) fn occurrences(&self) -> Ragged<Occurrence> {
         let sentences = self.rows.iter().zip(0..);
         let all =
             sentences.flat_map(|(row, id)| row.iter().zip(0..).map(move |(&word, at)| (word, [id, at])));
@@ -64,7 +64,7 @@ impl Sentences {
 }
 
 /// Each distinct id with its count, the most frequent first.
-pub(super) fn by_frequency(ids: &[u32]) -> Vec<[u32; 2]> {
+pub(crate) fn by_frequency(ids: &[u32]) -> Vec<[u32; 2]> {
     let mut ids = ids.to_vec();
     ids.sort_unstable();
     let mut counted: Vec<_> = ids.chunk_by(u32::eq).map(|same| [same[0], same.len() as u32]).collect();

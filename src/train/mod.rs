@@ -5,21 +5,15 @@
 //! [`ScoredPairs::new`] and [`kneser_ney::estimate`].
 
 mod align;
-mod aligned;
-mod classes;
-mod corpus;
+pub(crate) mod aligned;
+pub(crate) mod corpus;
 mod export;
 mod files;
-mod forms;
 pub mod kneser_ney;
-mod memory;
-mod network;
-mod operations;
 mod outline;
 mod parts;
 mod phrases;
 mod recipe;
-mod rules;
 mod selection;
 mod settings;
 mod store;

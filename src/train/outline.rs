@@ -28,11 +28,11 @@ const NETWORK_BEAM: usize = 30;
 pub fn outline(settings: &Settings, modes: Modes) -> Description {
     let parts = [
         (Part::Smoothing, ("rare-pairs", false)),
-        (Part::Classes, (FeatureSpec::CLASS_MODEL, true)),
-        (Part::Operations, (FeatureSpec::OPERATIONS, true)),
-        (Part::Network, (FeatureSpec::NETWORK, true)),
-        (Part::Rules, (FeatureSpec::RULES, true)),
-        (Part::Memory, (FeatureSpec::MEMORY, true)),
+        (Part::Classes, (crate::parts::classes::KIND, true)),
+        (Part::Operations, (crate::parts::operations::KIND, true)),
+        (Part::Network, (crate::parts::network::KIND, true)),
+        (Part::Rules, (crate::parts::rules::KIND, true)),
+        (Part::Memory, (crate::parts::memory::KIND, true)),
         (Part::Memory, (FeatureSpec::LANGUAGE_MODEL, true)),
     ];
     let added = parts.into_iter().filter(|&(part, _)| settings.uses(part, modes)).map(|(_, kind)| kind);

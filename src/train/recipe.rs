@@ -5,11 +5,16 @@ use std::path::{Path, PathBuf};
 use super::store::Store;
 use super::{
     AlignedCorpus, Aligner, Alignment, Extraction, Part, ScoredPairs, Sentences, Settings, TrainingText,
-    align, classes, export, forms, kneser_ney, memory, network, operations, outline, rules,
+    align, export, kneser_ney, outline,
 };
 use crate::error::Result;
 use crate::io::create_dir;
-use crate::model::{Description, FeatureSpec, LanguageModel, WordClasses};
+use crate::model::{Description, FeatureSpec, LanguageModel};
+use crate::parts::classes::table::WordClasses;
+use crate::parts::{
+    classes::training as classes, memory::training as memory, network::training as network,
+    operations::training as operations, rules::training as rules, word_forms::training as forms,
+};
 use crate::records::{Event, Observer, stage};
 use crate::storage::{Stored, digest, fingerprint};
 use crate::text::{Mode, Modes, Side, Truecaser};
@@ -57,8 +62,9 @@ pub fn train(
     trainer.language_model(&target_text)?;
     trainer.word_forms(&mut pairs)?;
     if trainer.uses(Part::Memory) {
-        trainer
-            .table(FeatureSpec::MEMORY, &pairs.each_ref().map(fingerprint), || Ok(memory::learn(&pairs)))?;
+        trainer.table(crate::parts::memory::KIND, &pairs.each_ref().map(fingerprint), || {
+            Ok(memory::learn(&pairs))
+        })?;
         memory::drop_repeats(&mut pairs, given.as_mut());
         target_text = pairs[1].clone();
         trainer.language_model(&target_text)?;
@@ -69,11 +75,12 @@ pub fn train(
     let key = digest(&[fingerprint(&pairs[0]), fingerprint(&pairs[1]), fingerprint(&alignment)]);
     trainer.phrase_table(&corpus, key)?;
     if trainer.uses(Part::Operations) {
-        trainer.table(FeatureSpec::OPERATIONS, &[key], || Ok(operations::learn(&corpus)))?;
+        trainer.table(crate::parts::operations::KIND, &[key], || Ok(operations::learn(&corpus)))?;
     }
     trainer.over_classes(&corpus, key, &target_text)?;
     if trainer.uses(Part::Rules) {
-        trainer.table(FeatureSpec::RULES, &[key, digest(&tags)], || Ok(rules::learn(&corpus, tags)))?;
+        trainer
+            .table(crate::parts::rules::KIND, &[key, digest(&tags)], || Ok(rules::learn(&corpus, tags)))?;
     }
 
     trainer.model.write_without_weights(dir)?;
@@ -149,12 +156,12 @@ impl Trainer<'_> {
                 ))
             })?;
         if self.uses(Part::Classes) {
-            self.table(FeatureSpec::CLASS_MODEL, &[text_key], || {
+            self.table(crate::parts::classes::KIND, &[text_key], || {
                 Ok(classes::language_model(target_text, &target))
             })?;
         }
         if self.uses(Part::Network) {
-            self.table(FeatureSpec::NETWORK, &[key, text_key], || {
+            self.table(crate::parts::network::KIND, &[key, text_key], || {
                 Ok(network::learn(corpus, [&source, &target]))
             })?;
         }

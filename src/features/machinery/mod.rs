@@ -9,8 +9,8 @@ mod word_map;
 
 pub use any::AnyFeature;
 pub(crate) use any::Pending;
-pub(super) use recent::Recent;
+pub(crate) use recent::Recent;
 pub use registry::{Kind, noisy_channel, weights};
 pub use scores::Scores;
 pub(crate) use set::Features;
-pub(super) use word_map::WordMap;
+pub(crate) use word_map::WordMap;

@@ -1,4 +1,4 @@
-//! Trains a [`Network`](crate::model::Network) by noise-contrastive estimation (Gutmann and Hyvärinen 2010).
+//! Trains a [`Network`](super::table::Network) by noise-contrastive estimation (Gutmann and Hyvärinen 2010).
 //!
 //! It learns to tell each real word from rivals that are drawn out of context: another move, or another
 //! translation of the source word (Zhang et al. 2015). So it spends nothing on what the phrase table knows.
@@ -11,9 +11,9 @@ use layers::WIDTH;
 use lessons::Lessons;
 use pupil::Tables;
 
-use super::AlignedCorpus;
-use crate::model::WordClasses;
-use crate::model::network::{EMBEDDING, Network};
+use crate::parts::classes::table::WordClasses;
+use crate::parts::network::table::{EMBEDDING, Network};
+use crate::train::AlignedCorpus;
 
 /// Trains two networks from different seeds, and joins them into one that gives their mean. Their errors
 /// partly cancel, and two threads are busy without their results depending on each other.

@@ -1,8 +1,9 @@
 //! Rewards a translation for swapping two runs of source words that a learned rule says to swap.
 //! The values are the sum of the rates of the rules that fire, and their number.
 
-use super::{AnyFeature, Feature, Kind, Scores, SentenceData, Step};
-use crate::model::{FeatureSpec, Match, Rules};
+use crate::features::{AnyFeature, Feature, Kind, Scores, SentenceData, Step};
+use crate::parts::rules::table::Match;
+use crate::parts::rules::table::Rules;
 use crate::storage;
 use crate::text::legible;
 
@@ -64,7 +65,7 @@ impl Feature for Swaps {
 }
 
 inventory::submit!(Kind {
-    name: FeatureSpec::RULES,
+    name: super::KIND,
     label: "Rules",
     weights: |spec| Kind::with_table(spec, &[0.3, 0.0]),
     tuned: true,

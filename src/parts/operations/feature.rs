@@ -5,11 +5,11 @@ use std::f64::consts::LN_10;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::machinery::Recent;
-use super::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
 use crate::error::Result;
-use crate::model::operations::{JUMPS, Operations, jump};
+use crate::features::Recent;
+use crate::features::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
 use crate::model::{FeatureSpec, LanguageModel, LmState, Model, NGrams};
+use crate::parts::operations::sequence::{JUMPS, Operations, jump};
 use crate::storage;
 use crate::text::WordId;
 
@@ -123,7 +123,7 @@ impl Feature for OperationModel {
 }
 
 inventory::submit!(Kind {
-    name: FeatureSpec::OPERATIONS,
+    name: super::KIND,
     label: "Operations",
     weights: |spec| Kind::with_table(spec, &[0.15, 0.15, -0.35, 0.05]),
     tuned: true,

@@ -1,8 +1,8 @@
 //! The language model over [`Operations`].
 
-use super::{AlignedCorpus, Sentences, kneser_ney};
 use crate::model::LanguageModel;
-use crate::model::operations::Operations;
+use crate::parts::operations::sequence::Operations;
+use crate::train::{AlignedCorpus, Sentences, kneser_ney};
 
 const ORDER: usize = 5;
 

@@ -3,10 +3,10 @@
 use rand::{Rng, RngExt};
 
 use super::lessons::Facets;
-use crate::model::network::{self, matrix, product, total};
+use crate::parts::network::table::{self, matrix, product, total};
 
 /// Of one half of the network.
-pub const EMBEDDING: usize = network::EMBEDDING / 2;
+pub const EMBEDDING: usize = table::EMBEDDING / 2;
 /// Its hidden units, a multiple of 16.
 pub const WIDTH: usize = 64;
 

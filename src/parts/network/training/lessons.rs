@@ -2,8 +2,8 @@
 
 use rand::Rng;
 
-use crate::model::WordClasses;
-use crate::model::network::{MOVES, Move, WordRows};
+use crate::parts::classes::table::WordClasses;
+use crate::parts::network::table::{MOVES, Move, WordRows};
 use crate::storage::{Interner, Ragged};
 use crate::text::Vocabulary;
 use crate::train::aligned::SentencePair;

@@ -3,11 +3,13 @@
 
 use std::cmp::Reverse;
 
-use super::corpus::by_frequency;
-use super::{Sentences, kneser_ney};
-use crate::model::{ClassModel, LanguageModel, WordClasses};
+use crate::model::LanguageModel;
+use crate::parts::classes::table::ClassModel;
+use crate::parts::classes::table::WordClasses;
 use crate::storage::Ragged;
 use crate::text::{Vocabulary, WordId};
+use crate::train::corpus::by_frequency;
+use crate::train::{Sentences, kneser_ney};
 
 const PASSES: usize = 8;
 /// The fewest on average, or the classes of an alphabet would be its letters.

@@ -4,11 +4,12 @@
 use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 
-use super::machinery::WordMap;
-use super::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
 use crate::error::Result;
-use crate::model::network::{HISTORY, Move, total};
-use crate::model::{FeatureSpec, Model, Network};
+use crate::features::WordMap;
+use crate::features::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
+use crate::model::{FeatureSpec, Model};
+use crate::parts::network::table::Network;
+use crate::parts::network::table::{HISTORY, Move, total};
 use crate::storage;
 
 struct Judge {
@@ -90,7 +91,7 @@ fn activation(inputs: &[&[f32]; 3 + HISTORY], output: &[f32]) -> f32 {
 }
 
 inventory::submit!(Kind {
-    name: FeatureSpec::NETWORK,
+    name: super::KIND,
     label: "Network",
     weights: |spec| Kind::with_table(spec, &[0.8, 0.5]),
     tuned: true,

@@ -1,6 +1,6 @@
 //! The number of phrase pairs that were seen only a few times, by how few (Mauser et al. 2007).
 
-use super::{AnyFeature, Kind, Phrase, PhraseFeature, Scores};
+use crate::features::{AnyFeature, Kind, Phrase, PhraseFeature, Scores};
 use crate::model::Entry;
 
 /// The highest count of each value.

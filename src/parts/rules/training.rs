@@ -3,10 +3,11 @@
 
 use std::ops::Range;
 
-use super::aligned::SentencePair;
-use super::{AlignedCorpus, Sentences, classes};
-use crate::model::Rules;
+use crate::parts::classes::training as classes;
+use crate::parts::rules::table::Rules;
 use crate::storage::Interner;
+use crate::train::aligned::SentencePair;
+use crate::train::{AlignedCorpus, Sentences};
 
 /// Rules need many examples each, so there are few classes.
 const CLASSES: usize = 50;

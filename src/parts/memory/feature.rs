@@ -3,8 +3,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
-use crate::model::{FeatureSpec, Memory};
+use crate::features::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
+use crate::parts::memory::table::Memory;
 use crate::storage;
 
 struct Recall(Memory);
@@ -65,7 +65,7 @@ impl Feature for Recall {
 }
 
 inventory::submit!(Kind {
-    name: FeatureSpec::MEMORY,
+    name: super::KIND,
     label: "Memory",
     weights: |spec| Kind::with_table(spec, &[2.0, 8.0, 2.0]),
     tuned: true,

@@ -3,11 +3,11 @@
 
 use hashbrown::HashSet;
 
-use super::corpus::by_frequency;
-use super::{Alignment, Sentences};
-use crate::model::Memory;
+use crate::parts::memory::table::Memory;
 use crate::storage::{Interner, Ragged};
 use crate::text::{Vocabulary, WordId};
+use crate::train::corpus::by_frequency;
+use crate::train::{Alignment, Sentences};
 
 pub fn learn([source, target]: &[Sentences; 2]) -> Memory {
     let (mut sources, mut targets) = (Vocabulary::default(), Interner::default());

@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::corpus::by_frequency;
-use super::{Aligner, Sentences, align};
 use crate::storage::Ragged;
 use crate::text::{Guess, Vocabulary, WordForms, WordId};
+use crate::train::corpus::by_frequency;
+use crate::train::{Aligner, Sentences, align};
 
 /// Words seen at most this often stand in for unseen ones.
 const RARE: usize = 2;

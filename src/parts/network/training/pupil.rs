@@ -7,7 +7,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::layers::{EMBEDDING, Table, WIDTH, Window, add, dot, rows};
 use super::lessons::{Candidate, Lessons, RIVALS};
-use crate::model::network::{HISTORY, MOVES, WINDOWS, WordRows, product, windows};
+use crate::parts::network::table::{HISTORY, MOVES, WINDOWS, WordRows, product, windows};
 
 /// The target words of one batch, on average.
 const BATCH: usize = 256;
@@ -27,7 +27,7 @@ struct Pupil {
     random: Pcg64Mcg,
 }
 
-/// What was learned, as the fields of a [`Network`](crate::model::Network).
+/// What was learned, as the fields of a [`Network`](super::table::Network).
 pub struct Tables {
     pub embeddings: Vec<f32>,
     pub windows: [Vec<f32>; 2],

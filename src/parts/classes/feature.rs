@@ -1,0 +1,25 @@
+//! The language model feature, with each target word's class in place of the word.
+
+use super::table::{ClassModel, WordClasses};
+use crate::features::{Kind, LanguageModelFeature, WordMapping};
+use crate::storage;
+
+impl WordMapping for WordClasses {
+    const RANKS_TABLE: bool = false;
+
+    fn token<'a>(&'a self, word: &'a str) -> &'a str {
+        self.names.word(self.of(word))
+    }
+}
+
+inventory::submit!(Kind {
+    name: super::KIND,
+    label: "ClassLM",
+    weights: |spec| Kind::with_table(spec, &[0.15]),
+    tuned: true,
+    in_noisy_channel: false,
+    build: |spec, model| {
+        let ClassModel { classes, lm } = storage::open(spec.file()?)?;
+        Ok(LanguageModelFeature::build(lm.into(), classes, model))
+    },
+});

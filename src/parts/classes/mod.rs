@@ -1,0 +1,8 @@
+//! A language model over word classes.
+
+mod feature;
+pub(crate) mod table;
+pub(crate) mod training;
+
+/// The `type` of the feature in YAML.
+pub const KIND: &str = "class-model";

@@ -1,0 +1,8 @@
+//! Reordering rules.
+
+mod feature;
+pub(crate) mod table;
+pub(crate) mod training;
+
+/// The `type` of the feature in YAML.
+pub const KIND: &str = "reordering-rules";

@@ -1,0 +1,3 @@
+//! Indicators for rare phrase pairs.
+
+mod feature;

@@ -1,0 +1,3 @@
+//! Compounds and inflections.
+
+pub(crate) mod training;
