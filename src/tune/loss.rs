@@ -6,7 +6,7 @@ use std::fmt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{List, Pool, Unreachable, first_best};
+use super::{List, Pool, first_best};
 use crate::io::tokens;
 use crate::lattice::{log_sum, normalize};
 use crate::model::Weights;
@@ -27,6 +27,19 @@ pub enum Loss {
     /// The negative logarithm of that probability.
     #[serde(rename = "log-loss")]
     Log,
+}
+
+/// What to do with a sentence none of whose candidates matches a reference.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unreachable {
+    /// Learn nothing from it.
+    Discard,
+    /// Take the candidates with the best metric score as correct (Liang et al. 2006).
+    #[default]
+    Substitute,
+    /// Learn from the point at which the search lost the reference (Collins and Roark 2004).
+    Early,
 }
 
 /// Which entries of each list count as correct, held-out lists included.

@@ -4,16 +4,17 @@
 
 mod additions;
 mod graph;
-mod learner;
 mod length;
 mod line_search;
 mod loss;
+mod optimizer;
 pub mod optimizers;
 mod oracle;
 mod pool;
 mod progress;
 mod restraint;
 mod rows;
+mod settings;
 mod source;
 mod task;
 mod totals;
@@ -23,16 +24,17 @@ mod watch;
 use std::time::Instant;
 
 pub use additions::Additions;
-pub use learner::{Learner, Learning, Unreachable};
 pub(crate) use line_search::envelope;
 pub use line_search::{Lines, Step, line_search};
 pub(crate) use loss::log_odds_loss;
-pub use loss::{Answers, Loss};
-pub use optimizers::{Capability, Optimizer};
+pub use loss::{Answers, Loss, Unreachable};
+pub use optimizer::{Capability, Optimizer};
+pub use optimizers::Learner;
 pub use pool::{List, Pool, first_best};
 use progress::Progress;
 pub use rows::Rows;
 pub(crate) use rows::total_loss;
+pub use settings::Learning;
 pub(crate) use source::Decoders;
 pub use source::{Decoding, Source};
 pub use task::Task;
@@ -78,7 +80,8 @@ pub struct Tuned<'a> {
 impl<'a> TuningLoop<'a> {
     /// Runs the loop from the given weights, with a companion.
     pub fn tune_with(&self, mut weights: Weights, companion: &dyn LoopObserver) -> Result<Tuned<'a>> {
-        let Learner { optimizer, learning, .. } = self.optimizer;
+        self.optimizer.validate().map_err(crate::Error::Refused)?;
+        let Learner { optimizer, learning } = self.optimizer;
         let mut pool =
             Pool::new(self.scorer, self.source.len(), weights.values.len()).holding_out(learning.held_out);
         let mut progress = Progress::new(self.scorer.metric().sign(), optimizer.step_size());

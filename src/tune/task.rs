@@ -153,6 +153,7 @@ impl<'a> Task<'a> {
 
     /// Runs a learner.
     pub fn solve(&self, learner: &Learner) -> Result<Weights> {
+        learner.validate().map_err(Error::Refused)?;
         let mut task = Task {
             loss: learner.loss(),
             learning: learner.learning,
@@ -212,7 +213,8 @@ impl<'a> Task<'a> {
         optimizer.optimize(&Task { pool: &pool, ..self.clone() })
     }
 
-    fn objection(&self, learner @ Learner { name, .. }: &Learner) -> Option<String> {
+    fn objection(&self, learner: &Learner) -> Option<String> {
+        let name = learner.name();
         let sparse = self.free.len() - self.free_dense();
         let is_all_discarded = || self.answers().correct[..self.pool.lists().len()].iter().all(Vec::is_empty);
         if sparse > FEW_WEIGHTS && !learner.has(Capability::TakesManyWeights) {

@@ -16,16 +16,21 @@ use crate::tune::graph::push_arcs;
 use crate::tune::restraint::Penalty;
 use crate::tune::{Loss, Rows, total_loss};
 
-#[derive(Deserialize)]
+/// A conditional random field with latent derivations (Blunsom, Cohn and Osborne 2008).
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Crf {
+pub struct Crf {
     /// The most steps of L-BFGS.
-    iterations: u16,
+    pub iterations: u16,
     /// Whether a reference that no candidate matches is still used if a forced search can derive it.
     /// Its derivations are often far-fetched, and mislead (Liang et al. 2006).
-    force: bool,
+    pub force: bool,
     /// The share of the new weights when they are mixed with the old.
-    interpolation: f64,
+    pub interpolation: f64,
+}
+
+impl Crf {
+    pub(super) const NAME: &str = "crf";
 }
 
 impl Default for Crf {
@@ -35,6 +40,10 @@ impl Default for Crf {
 }
 
 impl Optimizer for Crf {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let minimize = |objective: lbfgs::Objective| {
             lbfgs::minimize(task, &task.start(), self.iterations, Penalty::new(task, 3.0), objective)

@@ -11,11 +11,16 @@ use crate::metrics::Metric;
 use crate::tune::restraint::Penalty;
 use crate::tune::{List, Loss, Pool, total_loss};
 
-#[derive(Deserialize)]
+/// Minimum risk training, for any metric (Smith and Eisner 2006).
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct ExpectedBleu {
+pub struct ExpectedBleu {
     /// The most steps of L-BFGS.
-    iterations: u16,
+    pub iterations: u16,
+}
+
+impl ExpectedBleu {
+    pub(super) const NAME: &str = "expected-bleu";
 }
 
 impl Default for ExpectedBleu {
@@ -25,6 +30,10 @@ impl Default for ExpectedBleu {
 }
 
 impl Optimizer for ExpectedBleu {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         // Large weights give all probability to the winners, and leave no slope to follow.
         let start: Vec<f64> = task.start().iter().map(|weight| weight / task.scale()).collect();

@@ -12,15 +12,20 @@ use crate::tune::restraint::{Keeper, Penalty};
 /// An epoch has about this many steps at least, or a small set would end far from its minimum.
 const LEAST_STEPS: usize = 10;
 
-#[derive(Deserialize)]
+/// Mini-batch gradient descent with AdaGrad (Duchi, Hazan and Singer 2011).
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct GradientDescent {
+pub struct GradientDescent {
     /// Passes over the sentences.
-    epochs: u16,
+    pub epochs: u16,
     /// The most sentences per step.
-    batch: std::num::NonZeroUsize,
+    pub batch: std::num::NonZeroUsize,
     /// The length of each weight's first step.
-    rate: f64,
+    pub rate: f64,
+}
+
+impl GradientDescent {
+    pub(super) const NAME: &str = "gradient-descent";
 }
 
 impl Default for GradientDescent {
@@ -30,6 +35,10 @@ impl Default for GradientDescent {
 }
 
 impl Optimizer for GradientDescent {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let (lists, correct, penalty) = (task.pool.lists(), &task.answers().correct, Penalty::new(task, 0.1));
         let gains: Vec<_> = lists.par_iter().map(|list| list.gains(task.pool.metric())).collect();
@@ -75,7 +84,7 @@ impl Optimizer for GradientDescent {
         &[Capability::MissesLength, Capability::TakesManyWeights]
     }
 
-    fn objection(&self) -> Option<String> {
-        online::objection(self.epochs, "rate", self.rate)
+    fn validate(&self) -> std::result::Result<(), String> {
+        online::objection(self.epochs, "rate", self.rate).map_or(Ok(()), Err)
     }
 }

@@ -14,17 +14,22 @@ use crate::search::Decoder;
 use crate::tune::graph::{lattice_envelope, push_arcs, read_path};
 use crate::tune::{Lines, Loss, Rows, line_search};
 
-#[derive(Deserialize)]
+/// Minimum error rate training over whole lattices (Macherey et al. 2008).
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct LatticeMert {
+pub struct LatticeMert {
     /// The most passes over all directions.
-    passes: u16,
+    pub passes: u16,
     /// Directions beside the axes, drawn anew for each pass.
-    random_directions: u16,
+    pub random_directions: u16,
     /// The longest move of one line search, relative to the size of the weights.
-    reach: f64,
+    pub reach: f64,
     /// The distance over which a line's scores are averaged, in the same unit.
-    smoothing: f64,
+    pub smoothing: f64,
+}
+
+impl LatticeMert {
+    pub(super) const NAME: &str = "lattice-mert";
 }
 
 impl Default for LatticeMert {
@@ -34,6 +39,10 @@ impl Default for LatticeMert {
 }
 
 impl Optimizer for LatticeMert {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let decoders = task.decoders(task.weights, "lattice-mert")?;
         let graphs = decoders.each(0..task.pool.lists().len(), |_, decoder, line| graph(task, decoder, line));
@@ -73,8 +82,8 @@ impl Optimizer for LatticeMert {
         &[Capability::NeedsSearch]
     }
 
-    fn objection(&self) -> Option<String> {
-        terrain::objection(self.reach, self.smoothing)
+    fn validate(&self) -> std::result::Result<(), String> {
+        terrain::objection(self.reach, self.smoothing).map_or(Ok(()), Err)
     }
 }
 

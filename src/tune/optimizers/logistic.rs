@@ -11,11 +11,16 @@ use crate::error::Result;
 use crate::tune::restraint::Penalty;
 use crate::tune::{Loss, log_odds_loss, total_loss};
 
-#[derive(Deserialize)]
+/// A classifier of correct against incorrect candidates (Ravichandran, Hovy and Och 2003).
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Logistic {
+pub struct Logistic {
     /// The most steps of L-BFGS.
-    iterations: u16,
+    pub iterations: u16,
+}
+
+impl Logistic {
+    pub(super) const NAME: &str = "logistic";
 }
 
 impl Default for Logistic {
@@ -25,6 +30,10 @@ impl Default for Logistic {
 }
 
 impl Optimizer for Logistic {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let correct = &task.answers().correct;
         let objective =

@@ -15,19 +15,28 @@ use crate::tune::{Loss, total_loss};
 /// Steps of iterative scaling that count as one iteration.
 const SCALINGS: usize = 10;
 
-#[derive(Deserialize)]
+/// Conditional maximum entropy training (Och and Ney 2002).
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Maxent {
-    solver: Solver,
+pub struct Maxent {
+    /// The algorithm that finds the weights.
+    pub solver: Solver,
     /// The most iterations of the solver.
-    iterations: u16,
+    pub iterations: u16,
 }
 
-#[derive(Deserialize)]
+/// An algorithm that finds the weights of a maximum entropy model.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Solver {
+pub enum Solver {
+    /// L-BFGS, which is the faster one.
     Lbfgs,
+    /// Generalised iterative scaling, which cannot take L1 regularization.
     Gis,
+}
+
+impl Maxent {
+    pub(super) const NAME: &str = "maxent";
 }
 
 impl Default for Maxent {
@@ -37,6 +46,10 @@ impl Default for Maxent {
 }
 
 impl Optimizer for Maxent {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let (correct, penalty) = (&task.answers().correct, Penalty::new(task, 3.0));
         let objective =

@@ -19,21 +19,26 @@ const ATTEMPTS: usize = 3;
 /// The passes of a climb that are annealed. The smoothing halves from each to the next.
 const HOT_PASSES: i32 = 3;
 
-#[derive(Deserialize)]
+/// Minimum error rate training (Och 2003).
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Mert {
+pub struct Mert {
     /// Climbs from random points, beside the one from the current weights.
-    restarts: Option<u16>,
+    pub restarts: Option<u16>,
     /// Directions beside the axes.
-    random_directions: Option<u16>,
+    pub random_directions: Option<u16>,
     /// The longest move of one line search, relative to the size of the weights.
-    reach: f64,
+    pub reach: f64,
     /// The distance over which a line's scores are averaged, in the same unit.
-    smoothing: f64,
+    pub smoothing: f64,
     /// How far from the current weights a restart begins, in the same unit.
-    spread: f64,
+    pub spread: f64,
     /// The smoothing of a climb's first pass, in the same unit.
-    annealing: f64,
+    pub annealing: f64,
+}
+
+impl Mert {
+    pub(super) const NAME: &str = "mert";
 }
 
 impl Default for Mert {
@@ -50,16 +55,21 @@ impl Default for Mert {
 }
 
 impl Optimizer for Mert {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let mut attempts =
             (0..if task.is_final { 1 } else { ATTEMPTS }).map(|attempt| self.attempt(task, attempt));
         Ok(attempts.find(|point| *point != task.start()).unwrap_or_else(|| task.start()))
     }
 
-    fn objection(&self) -> Option<String> {
+    fn validate(&self) -> std::result::Result<(), String> {
         let is_sound = [self.spread, self.annealing].iter().all(|size| (0.0..=1e3).contains(size));
         terrain::objection(self.reach, self.smoothing)
             .or((!is_sound).then(|| "`spread` and `annealing` must be from 0 to 1000".into()))
+            .map_or(Ok(()), Err)
     }
 }
 

@@ -21,13 +21,18 @@ const BLOCKS: f64 = 16.0;
 /// The margin that is asked for one point of a sentence's gain.
 const MARGIN_PER_POINT: f64 = 0.15;
 
-#[derive(Deserialize)]
+/// Batch MIRA (Cherry and Foster 2012).
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Mira {
+pub struct Mira {
     /// Passes over the sentences.
-    epochs: u16,
+    pub epochs: u16,
     /// The longest step, which the paper calls C.
-    max_step: f64,
+    pub max_step: f64,
+}
+
+impl Mira {
+    pub(super) const NAME: &str = "mira";
 }
 
 impl Default for Mira {
@@ -37,6 +42,10 @@ impl Default for Mira {
 }
 
 impl Optimizer for Mira {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let lists = task.pool.lists();
         let memory = lists.len().min(MEMORY) as f64;
@@ -74,8 +83,8 @@ impl Optimizer for Mira {
         &[Capability::TakesManyWeights]
     }
 
-    fn objection(&self) -> Option<String> {
-        online::objection(self.epochs, "max_step", self.max_step)
+    fn validate(&self) -> std::result::Result<(), String> {
+        online::objection(self.epochs, "max_step", self.max_step).map_or(Ok(()), Err)
     }
 }
 

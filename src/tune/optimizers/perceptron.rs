@@ -16,13 +16,18 @@ use crate::tune::{Loss, Rows, Unreachable, first_best};
 /// Sentences that are decoded side by side between early updates (Zhao and Huang 2013).
 const BATCH: usize = 24;
 
-#[derive(Deserialize)]
+/// The averaged structured perceptron (Collins 2002).
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Perceptron {
+pub struct Perceptron {
     /// Passes over the sentences: by default 20, or 1 with early update, which decodes in each.
-    epochs: Option<u16>,
+    pub epochs: Option<u16>,
     /// The size of an update, relative to that of the starting weights.
-    rate: f64,
+    pub rate: f64,
+}
+
+impl Perceptron {
+    pub(super) const NAME: &str = "perceptron";
 }
 
 impl Default for Perceptron {
@@ -32,6 +37,10 @@ impl Default for Perceptron {
 }
 
 impl Optimizer for Perceptron {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let (mut weights, mut keeper) = (Averaged::new(task), Keeper::of_best(task));
         let (rate, is_early) = (self.rate * task.scale(), task.learning.unreachable == Unreachable::Early);
@@ -57,8 +66,8 @@ impl Optimizer for Perceptron {
         &[Capability::MissesLength, Capability::TakesManyWeights, Capability::UpdatesEarly]
     }
 
-    fn objection(&self) -> Option<String> {
-        online::objection(self.epochs.unwrap_or(1), "rate", self.rate)
+    fn validate(&self) -> std::result::Result<(), String> {
+        online::objection(self.epochs.unwrap_or(1), "rate", self.rate).map_or(Ok(()), Err)
     }
 }
 

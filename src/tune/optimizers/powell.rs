@@ -10,13 +10,18 @@ use crate::error::Result;
 use crate::tune::task::norm;
 use crate::tune::{Lines, first_best, line_search};
 
-#[derive(Deserialize)]
+/// Powell's method with an exact line search (Powell 1964).
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Powell {
+pub struct Powell {
     /// The longest move of one line search, relative to the size of the weights.
-    reach: f64,
+    pub reach: f64,
     /// The distance over which a line's scores are averaged, in the same unit.
-    smoothing: f64,
+    pub smoothing: f64,
+}
+
+impl Powell {
+    pub(super) const NAME: &str = "powell";
 }
 
 impl Default for Powell {
@@ -26,6 +31,10 @@ impl Default for Powell {
 }
 
 impl Optimizer for Powell {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let (pool, mut point) = (task.pool, task.start());
         let axes = terrain::vectors(task, 0, &mut task.random(0));
@@ -58,7 +67,7 @@ impl Optimizer for Powell {
         }
     }
 
-    fn objection(&self) -> Option<String> {
-        terrain::objection(self.reach, self.smoothing)
+    fn validate(&self) -> std::result::Result<(), String> {
+        terrain::objection(self.reach, self.smoothing).map_or(Ok(()), Err)
     }
 }

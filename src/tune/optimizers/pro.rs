@@ -22,15 +22,20 @@ const FOCUS: i32 = 3;
 /// A candidate with more than this many times the characters of its sentence's best one is a monster.
 const MONSTROUS: usize = 2;
 
-#[derive(Deserialize)]
+/// Pairwise ranking optimisation (Hopkins and May 2011).
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Pro {
+pub struct Pro {
     /// Pairs per sentence.
-    pairs: u16,
+    pub pairs: u16,
     /// The points by which a pair's metric scores must differ.
-    least_difference: f64,
+    pub least_difference: f64,
     /// The share of the new weights when they are mixed with the old.
-    interpolation: f64,
+    pub interpolation: f64,
+}
+
+impl Pro {
+    pub(super) const NAME: &str = "pro";
 }
 
 impl Default for Pro {
@@ -40,6 +45,10 @@ impl Default for Pro {
 }
 
 impl Optimizer for Pro {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let sentences = (0..task.pool.lists().len()).into_par_iter();
         let sampled: Vec<_> = sentences.map(|sentence| self.sample(task, sentence)).collect();
@@ -65,8 +74,8 @@ impl Optimizer for Pro {
         self.interpolation
     }
 
-    fn objection(&self) -> Option<String> {
-        (self.pairs == 0).then(|| "`pairs` must be above 0".into())
+    fn validate(&self) -> std::result::Result<(), String> {
+        (self.pairs == 0).then(|| "`pairs` must be above 0".into()).map_or(Ok(()), Err)
     }
 }
 

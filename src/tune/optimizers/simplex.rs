@@ -14,15 +14,20 @@ use crate::tune::restraint::Penalty;
 /// A simplex whose corners' losses deviate less than this has come to rest.
 const LEAST_DEVIATION: f64 = 2e-3;
 
-#[derive(Deserialize)]
+/// The downhill simplex (Nelder and Mead 1965).
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Simplex {
+pub struct Simplex {
     /// The most moves of one simplex.
-    iterations: u16,
+    pub iterations: u16,
     /// New simplexes around the best point, once one has come to rest.
-    restarts: u16,
+    pub restarts: u16,
     /// A new simplex's edge, relative to the size of the weights.
-    size: f64,
+    pub size: f64,
+}
+
+impl Simplex {
+    pub(super) const NAME: &str = "simplex";
 }
 
 impl Default for Simplex {
@@ -32,6 +37,10 @@ impl Default for Simplex {
 }
 
 impl Optimizer for Simplex {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let mut best = task.start();
         for round in 0..=self.restarts {
@@ -52,8 +61,10 @@ impl Optimizer for Simplex {
         &[Loss::Metric, Loss::SentenceError, Loss::RankingError, Loss::Likelihood, Loss::Log]
     }
 
-    fn objection(&self) -> Option<String> {
-        (!(1e-6..=1e3).contains(&self.size)).then(|| "`size` must be from 0.000001 to 1000".into())
+    fn validate(&self) -> std::result::Result<(), String> {
+        (!(1e-6..=1e3).contains(&self.size))
+            .then(|| "`size` must be from 0.000001 to 1000".into())
+            .map_or(Ok(()), Err)
     }
 }
 
