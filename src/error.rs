@@ -1,4 +1,4 @@
-//! What can go wrong, and where.
+//! The library's error type, and the place in a user's input that an error points to.
 
 use std::fmt;
 use std::io;
@@ -10,27 +10,28 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// A failure, worded for the user who has to mend it.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// A file could not be read or written.
     #[error("{place}: {source}")]
     Io {
         /// The file.
         place: Place,
-        /// What the system said.
+        /// The operating system's error.
         source: io::Error,
     },
     /// A file or an option holds something that cannot be used.
     #[error("{place}: {cause}")]
     Input {
-        /// Where it stands.
+        /// The file and line, or the option, that holds the fault.
         place: Place,
-        /// What is wrong with it.
+        /// What is wrong there.
         cause: String,
     },
     /// The request as a whole cannot be met.
     #[error("{0}")]
     Refused(String),
-    /// The caller cancelled the work. A cancelled run goes on from there when it is started again.
+    /// The caller cancelled the work. A cancelled run resumes when it is started again.
     #[error("cancelled")]
     Cancelled,
 }
@@ -43,49 +44,55 @@ pub struct Place {
 }
 
 impl Place {
-    /// A whole file.
+    /// Refers to a file as a whole.
     pub fn file(path: &Path) -> Self {
         Self::named(&path.to_string_lossy())
     }
 
-    /// Something that is not a file, such as an option or standard input.
+    /// Refers to something that is not a file, such as an option or standard input.
     pub fn named(name: &str) -> Self {
         Self { name: name.into(), line: None }
     }
 
-    /// A line of the same file, counted from 1.
+    /// Refers to a line of the same file, counted from 1.
     pub fn line(&self, line: usize) -> Self {
         Self { name: self.name.clone(), line: Some(line) }
     }
 
-    /// The place some lines further down.
+    /// Refers to the line that is `lines` further down. A place without a line counts as line 1.
     pub fn below(&self, lines: usize) -> Self {
         self.line(self.line.unwrap_or(1) + lines)
     }
 
-    /// Blames what stands here.
+    /// Makes an error which says that the input at this place cannot be used, and why.
     pub fn error(&self, cause: impl fmt::Display) -> Error {
         Error::Input { place: self.clone(), cause: cause.to_string() }
     }
 
-    /// Blames reading or writing here.
+    /// Makes an error which says that reading or writing failed at this place.
     pub fn io(&self, source: io::Error) -> Error {
         Error::Io { place: self.clone(), source }
     }
 }
 
 impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.name)?;
-        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.name)?;
+        if let Some(line) = self.line {
+            write!(formatter, ":{line}")?;
+        }
+        Ok(())
     }
 }
 
-/// Says that `name` is no known `what`, and which known name is nearest to it.
+/// Words the message for a `name` that is not among the `known` ones, and suggests the most similar of them.
+/// `what` says which kind of name it is, such as "feature" or "key".
+// RENAME: unknown_name_message
 pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
-    let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
-    match known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+    let similarity = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
+    // `max_by` returns the last of equal items, so searching backwards prefers the first name.
+    match known.iter().rev().max_by(|left, right| similarity(left).total_cmp(&similarity(right))) {
         Some(nearest) => {
             format!("unknown {what} `{name}`; the nearest is `{nearest}` (known: {})", known.join(", "))
         }

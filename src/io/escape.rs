@@ -1,7 +1,10 @@
+//! Protects tokens of users' text that have a special meaning in a file format.
+
 use std::borrow::Cow;
 
 use percent_encoding::{AsciiSet, percent_decode_str, utf8_percent_encode};
 
+/// The characters that are percent-encoded in a token that needs escaping.
 const ENCODED: &AsciiSet = &AsciiSet::EMPTY.add(b'%').add(b'|').add(b'[').add(b']').add(b'<').add(b'>');
 
 /// Percent-encodes the few tokens that would break a file format, and leaves all others as they are.
@@ -14,35 +17,41 @@ pub struct Escape {
 }
 
 impl Escape {
-    /// For k-best lists.
+    /// The escaping for k-best lists, where `|||` separates fields.
     pub const K_BEST: Self = Self { breaks_format: |token| token.contains("|||") };
 
-    /// For ARPA files and the words of a language model.
+    /// The escaping for ARPA files and for the words of a language model, which reserves a few words.
     pub const ARPA: Self =
         Self { breaks_format: |token| matches!(token, "<s>" | "</s>" | "<unk>" | "<UNK>") };
 
-    /// For OpenFst's labels.
+    /// The escaping for OpenFst's labels, where `<eps>` is the empty label.
     pub const FST: Self = Self { breaks_format: |token| token == "<eps>" };
 
-    /// For phrase tables, where Moses reads `|` as a factor and `[X]` as a non-terminal.
+    /// The escaping for phrase tables, where Moses reads `|` as a factor and `[X]` as a non-terminal.
     pub const TABLE: Self =
         Self { breaks_format: |token| token.contains('|') || token.starts_with('[') && token.ends_with(']') };
 
-    /// The token as the file holds it.
+    /// Returns the token as it is written to the file.
     pub fn apply(self, token: &str) -> Cow<'_, str> {
         if self.is_needed(token) { encode(token).into() } else { token.into() }
     }
 
-    /// The token that [`apply`](Self::apply) was given.
+    /// Returns the original of a token that [`apply`](Self::apply) has written.
     #[inline]
     pub fn undo(self, written: &str) -> Cow<'_, str> {
-        decode(written).filter(|token| self.is_needed(token)).map_or(written.into(), Cow::Owned)
+        match decode(written) {
+            Some(token) if self.is_needed(&token) => Cow::Owned(token),
+            _ => Cow::Borrowed(written),
+        }
     }
 
+    /// Whether the token breaks the format, either as it is or after being decoded any number of times.
     fn is_needed(self, token: &str) -> bool {
-        (self.breaks_format)(token)
-            || std::iter::successors(decode(token), |inner| decode(inner))
-                .any(|inner| (self.breaks_format)(&inner))
+        if (self.breaks_format)(token) {
+            return true;
+        }
+        let mut decodings = std::iter::successors(decode(token), |decoded| decode(decoded));
+        decodings.any(|decoded| (self.breaks_format)(&decoded))
     }
 }
 
@@ -50,7 +59,7 @@ fn encode(token: &str) -> String {
     utf8_percent_encode(token, ENCODED).to_string()
 }
 
-/// The other token whose encoding is `written`, if there is one.
+/// Returns the token whose encoding is `written`, if there is one and it differs from `written`.
 #[inline]
 fn decode(written: &str) -> Option<String> {
     if !written.bytes().any(|byte| byte == b'%') {

@@ -1,3 +1,5 @@
+//! Reads text files, whole, line by line or in blocks that are parsed in parallel.
+
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
@@ -7,20 +9,27 @@ use rayon::prelude::*;
 
 use crate::error::{Error, Place, Result};
 
+/// The first two bytes of every gzip file.
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+const BYTE_ORDER_MARK: char = '\u{feff}';
+const BUFFER_BYTES: usize = 1 << 16;
+/// The amount of text that one thread parses at a time.
 const BLOCK_BYTES: u64 = 1 << 20;
 
-/// Reads UTF-8 text, plain or gzipped. Only LF ends a line; a CR before it and a leading BOM are dropped.
+/// Reads UTF-8 text, plain or gzipped.
+///
+/// Only LF ends a line. A CR before it is dropped, and so is a byte-order mark at the start of the text.
 pub struct Reader {
     place: Place,
     source: Box<dyn BufRead + Send>,
     lines_read: usize,
 }
 
-/// Consecutive whole lines.
+/// A run of whole lines from a file.
 pub struct Block {
     /// The lines with their line ends.
     pub text: String,
+    /// The number of the block's first line in the file, counted from 1.
     first_line: usize,
     place: Place,
 }
@@ -29,130 +38,185 @@ impl Reader {
     /// Opens a file.
     pub fn open(path: &Path) -> Result<Self> {
         let place = Place::file(path);
-        Self::new(File::open(path).map_err(|e| place.io(e))?, place)
+        let file = File::open(path).map_err(|error| place.io(error))?;
+        Self::new(file, place)
     }
 
     /// Opens a file, or standard input if none is named.
     pub fn open_or_stdin(path: Option<&Path>) -> Result<Self> {
-        path.map_or_else(|| Self::new(io::stdin(), Place::named("standard input")), Self::open)
+        match path {
+            Some(path) => Self::open(path),
+            None => Self::new(io::stdin(), Place::named("standard input")),
+        }
     }
 
-    /// Reads from anywhere; `place` names the source in errors.
+    /// Reads from any source of bytes. `place` names the source in errors.
     pub fn new(source: impl Read + Send + 'static, place: Place) -> Result<Self> {
-        let mut plain = BufReader::with_capacity(1 << 16, source);
-        let source: Box<dyn BufRead + Send> = match plain.fill_buf().map_err(|e| place.io(e))? {
-            start if start.starts_with(&GZIP_MAGIC) => {
-                Box::new(BufReader::with_capacity(1 << 16, MultiGzDecoder::new(plain)))
-            }
-            _ => Box::new(plain),
+        let mut buffered = BufReader::with_capacity(BUFFER_BYTES, source);
+        let is_gzip = buffered.fill_buf().map_err(|error| place.io(error))?.starts_with(&GZIP_MAGIC);
+        let source: Box<dyn BufRead + Send> = if is_gzip {
+            Box::new(BufReader::with_capacity(BUFFER_BYTES, MultiGzDecoder::new(buffered)))
+        } else {
+            Box::new(buffered)
         };
         Ok(Self { place, source, lines_read: 0 })
     }
 
-    /// The lines, each as soon as it has arrived.
+    /// Yields each line, without its line end, as soon as it has arrived.
     pub fn lines(mut self) -> impl Iterator<Item = Result<String>> + Send {
-        let first_line = |block: Block| block.text.lines().next().unwrap_or_default().to_owned();
-        std::iter::from_fn(move || self.next_block(0).transpose().map(|block| block.map(first_line)))
+        std::iter::from_fn(move || match self.next_block(0) {
+            Ok(Some(block)) => Some(Ok(block.text.lines().next().unwrap_or_default().to_owned())),
+            Ok(None) => None,
+            Err(error) => Some(Err(error)),
+        })
     }
 
-    /// Parses blocks of lines in parallel while the rest is still being read. Results keep the file's
-    /// order, and the error is that of the earliest bad block.
+    /// Parses blocks of lines in parallel while the rest is still being read.
+    ///
+    /// The results keep the file's order. If several blocks fail, the error is that of the earliest.
     pub(crate) fn parse_blocks<T: Send>(
         mut self,
         parse: impl Fn(&Block) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let mut failed = false;
+        let mut has_failed = false;
         let blocks = std::iter::from_fn(move || {
-            let block = if failed { None } else { self.next_block(BLOCK_BYTES).transpose() };
-            failed = matches!(block, Some(Err(_)));
-            block
+            if has_failed {
+                return None;
+            }
+            let block = self.next_block(BLOCK_BYTES);
+            has_failed = block.is_err();
+            block.transpose()
         });
-        let mut parsed: Vec<_> =
-            blocks.enumerate().par_bridge().map(|(i, block)| (i, block.and_then(|b| parse(&b)))).collect();
-        parsed.sort_by_key(|&(i, _)| i);
+        let mut parsed: Vec<_> = blocks
+            .enumerate()
+            .par_bridge()
+            .map(|(index, block)| (index, block.and_then(|block| parse(&block))))
+            .collect();
+        parsed.sort_by_key(|&(index, _)| index);
         parsed.into_iter().map(|(_, result)| result).collect()
     }
 
-    /// Reads `at_least` bytes, and on to the end of the line.
-    fn next_block(&mut self, at_least: u64) -> Result<Option<Block>> {
+    /// Reads `min_bytes` bytes and then on to the end of the line. Returns `None` at the end of the text.
+    fn next_block(&mut self, min_bytes: u64) -> Result<Option<Block>> {
         let mut bytes = Vec::new();
-        let read = self.source.by_ref().take(at_least).read_to_end(&mut bytes);
-        let read = read.and_then(|_| self.source.read_until(b'\n', &mut bytes));
-        let first_line = self.lines_read + 1;
-        let newlines = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count();
-        let place_after = |bytes: &[u8]| self.place.line(first_line + newlines(bytes));
-        read.map_err(|e| match e.kind() {
-            io::ErrorKind::UnexpectedEof => place_after(&bytes).error("the gzip file is cut short"),
-            _ => place_after(&bytes).io(e),
-        })?;
-
-        if let Some(at) = memchr::memchr(0, &bytes) {
-            let cause = "a NUL byte, as in UTF-16 or a binary file; save the text as UTF-8";
-            return Err(place_after(&bytes[..at]).error(cause));
+        if let Err(error) = self.read_whole_lines(min_bytes, &mut bytes) {
+            let place = self.place_after(&bytes);
+            return Err(match error.kind() {
+                io::ErrorKind::UnexpectedEof => place.error("the gzip file is cut short"),
+                _ => place.io(error),
+            });
         }
-        if first_line == 1
-            && bytes.ends_with(b"\r")
-            && bytes[..bytes.len() - 1].contains(&b'\r')
-            && newlines(&bytes) == 0
-        {
+        let text = self.decode(bytes)?;
+        if text.is_empty() {
+            return Ok(None);
+        }
+        let first_line = self.lines_read + 1;
+        self.lines_read += count_newlines(text.as_bytes());
+        Ok(Some(Block { text, first_line, place: self.place.clone() }))
+    }
+
+    fn read_whole_lines(&mut self, min_bytes: u64, bytes: &mut Vec<u8>) -> io::Result<()> {
+        self.source.by_ref().take(min_bytes).read_to_end(bytes)?;
+        self.source.read_until(b'\n', bytes)?;
+        Ok(())
+    }
+
+    /// Turns the bytes of the next block into text, or says why they are not UTF-8 text.
+    fn decode(&self, bytes: Vec<u8>) -> Result<String> {
+        if let Some(position) = memchr::memchr(0, &bytes) {
+            let cause = "a NUL byte, as in UTF-16 or a binary file; save the text as UTF-8";
+            return Err(self.place_after(&bytes[..position]).error(cause));
+        }
+        let is_first_block = self.lines_read == 0;
+        if is_first_block && has_only_cr_line_ends(&bytes) {
             return Err(self.place.error("its lines end in a bare CR; save it with LF or CRLF line ends"));
         }
-        let mut text = String::from_utf8(bytes).map_err(|e| {
-            let valid = &e.as_bytes()[..e.utf8_error().valid_up_to()];
-            place_after(valid).error("invalid UTF-8, as in Latin-1 or UTF-16; save the text as UTF-8")
+        let mut text = String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            self.place_after(valid).error("invalid UTF-8, as in Latin-1 or UTF-16; save the text as UTF-8")
         })?;
-        if first_line == 1 && text.starts_with('\u{feff}') {
+        if is_first_block && text.starts_with(BYTE_ORDER_MARK) {
             text.remove(0);
         }
-        self.lines_read += newlines(text.as_bytes());
-        Ok((!text.is_empty()).then(|| Block { text, first_line, place: self.place.clone() }))
+        Ok(text)
+    }
+
+    /// The line that is reached after these first bytes of the next block.
+    fn place_after(&self, bytes: &[u8]) -> Place {
+        self.place.line(self.lines_read + 1 + count_newlines(bytes))
     }
 }
 
+fn count_newlines(bytes: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', bytes).count()
+}
+
+/// Whether the bytes are several lines that each end in a CR, with no LF anywhere.
+fn has_only_cr_line_ends(bytes: &[u8]) -> bool {
+    bytes.strip_suffix(b"\r").is_some_and(|rest| rest.contains(&b'\r') && count_newlines(rest) == 0)
+}
+
 impl Block {
-    /// Calls `parse` on each line that is not blank, and puts file and line before its complaint.
+    /// Calls `parse` on each line that is not blank. If it fails, the error names the file and the line.
     pub fn for_each_line<'a>(
         &'a self,
         mut parse: impl FnMut(&'a str) -> std::result::Result<(), String>,
     ) -> Result<()> {
-        let mut filled = self.text.lines().enumerate().filter(|(_, line)| !line.trim_ascii().is_empty());
-        filled.try_for_each(|(i, line)| parse(line).map_err(|cause| self.place_of(i).error(cause)))
+        for (index, line) in self.text.lines().enumerate() {
+            if !line.trim_ascii().is_empty() {
+                parse(line).map_err(|cause| self.place_of(index).error(cause))?;
+            }
+        }
+        Ok(())
     }
 
-    /// Where this block's line `index` stands in the file.
+    /// The place in the file of this block's line `index`, which is counted from 0.
     pub fn place_of(&self, index: usize) -> Place {
         self.place.line(self.first_line + index)
     }
 }
 
-/// A whole text file.
+/// Reads a whole text file.
 pub fn read_text(path: &Path) -> Result<String> {
-    Ok(Reader::open(path)?.next_block(u64::MAX)?.map(|block| block.text).unwrap_or_default())
+    let whole_file = Reader::open(path)?.next_block(u64::MAX)?;
+    Ok(whole_file.map(|block| block.text).unwrap_or_default())
 }
 
-/// The lines of a text file.
+/// Reads the lines of a text file.
 pub fn read_lines(path: &Path) -> Result<Vec<String>> {
     Ok(read_text(path)?.lines().map(str::to_owned).collect())
 }
 
-/// Refuses two files, each given with its number of lines, that cannot be parallel.
-pub fn check_same_length(a: (&Path, usize), b: (&Path, usize)) -> Result<()> {
-    if a.1 == b.1 {
+/// Refuses two files that should be parallel if their numbers of lines differ.
+pub fn check_same_length(
+    (first_path, first_count): (&Path, usize),
+    (second_path, second_count): (&Path, usize),
+) -> Result<()> {
+    if first_count == second_count {
         return Ok(());
     }
-    let (first, second) = (a.0.display(), b.0.display());
-    Err(Error::Refused(format!("{first} has {} lines but {second} has {}; they must be parallel", a.1, b.1)))
+    Err(Error::Refused(format!(
+        "{} has {first_count} lines but {} has {second_count}; they must be parallel",
+        first_path.display(),
+        second_path.display()
+    )))
 }
 
-/// The same check for lines that are at hand. Files that differ only in blank lines at their ends, which
-/// editors leave, are cut to one length.
-pub fn make_parallel(a: (&Path, &mut Vec<String>), b: (&Path, &mut Vec<String>)) -> Result<()> {
-    let last_filled = |lines: &[String]| lines.iter().rposition(|line| !line.trim().is_empty());
-    if last_filled(a.1).is_some_and(|last| last_filled(b.1) == Some(last)) {
-        a.1.truncate(b.1.len());
-        b.1.truncate(a.1.len());
+/// Like [`check_same_length`], for files whose lines have been read.
+///
+/// Editors often leave blank lines at the end of a file. Files that differ only in those are cut to one length.
+pub fn make_parallel(
+    (first_path, first_lines): (&Path, &mut Vec<String>),
+    (second_path, second_lines): (&Path, &mut Vec<String>),
+) -> Result<()> {
+    let last_with_text = |lines: &[String]| lines.iter().rposition(|line| !line.trim().is_empty());
+    if let Some(last) = last_with_text(first_lines)
+        && last_with_text(second_lines) == Some(last)
+    {
+        first_lines.truncate(second_lines.len());
+        second_lines.truncate(first_lines.len());
     }
-    check_same_length((a.0, a.1.len()), (b.0, b.1.len()))
+    check_same_length((first_path, first_lines.len()), (second_path, second_lines.len()))
 }
 
 #[cfg(test)]
@@ -163,7 +227,7 @@ mod tests {
 
     fn lines(bytes: &[u8]) -> std::result::Result<Vec<String>, String> {
         let reader = Reader::new(io::Cursor::new(bytes.to_vec()), Place::named("f")).unwrap();
-        reader.lines().collect::<Result<_>>().map_err(|e| e.to_string())
+        reader.lines().collect::<Result<_>>().map_err(|error| error.to_string())
     }
 
     #[test]

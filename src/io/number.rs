@@ -1,8 +1,10 @@
+//! Parses and prints numbers. Tables and k-best lists hold millions, so both directions use fast crates.
+
 use std::num::{NonZeroI32, NonZeroUsize};
 
 use lexical_write_float::{Options, ToLexicalWithOptions, format::STANDARD};
 
-/// Parses a finite number, or says why it is none.
+/// Parses a finite number, or says why the token is not one.
 #[inline]
 pub fn parse_number(token: &str) -> Result<f64, String> {
     match fast_float2::parse::<f64, _>(token) {
@@ -25,20 +27,33 @@ pub fn write_number(out: &mut Vec<u8>, number: f64) {
     let mut buffer = [0; SIX_DIGITS.buffer_size_const::<f64, STANDARD>()];
     // Adding zero turns -0 into 0.
     let digits: &[u8] = (number + 0.0).to_lexical_with_options::<STANDARD>(&mut buffer, &SIX_DIGITS);
-    // Rounding to six digits can leave zeros at the end.
-    let has_bare_fraction = digits.contains(&b'.') && !digits.contains(&b'e');
-    let zeros = if has_bare_fraction { digits.iter().rev().take_while(|&&d| d == b'0').count() } else { 0 };
-    let digits = &digits[..digits.len() - zeros];
-    out.extend_from_slice(digits.strip_suffix(b".").unwrap_or(digits));
+    out.extend_from_slice(trim_fraction(digits));
+}
+
+/// Drops the zeros that rounding leaves at the end of a fraction, and the point if no digit follows it.
+fn trim_fraction(mut digits: &[u8]) -> &[u8] {
+    let ends_in_fraction = digits.contains(&b'.') && !digits.contains(&b'e');
+    if ends_in_fraction {
+        while let Some(shorter) = digits.strip_suffix(b"0") {
+            digits = shorter;
+        }
+    }
+    digits.strip_suffix(b".").unwrap_or(digits)
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn numbers_print_with_six_digits() {
-        let cases =
-            [(-0.0, "0"), (-100.0, "-100"), (-36.47551, "-36.4755"), (0.200000003, "0.2"), (9.9999999, "10")];
-        for (number, expected) in cases.into_iter().chain([(2.155491e-6, "2.15549e-6")]) {
+        let cases = [
+            (-0.0, "0"),
+            (-100.0, "-100"),
+            (-36.47551, "-36.4755"),
+            (0.200000003, "0.2"),
+            (9.9999999, "10"),
+            (2.155491e-6, "2.15549e-6"),
+        ];
+        for (number, expected) in cases {
             let mut out = Vec::new();
             super::write_number(&mut out, number);
             assert_eq!(String::from_utf8(out).unwrap(), expected);

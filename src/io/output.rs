@@ -6,54 +6,68 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Place, Result};
 
-/// Writes a file under another name and then renames it, so that it appears whole or not at all.
-/// What is not a plain file, such as a pipe or a link, is written in place.
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// Writes a file under a temporary name and then renames it, so that it appears whole or not at all.
+///
+/// A path that is not a plain file, such as a pipe or a link, is written in place.
+// RENAME: write_atomically
 pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    try_write_whole(path, |out| write(out).map_err(|e| Place::file(path).io(e)))
+    try_write_whole(path, |out| write(out).map_err(|error| Place::file(path).io(error)))
 }
 
-/// [`write_whole`] for work that can fail in other ways too.
+/// Like [`write_whole`], for a `write` function that can fail with any of this library's errors.
+// RENAME: try_write_atomically
 pub fn try_write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let failed = |e| Place::file(path).io(e);
-    let in_place = path.symlink_metadata().is_ok_and(|about| !about.is_file());
+    let io_error = |error| Place::file(path).io(error);
+    let in_place = path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file());
     let draft = if in_place { path.to_owned() } else { path.with_added_extension("partial") };
-    let mut out = BufWriter::with_capacity(1 << 16, File::create(&draft).map_err(failed)?);
-    let written = write(&mut out).and_then(|()| out.flush().map_err(failed));
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, File::create(&draft).map_err(io_error)?);
+    let written = write(&mut out).and_then(|()| out.flush().map_err(io_error));
+    drop(out);
     if in_place {
         return written;
     }
-    drop(out);
-    written
-        .and_then(|()| fs::rename(&draft, path).map_err(failed))
-        .inspect_err(|_| _ = fs::remove_file(&draft))
+    let renamed = written.and_then(|()| fs::rename(&draft, path).map_err(io_error));
+    if renamed.is_err() {
+        // The user needs to see the first error, so a failure to clean up is not reported.
+        _ = fs::remove_file(&draft);
+    }
+    renamed
 }
 
-/// [`write_whole`] for text that is at hand.
+/// Writes text to a file, which appears whole or not at all.
 pub fn write_text(path: &Path, text: &str) -> Result<()> {
     write_whole(path, |out| out.write_all(text.as_bytes()))
 }
 
-/// Copies a file with the time of its last change, which may be its seal.
+/// Copies a file and keeps its modification time.
+///
+/// That time marks a binary file as unchanged since we wrote it, which lets it open without being read.
 pub(crate) fn copy(from: &Path, to: &Path) -> Result<()> {
-    let mut original = File::open(from).map_err(|e| Place::file(from).io(e))?;
+    let mut original = File::open(from).map_err(|error| Place::file(from).io(error))?;
     write_whole(to, |out| io::copy(&mut original, out).map(drop))?;
-    _ = File::options()
-        .write(true)
-        .open(to)
-        .and_then(|file| file.set_modified(original.metadata()?.modified()?));
+    // A copy with another time only takes longer to open.
+    _ = copy_modification_time(&original, to);
     Ok(())
 }
 
-/// Makes a directory and those above it.
-pub fn create_dir(path: &Path) -> Result<()> {
-    fs::create_dir_all(path).map_err(|e| Place::file(path).io(e))
+fn copy_modification_time(original: &File, copy: &Path) -> io::Result<()> {
+    File::options().write(true).open(copy)?.set_modified(original.metadata()?.modified()?)
 }
 
-/// Refuses an output that is one of the inputs, under whatever name.
+/// Makes a directory, and any missing directories above it.
+pub fn create_dir(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).map_err(|error| Place::file(path).io(error))
+}
+
+/// Refuses an output file that is also one of the inputs, even if it is reached by another path.
 pub fn check_not_input<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-    let Some(real) = output.canonicalize().ok().filter(|real| real.is_file()) else { return Ok(()) };
-    match inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
-        true => Err(Place::file(output).error("is also an input; write somewhere else")),
-        false => Ok(()),
+    if let Ok(real_output) = output.canonicalize()
+        && real_output.is_file()
+        && inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real_output))
+    {
+        return Err(Place::file(output).error("is also an input; write somewhere else"));
     }
+    Ok(())
 }

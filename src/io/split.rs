@@ -1,27 +1,40 @@
 //! Splits a line of a model file or a k-best file into fields and tokens.
 
-/// The one token rule of models and k-best lists: ASCII white space separates, all else belongs to a token.
-pub fn tokens(line: &str) -> std::str::SplitAsciiWhitespace<'_> {
+use std::str::SplitAsciiWhitespace;
+
+use regex::Regex;
+
+/// The token that separates the fields of a line in Moses' formats.
+const SEPARATOR: &[u8] = b"|||";
+
+/// Splits a line into tokens, by the rule that all models and k-best lists share: ASCII white space
+/// separates tokens, and every other character belongs to one.
+pub fn tokens(line: &str) -> SplitAsciiWhitespace<'_> {
     line.split_ascii_whitespace()
 }
 
-/// Splits a line of Moses' formats at each `|||` that stands as a token of its own.
+/// Splits a line of Moses' formats at each `|||` that stands as a token of its own, and trims the fields.
 pub fn fields(line: &str) -> impl Iterator<Item = &str> {
     let bytes = line.as_bytes();
-    let is_gap = move |at: usize| bytes.get(at).is_none_or(u8::is_ascii_whitespace);
-    let mut bars = memchr::memchr_iter(b'|', bytes)
-        .filter(move |&at| is_gap(at.wrapping_sub(1)) && bytes[at..].starts_with(b"|||") && is_gap(at + 3));
-    let mut next = Some(0);
+    // A position before the start or past the end of the line is a boundary too.
+    let is_boundary = move |position: usize| bytes.get(position).is_none_or(u8::is_ascii_whitespace);
+    let mut separators = memchr::memchr_iter(b'|', bytes).filter(move |&position| {
+        is_boundary(position.wrapping_sub(1))
+            && bytes[position..].starts_with(SEPARATOR)
+            && is_boundary(position + SEPARATOR.len())
+    });
+    let mut next_start = Some(0);
     std::iter::from_fn(move || {
-        let (start, end) = (next?, bars.next());
-        next = end.map(|end| end + 3);
-        Some(line[start..end.unwrap_or(line.len())].trim_ascii())
+        let start = next_start?;
+        let separator = separators.next();
+        next_start = separator.map(|position| position + SEPARATOR.len());
+        Some(line[start..separator.unwrap_or(line.len())].trim_ascii())
     })
 }
 
 /// Compiles a pattern that is written in the source, and so is known to be valid.
-pub(crate) fn regex(pattern: &'static str) -> regex::Regex {
-    regex::Regex::new(pattern).expect("a valid pattern")
+pub(crate) fn regex(pattern: &'static str) -> Regex {
+    Regex::new(pattern).expect("a valid pattern")
 }
 
 #[cfg(test)]

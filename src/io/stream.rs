@@ -1,34 +1,46 @@
+//! Processes a stream of items in parallel and keeps their order.
+
 use std::sync::mpsc;
 
 use crate::error::Result;
 
-/// Results that may wait for an earlier, slower one, for each thread.
-const WAITING: usize = 32;
+/// How many results, for each thread, may wait for an earlier and slower one.
+const PENDING_PER_THREAD: usize = 32;
 
-/// Does `work` on numbered items in parallel, and gives each result to `emit` in order, as soon as it and
-/// all before it are ready. Reading stays only a little ahead, so memory does not grow with the input.
+/// Calls `work` on each item and its index in parallel, and passes the results to `emit` in order.
 ///
-/// Call it from outside rayon's threads: it waits for them.
+/// A result is emitted as soon as it and all earlier ones are ready. Reading stays only a little ahead, so
+/// memory does not grow with the input. The first error ends the stream.
+///
+/// This function waits for rayon's threads, so it must not be called from one of them.
+// RENAME: process_in_order
 pub fn stream<T: Send, R: Send>(
     items: impl Iterator<Item = Result<T>> + Send,
     work: impl Fn(usize, T) -> R + Sync,
     mut emit: impl FnMut(R) -> Result<()>,
 ) -> Result<()> {
-    let (promises, in_order) = mpsc::sync_channel(WAITING * rayon::current_num_threads());
+    // Each item gets a channel for its one result. The receiving ends are queued in the order of the items.
+    let (queue_sender, queue) = mpsc::sync_channel(PENDING_PER_THREAD * rayon::current_num_threads());
     let work = &work;
     std::thread::scope(|threads| {
         threads.spawn(move || {
             rayon::in_place_scope_fifo(|jobs| {
                 for (index, item) in items.enumerate() {
-                    let (keep, promise) = mpsc::sync_channel(1);
-                    let is_last = item.is_err();
-                    jobs.spawn_fifo(move |_| _ = keep.send(item.map(|item| work(index, item))));
-                    if promises.send(promise).is_err() || is_last {
+                    let (result_sender, result_receiver) = mpsc::sync_channel(1);
+                    let is_error = item.is_err();
+                    jobs.spawn_fifo(move |_| {
+                        // Sending fails only if the stream has already ended with an error.
+                        _ = result_sender.send(item.map(|item| work(index, item)));
+                    });
+                    if queue_sender.send(result_receiver).is_err() || is_error {
                         break;
                     }
                 }
             });
         });
-        in_order.into_iter().flatten().try_for_each(|result| emit(result?))
+        for result in queue.into_iter().flatten() {
+            emit(result?)?;
+        }
+        Ok(())
     })
 }

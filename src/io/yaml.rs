@@ -1,75 +1,95 @@
-//! YAML in and out. No other file calls `serde_yaml`.
+//! Reads and writes YAML, with errors that name a line. No other file calls `serde_yaml`.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use regex::Regex;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 pub use serde_yaml::Value;
 
-use super::regex;
+use super::{read_text, regex, write_text};
 use crate::error::{Error, Place, Result, unknown};
 
+/// How deeply brackets and braces may be nested in one line.
 const MAX_DEPTH: i32 = 128;
 
-/// A YAML file that remembers its text, so that later complaints can name a line.
+/// A YAML file that remembers its text, so that later errors can name a line.
 #[derive(Clone, Debug, Default)]
 pub struct Document {
     place: Place,
     folder: PathBuf,
     text: String,
-    /// Keys that were set from elsewhere, and from where.
-    overrides: Vec<(String, Place)>,
+    /// The keys that were set from outside the file, the most recent first.
+    overrides: Vec<Override>,
+}
+
+/// A key whose value was set from outside the file, such as on the command line.
+#[derive(Clone, Debug)]
+struct Override {
+    key: String,
+    place: Place,
 }
 
 impl Document {
-    /// Reads a file of settings.
+    /// Reads a file of settings, which may be up to 1 MB long.
     pub fn read(path: &Path) -> Result<Self> {
         Self::read_up_to(path, 1)
     }
 
-    /// Reads a file of at most so many megabytes.
+    /// Reads a file, and refuses it if it is longer than `megabytes`.
     pub fn read_up_to(path: &Path, megabytes: u64) -> Result<Self> {
         let place = Place::file(path);
-        if path.metadata().is_ok_and(|about| about.len() > megabytes * 1_000_000) {
-            return Err(
-                place.error(format!("too large for this kind of YAML file; the limit is {megabytes} MB"))
-            );
+        if path.metadata().is_ok_and(|metadata| metadata.len() > megabytes * 1_000_000) {
+            let cause = format!("too large for this kind of YAML file; the limit is {megabytes} MB");
+            return Err(place.error(cause));
         }
-        let text = super::read_text(path)?;
+        let text = read_text(path)?;
         if let Some(index) = text.lines().position(is_too_deep) {
             return Err(place.line(index + 1).error(format!("nested more than {MAX_DEPTH} deep")));
         }
         Ok(Self { place, folder: path.parent().unwrap_or(path).to_owned(), text, overrides: Vec::new() })
     }
 
-    /// The same document, in which `place` takes the blame for the last key of `key.path`.
-    pub fn overridden(&self, path: &str, place: &Place) -> Self {
+    /// Returns a copy in which errors about the last key of a dotted path, such as `beam` in `search.beam`,
+    /// point to `place` and not to a line of the file.
+    // RENAME: with_override
+    pub fn overridden(&self, key_path: &str, place: &Place) -> Self {
+        let key = key_path.rsplit('.').next().unwrap_or(key_path);
         let mut document = self.clone();
-        document.overrides.insert(0, (path.rsplit('.').next().unwrap_or(path).into(), place.clone()));
+        document.overrides.insert(0, Override { key: key.into(), place: place.clone() });
         document
     }
 
-    /// The document as a `T`. A key may stand only once in its mapping.
+    /// Parses the document as a `T`. A key may appear only once in its mapping.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        let parsed = serde_yaml::from_str::<Value>(&self.text).and_then(|_| serde_yaml::from_str(&self.text));
-        parsed.map_err(|error| self.locate(&error))
+        // Parsing as a `Value` finds repeated keys, which a map inside `T` would accept.
+        serde_yaml::from_str::<Value>(&self.text).map_err(|error| self.explain_error(&error))?;
+        serde_yaml::from_str(&self.text).map_err(|error| self.explain_error(&error))
     }
 
-    /// The first line that has `word` as a key or a value, or else the file as a whole.
+    /// Finds the first line that has `word` as a key or a value. Without one, the place is the whole file.
     pub fn place_of(&self, word: &str) -> Place {
-        if let Some((_, place)) = self.overrides.iter().find(|(key, _)| key == word) {
-            return place.clone();
+        if let Some(found) = self.overrides.iter().find(|entry| entry.key == word) {
+            return found.place.clone();
         }
-        self.lines_with(word).next().map_or(self.place.clone(), |line| self.place.line(line))
+        match self.lines_with(word).next() {
+            Some(line) => self.place.line(line),
+            None => self.place.clone(),
+        }
     }
 
-    /// The line of the last of some nested keys.
+    /// Finds the line of a nested key. `keys` leads to it from the outermost mapping.
     pub fn place_within(&self, keys: &[&str]) -> Place {
-        let line = keys.iter().try_fold(1, |outer, key| self.lines_with(key).find(|&line| line >= outer));
-        line.map_or_else(|| self.place_of(keys.last().unwrap_or(&"")), |line| self.place.line(line))
+        let mut line = 1;
+        for key in keys {
+            match self.lines_with(key).find(|&candidate| candidate >= line) {
+                Some(found) => line = found,
+                None => return self.place_of(keys.last().unwrap_or(&"")),
+            }
+        }
+        self.place.line(line)
     }
 
     /// The folder that the file's paths are relative to.
@@ -77,68 +97,85 @@ impl Document {
         &self.folder
     }
 
+    /// The numbers of the lines, counted from 1, that have `word` as a key or a value.
     fn lines_with(&self, word: &str) -> impl Iterator<Item = usize> {
-        let is_boundary = |c: Option<char>| c.is_none_or(|c| c.is_whitespace() || "{}[],:'\"".contains(c));
-        let has_word = move |line: &str| {
-            let line = line.split(" #").next().filter(|code| !code.starts_with('#')).unwrap_or_default();
-            line.match_indices(word).any(|(at, _)| {
-                is_boundary(line[..at].chars().next_back())
-                    && is_boundary(line[at + word.len()..].chars().next())
-            })
-        };
-        self.text.lines().zip(1..).filter(move |(line, _)| has_word(line)).map(|(_, number)| number)
+        self.text.lines().zip(1..).filter(move |(line, _)| has_word(line, word)).map(|(_, number)| number)
     }
 
-    fn locate(&self, error: &serde_yaml::Error) -> Error {
-        let (cause, line) = (reword(error), error.location().map_or(1, |location| location.line()));
-        // The parser blames a repeated key on the start of its mapping.
-        if let Some(key) = cause.split_once("duplicate entry with key ").map(|(_, key)| key.trim_matches('"'))
-        {
-            let again = self.lines_with(key).filter(|&other| other >= line).nth(1).unwrap_or(line);
-            return self.place.line(again).error(format!("`{key}` is given twice"));
+    /// Turns the parser's error into one that names the line and, for common slips, the real cause.
+    fn explain_error(&self, error: &serde_yaml::Error) -> Error {
+        let cause = reword(error);
+        let line = error.location().map_or(1, |location| location.line());
+        if let Some((_, quoted_key)) = cause.split_once("duplicate entry with key ") {
+            // The parser reports a repeated key at the start of its mapping.
+            let key = quoted_key.trim_matches('"');
+            let second_line = self.lines_with(key).filter(|&other| other >= line).nth(1).unwrap_or(line);
+            return self.place.line(second_line).error(format!("`{key}` is given twice"));
         }
-        if let Some(index) = self.text.lines().take(line).position(|line| line.contains(":\u{a0}")) {
-            return self
-                .place
-                .line(index + 1)
-                .error("a no-break space follows the colon; type a plain space");
+        if let Some(index) = self.text.lines().take(line).position(|text| text.contains(":\u{a0}")) {
+            let cause = "a no-break space follows the colon; type a plain space";
+            return self.place.line(index + 1).error(cause);
         }
-        let indented_by_tab = self.text.lines().nth(line - 1).is_some_and(|line| line.starts_with('\t'));
-        self.place.line(line).error(if indented_by_tab {
-            "YAML is indented with spaces, not tabs"
-        } else {
-            &cause
-        })
+        if self.text.lines().nth(line - 1).is_some_and(|text| text.starts_with('\t')) {
+            return self.place.line(line).error("YAML is indented with spaces, not tabs");
+        }
+        self.place.line(line).error(cause)
     }
 }
 
+/// Whether a line has `word` outside its comment, with white space or YAML's punctuation on both sides.
+fn has_word(line: &str, word: &str) -> bool {
+    let is_boundary = |neighbor: Option<char>| {
+        neighbor.is_none_or(|character| character.is_whitespace() || "{}[],:'\"".contains(character))
+    };
+    let content = if line.starts_with('#') { "" } else { line.split(" #").next().unwrap_or_default() };
+    content.match_indices(word).any(|(start, _)| {
+        let before = content[..start].chars().next_back();
+        let after = content[start + word.len()..].chars().next();
+        is_boundary(before) && is_boundary(after)
+    })
+}
+
+/// Whether a line nests more deeply than [`MAX_DEPTH`].
+///
 /// The parser has a limit too, but takes quadratic time to reach it.
 fn is_too_deep(line: &str) -> bool {
-    let deeper = |depth: i32, byte: u8| {
-        Some(depth + i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte)))
-    };
-    line.bytes().try_fold(0, |depth, byte| deeper(depth, byte).filter(|&depth| depth <= MAX_DEPTH)).is_none()
+    let mut depth = 0;
+    for byte in line.bytes() {
+        match byte {
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth -= 1,
+            _ => {}
+        }
+        if depth > MAX_DEPTH {
+            return true;
+        }
+    }
+    false
 }
 
-/// Drops the position from a complaint, and adds the nearest valid name to one about an unknown name.
+/// Returns the parser's message without its position. For an unknown name, it suggests the nearest valid one.
 fn reword(error: &serde_yaml::Error) -> String {
     static POSITION: LazyLock<Regex> = LazyLock::new(|| regex(r" at line \d+ column \d+"));
     static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| regex(r"^(.*)unknown (field|variant) `(.*?)`,(.*)$"));
     let message = POSITION.replace_all(&error.to_string(), "").into_owned();
-    let Some((_, [path, kind, name, expected])) = UNKNOWN.captures(&message).map(|found| found.extract())
-    else {
+    let Some(captures) = UNKNOWN.captures(&message) else {
         return message;
     };
+    let (_, [key_path, kind, name, expected]) = captures.extract();
     let what = if kind == "field" { "key" } else { "value" };
-    format!("{path}{}", unknown(what, name, expected.split('`').skip(1).step_by(2)))
+    // The parser lists the valid names between backticks.
+    let known_names = expected.split('`').skip(1).step_by(2);
+    format!("{key_path}{}", unknown(what, name, known_names))
 }
 
-/// Converts a value that has no line of its own; `place` takes the blame.
+/// Converts a YAML value to a `T`. The value has no line of its own, so an error points to `place`.
 pub fn from_value<T: DeserializeOwned>(value: Value, place: &Place) -> Result<T> {
     serde_yaml::from_value(value).map_err(|error| place.error(reword(&error)))
 }
 
-/// A string or a number as text.
+/// Returns a string or a number as text, and `None` for any other value.
+// RENAME: scalar_text
 pub fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::Number(number) => Some(number.to_string()),
@@ -146,26 +183,28 @@ pub fn scalar(value: &Value) -> Option<String> {
     }
 }
 
-/// Named values as one value.
+/// Makes a YAML mapping from named values.
 pub fn mapping(entries: &IndexMap<String, Value>) -> Value {
     Value::Mapping(entries.iter().map(|(key, value)| (key.as_str().into(), value.clone())).collect())
 }
 
-/// The opposite of [`from_value`].
-pub fn to_value(whole: &impl Serialize, place: &Place) -> Result<Value> {
-    serde_yaml::to_value(whole).map_err(|error| place.error(error))
+/// Converts anything that can be serialised to a YAML value. It is the opposite of [`from_value`].
+pub fn to_value(original: &impl Serialize, place: &Place) -> Result<Value> {
+    serde_yaml::to_value(original).map_err(|error| place.error(error))
 }
 
-/// A copy of `whole` that has each value at its `key.path`.
+/// Returns a copy of `original` with some values replaced.
+///
+/// Each change names its value by a dotted path of keys, such as `search.beam`. An error points to `place`.
 pub fn with_values<'a, T: Serialize + DeserializeOwned>(
-    whole: &T,
+    original: &T,
     changes: impl IntoIterator<Item = (&'a str, Value)>,
     place: &Place,
 ) -> Result<T> {
-    let mut root = to_value(whole, place)?;
-    for (path, value) in changes {
+    let mut root = to_value(original, place)?;
+    for (key_path, value) in changes {
         let mut slot = &mut root;
-        for key in path.split('.') {
+        for key in key_path.split('.') {
             if !slot.is_mapping() {
                 *slot = Value::Mapping(Default::default());
             }
@@ -176,17 +215,17 @@ pub fn with_values<'a, T: Serialize + DeserializeOwned>(
     from_value(root, place)
 }
 
-/// The same for one value.
+/// Like [`with_values`], for a single change.
 pub fn with_value<T: Serialize + DeserializeOwned>(
-    whole: &T,
-    path: &str,
+    original: &T,
+    key_path: &str,
     value: Value,
     place: &Place,
 ) -> Result<T> {
-    with_values(whole, [(path, value)], place)
+    with_values(original, [(key_path, value)], place)
 }
 
-/// Reads a list of strings, for which a single string may stand.
+/// Deserialises a list of names. A single name is accepted as a list of one.
 pub fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     input: D,
 ) -> std::result::Result<Vec<T>, D::Error> {
@@ -200,28 +239,31 @@ pub fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
         Names::One(name) => vec![name],
         Names::Many(names) => names,
     };
-    Vec::deserialize(serde::de::IntoDeserializer::into_deserializer(names))
+    Vec::deserialize(names.into_deserializer())
 }
 
 /// Splits `key=value`, as typed on a command line, and reads the value as YAML.
 pub fn parse_assignment<'a>(assignment: &'a str, place: &Place) -> Result<(&'a str, Value)> {
     let (key, value) = assignment.split_once('=').ok_or_else(|| place.error("expected NAME=VALUE"))?;
-    Ok((key.trim(), serde_yaml::from_str(value).map_err(|error| place.error(reword(&error)))?))
+    let value = serde_yaml::from_str(value).map_err(|error| place.error(reword(&error)))?;
+    Ok((key.trim(), value))
 }
 
-/// Writes `value` to a file.
+/// Writes `value` to a YAML file.
 pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
     let text = serde_yaml::to_string(value).map_err(|error| Place::file(path).error(error))?;
-    crate::io::write_text(path, &text)
+    write_text(path, &text)
 }
 
-/// Refuses a file whose format is newer than `supported`.
+/// Refuses a file whose format is newer than `supported`. A file without a `version` key is accepted.
 pub fn check_version(document: &Document, supported: u64) -> Result<()> {
-    match document.parse::<Value>()?.get("version").map(Value::as_u64) {
-        None => Ok(()),
-        Some(Some(version)) if (1..=supported).contains(&version) => Ok(()),
-        Some(_) => Err(document
-            .place_of("version")
-            .error(format!("this format version needs a newer beamtune; this one reads up to {supported}"))),
+    let root: Value = document.parse()?;
+    let Some(version) = root.get("version") else {
+        return Ok(());
+    };
+    if version.as_u64().is_some_and(|version| (1..=supported).contains(&version)) {
+        return Ok(());
     }
+    let cause = format!("this format version needs a newer beamtune; this one reads up to {supported}");
+    Err(document.place_of("version").error(cause))
 }

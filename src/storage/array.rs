@@ -1,3 +1,5 @@
+//! The array that every stored table is made of.
+
 use std::ops::Deref;
 
 use bytemuck::Pod;
@@ -7,24 +9,25 @@ use super::{Sections, Stored};
 
 /// A slice of plain values that lives either on the heap or in a mapped file.
 #[derive(Clone, Debug)]
-pub struct Array<T>(Home<T>);
+pub struct Array<T>(Backing<T>);
 
+/// The memory that holds the values of an [`Array`].
 #[derive(Clone, Debug)]
-enum Home<T> {
+enum Backing<T> {
     Heap(Vec<T>),
     Mapped(Bytes),
 }
 
 impl<T: Pod> Array<T> {
-    /// The values as a vector to change. Mapped values are copied first.
+    /// Returns the values as a vector that can be changed. Mapped values are first copied to the heap.
     #[inline]
     pub fn to_mut(&mut self) -> &mut Vec<T> {
-        if let Home::Mapped(_) = self.0 {
-            self.0 = Home::Heap(self.to_vec());
+        if let Backing::Mapped(_) = self.0 {
+            self.0 = Backing::Heap(self.to_vec());
         }
         match &mut self.0 {
-            Home::Heap(values) => values,
-            Home::Mapped(_) => unreachable!("copied to the heap above"),
+            Backing::Heap(values) => values,
+            Backing::Mapped(_) => unreachable!("copied to the heap above"),
         }
     }
 }
@@ -37,7 +40,7 @@ impl<T> Default for Array<T> {
 
 impl<T> From<Vec<T>> for Array<T> {
     fn from(values: Vec<T>) -> Self {
-        Self(Home::Heap(values))
+        Self(Backing::Heap(values))
     }
 }
 
@@ -47,8 +50,8 @@ impl<T: Pod> Deref for Array<T> {
     #[inline(always)]
     fn deref(&self) -> &[T] {
         match &self.0 {
-            Home::Heap(values) => values,
-            Home::Mapped(bytes) => bytemuck::cast_slice(bytes),
+            Backing::Heap(values) => values,
+            Backing::Mapped(bytes) => bytemuck::cast_slice(bytes),
         }
     }
 }
@@ -59,8 +62,9 @@ impl<T: Pod> Stored for Array<T> {
     }
 
     fn from_sections(sections: &mut Sections) -> Option<Self> {
-        let bytes = sections.next()?;
+        let bytes = sections.next_section()?;
+        // Size and alignment are checked here, so that the cast in `deref` cannot fail.
         bytemuck::try_cast_slice::<u8, T>(&bytes).ok()?;
-        Some(Self(Home::Mapped(bytes)))
+        Some(Self(Backing::Mapped(bytes)))
     }
 }

@@ -1,3 +1,5 @@
+//! Gives ids to sequences, such as the bytes of a word or the words of a phrase.
+
 use std::ops::Index;
 
 use bytemuck::Pod;
@@ -5,15 +7,24 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Array, Ragged, Sections, Stored};
 
-/// Numbers distinct sequences from 0, in order of first appearance.
+/// Numbers distinct sequences, called rows, from 0 in order of first appearance.
 ///
 /// The hash index is a plain array and its hash function is fixed, so it can be stored and mapped.
 #[derive(Clone, Debug)]
 pub struct Interner<T> {
     rows: Ragged<T>,
-    /// Linear probing over a power of two, at most two thirds full. A slot's low bits hold an id plus one.
-    /// The bits that the id cannot need hold part of the hash, which spares most comparisons of rows.
+    /// A hash table with linear probing. Its size is a power of two, and it is at most two thirds full.
+    ///
+    /// An empty slot is 0. The low bits of any other slot hold a row's id plus one. The high bits, which no id
+    /// needs, hold a tag: a part of the row's hash, which spares most comparisons of rows.
     slots: Array<u32>,
+}
+
+/// The empty slot where a row that is not in the table belongs.
+struct Vacancy {
+    slot: usize,
+    /// The part of the row's hash that is stored with its id.
+    tag: u32,
 }
 
 impl<T: Pod> Default for Interner<T> {
@@ -23,36 +34,37 @@ impl<T: Pod> Default for Interner<T> {
 }
 
 impl<T: Pod> Interner<T> {
-    /// An empty interner that takes `rows` rows before it has to grow.
+    /// Makes an empty interner that takes `rows` rows before it has to grow.
     pub fn with_capacity(rows: usize) -> Self {
         Self { rows: Ragged::default(), slots: vec![0; (2 * rows + 2).next_power_of_two()].into() }
     }
 
-    /// Indexes rows that are known to differ, so that each keeps its number.
+    /// Indexes rows that are known to differ, so that each row's id is its position.
+    // RENAME: from_distinct_rows
     pub fn of_distinct(rows: Ragged<T>) -> Self {
         let mut interner = Self { rows, slots: Array::default() };
         interner.shrink_to_fit();
         interner
     }
 
-    /// Gives up the room for more rows.
+    /// Resizes the hash table to the smallest size that suits the present rows.
     pub fn shrink_to_fit(&mut self) {
-        let slots = (self.len() * 3 / 2 + 2).next_power_of_two();
-        if slots != self.slots.len() {
-            self.reindex(slots);
+        let slot_count = (self.len() * 3 / 2 + 2).next_power_of_two();
+        if slot_count != self.slots.len() {
+            self.reindex(slot_count);
         }
     }
 
-    /// The id of `row`, if it has one.
+    /// Returns the id of `row`, if it has one.
     #[inline]
     pub fn find(&self, row: &[T]) -> Option<u32> {
         self.probe(row).ok()
     }
 
-    /// The id of `row`, which is new if the row is.
+    /// Returns the id of `row`. A row that has none yet is added and gets the next id.
     #[inline]
     pub fn intern(&mut self, row: &[T]) -> u32 {
-        self.probe(row).unwrap_or_else(|(slot, tag)| {
+        self.probe(row).unwrap_or_else(|Vacancy { slot, tag }| {
             self.rows.push(row);
             self.slots.to_mut()[slot] = tag | self.rows.len() as u32;
             if 2 * self.rows.len() >= self.slots.len() {
@@ -62,17 +74,18 @@ impl<T: Pod> Interner<T> {
         })
     }
 
-    /// Interns every row of `other`, and returns their ids here.
+    /// Interns every row of `other`, and returns the id that each has in this interner.
+    // RENAME: intern_all
     pub fn absorb(&mut self, other: &Self) -> Vec<u32> {
         other.rows.iter().map(|row| self.intern(row)).collect()
     }
 
-    /// The rows, by id.
+    /// The rows, in order of id.
     pub fn rows(&self) -> &Ragged<T> {
         &self.rows
     }
 
-    /// The rows without their index.
+    /// Drops the hash table and returns the rows.
     pub fn into_rows(self) -> Ragged<T> {
         self.rows
     }
@@ -87,29 +100,32 @@ impl<T: Pod> Interner<T> {
         self.rows.is_empty()
     }
 
-    /// The row's id, or else the free slot where it belongs and its tag.
+    /// Finds the row's id, or else the empty slot where the row belongs.
     #[inline]
-    fn probe(&self, row: &[T]) -> Result<u32, (usize, u32)> {
+    fn probe(&self, row: &[T]) -> Result<u32, Vacancy> {
         let bytes: &[u8] = bytemuck::cast_slice(row);
-        let (hash, slots) = (xxh3_64(bytes), &*self.slots);
+        let hash = xxh3_64(bytes);
+        let slots = &*self.slots;
         let mask = slots.len() - 1;
         let tag = (hash >> 32) as u32 & !(mask as u32);
         let mut slot = hash as usize & mask;
         while slots[slot] != 0 {
+            // If the tags differ, high bits remain and the result is too large to be an id.
             let id = (slots[slot] ^ tag).wrapping_sub(1);
             if (id as usize) < mask && bytemuck::cast_slice::<T, u8>(&self[id]) == bytes {
                 return Ok(id);
             }
             slot = (slot + 1) & mask;
         }
-        Err((slot, tag))
+        Err(Vacancy { slot, tag })
     }
 
+    /// Rebuilds the hash table with `slot_count` slots.
     #[cold]
-    fn reindex(&mut self, slots: usize) {
-        self.slots = vec![0; slots].into();
+    fn reindex(&mut self, slot_count: usize) {
+        self.slots = vec![0; slot_count].into();
         for id in 0..self.len() as u32 {
-            if let Err((slot, tag)) = self.probe(&self[id]) {
+            if let Err(Vacancy { slot, tag }) = self.probe(&self[id]) {
                 self.slots.to_mut()[slot] = tag | (id + 1);
             }
         }

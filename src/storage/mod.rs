@@ -1,20 +1,24 @@
 //! Flat containers that are built in memory and later mapped from a file, unchanged.
 //!
-//! Every table of a model is a few [`Array`]s linked by index. [`save`] writes them end to end and
-//! [`open`] maps them back, so a compiled model needs no parsing.
+//! Every table of a model is a few flat arrays linked by index. `save` writes them end to end and
+//! `open` maps them back, so a compiled model needs no parsing.
+//!
+//! Values that are not flat go through serde instead, as `serialized.rs` describes. A `Store` keeps files of
+//! both kinds under names that are made from the inputs of the step that produced them.
 
 mod array;
 mod file;
 mod interner;
-mod packed;
 mod ragged;
+mod serialized;
 mod store;
+mod stored;
 
 pub(crate) use array::Array;
-pub(crate) use file::stored_fields;
-pub(crate) use file::{Sections, Stored, fingerprint, open, save};
+pub(crate) use file::{fingerprint, open, save};
 pub use interner::Interner;
-pub(crate) use packed::{digest, digest_file, pack, unpack};
 pub use ragged::Ragged;
+pub(crate) use serialized::{digest, digest_file, pack, unpack};
 #[allow(unused)]
 pub(crate) use store::{Slot, Store};
+pub(crate) use stored::{Sections, Stored, stored_fields};

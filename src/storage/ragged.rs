@@ -1,10 +1,12 @@
-use std::ops::Index;
+//! A list of rows that differ in length, held in two flat arrays.
+
+use std::ops::{Index, Range};
 
 use bytemuck::Pod;
 
 use super::{Array, Sections, Stored};
 
-/// Rows of different lengths, laid end to end. Holds up to 2³² items in all.
+/// Rows of different lengths, laid end to end. It holds up to 2³² items in all.
 #[derive(Clone, Debug)]
 pub struct Ragged<T> {
     items: Array<T>,
@@ -25,7 +27,7 @@ impl<T: Pod> Ragged<T> {
         self.push_with(|items| items.extend_from_slice(row));
     }
 
-    /// Appends a row made of whatever `fill` pushes.
+    /// Appends a row made of the items that `fill` pushes, and returns what `fill` returns.
     #[inline]
     pub fn push_with<R>(&mut self, fill: impl FnOnce(&mut Vec<T>) -> R) -> R {
         let result = fill(self.items.to_mut());
@@ -50,35 +52,42 @@ impl<T: Pod> Ragged<T> {
         self.len() == 0
     }
 
-    /// The rows in order.
+    /// Iterates over the rows in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
         (0..self.len()).map(|row| &self[row])
     }
 
-    /// All rows' items as one slice.
+    /// The items of all rows as one slice.
     pub fn items(&self) -> &[T] {
         &self.items
     }
 
-    /// All rows' items, to change in place.
+    /// The items of all rows as one slice that can be changed in place.
     pub fn items_mut(&mut self) -> &mut [T] {
         self.items.to_mut()
     }
 
-    /// Where a row lies among the [`items`](Self::items).
+    /// The positions of a row among the [`items`](Self::items).
     #[inline(always)]
-    pub fn range(&self, row: usize) -> std::ops::Range<usize> {
+    pub fn range(&self, row: usize) -> Range<usize> {
         let bounds = &self.bounds[row..row + 2];
         bounds[0] as usize..bounds[1] as usize
     }
 
-    /// Sorts items into the rows that they name, keeping their order within each row.
-    pub fn grouped(rows: usize, keyed: impl Iterator<Item = (u32, T)> + Clone) -> Self {
-        let mut bounds = vec![0u32; rows + 2];
-        keyed.clone().for_each(|(row, _)| bounds[row as usize + 2] += 1);
-        (1..bounds.len()).for_each(|i| bounds[i] += bounds[i - 1]);
-        let mut items = vec![T::zeroed(); bounds[rows + 1] as usize];
-        for (row, item) in keyed {
+    /// Makes `row_count` rows from items that each come with the number of their row.
+    ///
+    /// This is a counting sort, so the items of one row keep their order.
+    // RENAME: group_by_row
+    pub fn grouped(row_count: usize, items_with_rows: impl Iterator<Item = (u32, T)> + Clone) -> Self {
+        // Each row's length is counted two places to the right. After the running sum, `bounds[row + 1]` is
+        // the start of the row. Placing the items then advances it to the end of the row, its final value.
+        let mut bounds = vec![0u32; row_count + 2];
+        items_with_rows.clone().for_each(|(row, _)| bounds[row as usize + 2] += 1);
+        for i in 1..bounds.len() {
+            bounds[i] += bounds[i - 1];
+        }
+        let mut items = vec![T::zeroed(); bounds[row_count + 1] as usize];
+        for (row, item) in items_with_rows {
             let next = &mut bounds[row as usize + 1];
             items[*next as usize] = item;
             *next += 1;
@@ -99,9 +108,11 @@ impl<T: Pod> Index<usize> for Ragged<T> {
 
 impl<T: Pod, R: AsRef<[T]>> FromIterator<R> for Ragged<T> {
     fn from_iter<I: IntoIterator<Item = R>>(rows: I) -> Self {
-        let mut all = Self::default();
-        rows.into_iter().for_each(|row| all.push(row.as_ref()));
-        all
+        let mut ragged = Self::default();
+        for row in rows {
+            ragged.push(row.as_ref());
+        }
+        ragged
     }
 }
 

@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::file::{self, Stored};
-use super::packed::{digest, pack, unpack};
+use super::file;
+use super::serialized::{digest, pack, unpack};
+use super::stored::Stored;
 use crate::error::{Place, Result};
 use crate::io::create_dir;
 

@@ -1,0 +1,96 @@
+//! How a table is taken apart into sections of bytes, and put together again.
+//!
+//! A section is one flat array. In a file it is written as its length, its bytes, and padding up to a multiple
+//! of [`ALIGNMENT`].
+
+use std::sync::Arc;
+
+use bytes::{Buf, Bytes};
+
+/// Every section starts at a multiple of this many bytes, so that it can be read in place as numbers.
+pub(super) const ALIGNMENT: usize = 8;
+
+/// A value that is made of flat arrays, and so can be written to a file and mapped back.
+pub trait Stored: Sized {
+    /// Returns the bytes of each of the value's arrays.
+    fn sections(&self) -> Vec<&[u8]>;
+
+    /// Rebuilds the value by taking the same arrays in the same order. Returns `None` if they do not fit.
+    fn from_sections(sections: &mut Sections) -> Option<Self>;
+}
+
+/// Implements [`Stored`] for a struct whose fields all implement it.
+///
+/// The fields are written in the order in which they are listed, so that order is part of the file format.
+macro_rules! stored_fields {
+    ($name:ty: $($field:ident),+) => {
+        impl $crate::storage::Stored for $name {
+            fn sections(&self) -> Vec<&[u8]> {
+                [$($crate::storage::Stored::sections(&self.$field)),+].concat()
+            }
+
+            fn from_sections(sections: &mut $crate::storage::Sections) -> Option<Self> {
+                Some(Self { $($field: sections.read()?),+ })
+            }
+        }
+    };
+}
+pub(crate) use stored_fields;
+
+impl<A: Stored, B: Stored> Stored for (A, B) {
+    fn sections(&self) -> Vec<&[u8]> {
+        [self.0.sections(), self.1.sections()].concat()
+    }
+
+    fn from_sections(sections: &mut Sections) -> Option<Self> {
+        Some((sections.read()?, sections.read()?))
+    }
+}
+
+impl<T: Stored> Stored for Arc<T> {
+    fn sections(&self) -> Vec<&[u8]> {
+        T::sections(self)
+    }
+
+    fn from_sections(sections: &mut Sections) -> Option<Self> {
+        sections.read().map(Self::new)
+    }
+}
+
+/// The sections of a mapped file that have not been taken yet.
+pub struct Sections {
+    remaining: Bytes,
+}
+
+impl Sections {
+    /// Starts at the first section in `bytes`.
+    pub(super) fn new(bytes: Bytes) -> Self {
+        Self { remaining: bytes }
+    }
+
+    /// Takes as many sections as a `T` has, and makes a `T` of them.
+    pub fn read<T: Stored>(&mut self) -> Option<T> {
+        T::from_sections(self)
+    }
+
+    /// Whether every section has been taken.
+    pub(super) fn is_empty(&self) -> bool {
+        self.remaining.is_empty()
+    }
+
+    /// Takes the bytes of one section. Returns `None` if the file ends before the section does.
+    pub(super) fn next_section(&mut self) -> Option<Bytes> {
+        let length = usize::try_from(self.remaining.try_get_u64_le().ok()?).ok()?;
+        if length == 0 {
+            // An empty `Bytes` forgets its address, and with it its alignment, so we supply an aligned one.
+            return Some(Bytes::from_static(bytemuck::cast_slice::<u64, u8>(&[])));
+        }
+        let padded_length = length.checked_next_multiple_of(ALIGNMENT)?;
+        if padded_length > self.remaining.len() {
+            return None;
+        }
+        let mut section = self.remaining.split_to(padded_length);
+        section.truncate(length);
+        Some(section)
+    }
+}
