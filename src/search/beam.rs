@@ -1,124 +1,188 @@
-//! The search proper. Stack `n` holds the hypotheses that cover `n` words, and stacks are filled in order.
+//! Stack decoding. Stack `n` holds the hypotheses that cover `n` words, and the stacks are filled in order.
 //!
 //! Scoring an extension in context is the expensive part, so only the most promising are scored at all. They
 //! are scored in batches, which lets each feature run a tight loop.
 
-use super::Decoder;
-use super::future::Future;
-use super::guide::Guide;
-use super::moves::{Move, Moves, Scene};
-use super::options::{ChoiceId, Options};
-use super::stack::{Arena, Extension, Hypothesis, Stack};
+use std::sync::Mutex;
+
+use super::constraint::Constraint;
+use super::context::SearchContext;
+use super::future_cost::FutureCost;
+use super::hypothesis::{Arena, Extension, Hypothesis};
+use super::moves::{Move, Moves};
+use super::options::{OptionId, TranslationOptions};
+use super::stack::Stack;
+use super::weighted_system::WeightedSystem;
 use crate::features::{Pending, Scores, SentenceData};
 
-const BATCH: usize = 64;
+const BATCH_SIZE: usize = 64;
 
-/// How many extensions a stack scores. Most of them recombine, so there are several for each place in the beam.
-///
-/// A wide beam spends less on the first stacks, before close rivals have piled up, and on the last, which has
-/// no future to be wrong about.
-fn tries(beam: usize, covered: usize, length: usize) -> usize {
-    let narrow = beam.min(30);
-    5 * narrow + (beam - narrow) * (covered * 3 / 4).clamp(1, if covered == length { 2 } else { 7 })
-}
-
-/// The memory of a search, which serves one sentence after another.
+/// The working memory of a search, which is reused from one sentence to the next.
 #[derive(Default)]
 pub(super) struct Search {
-    pub options: Options,
-    pub readings: Vec<SentenceData>,
+    pub options: TranslationOptions,
+    /// What each feature has worked out about the sentence.
+    pub sentence_data: Vec<SentenceData>,
+    /// The hypotheses that survived pruning, stack after stack. The first is the empty hypothesis.
     pub survivors: Arena,
     pub stack: Stack,
-    future: Future,
+    future_cost: FutureCost,
     moves: Moves,
+}
+
+impl Search {
+    /// Searches a sentence, and returns whether a translation was found. If so, the last survivor is the goal.
+    pub fn run<C: Constraint>(
+        &mut self,
+        weighted: &WeightedSystem,
+        sentence: &[&str],
+        keep_recombined: bool,
+        constraint: &mut C,
+    ) -> bool {
+        let features = &weighted.system.features;
+        let mut start_state = vec![0; features.state_width() + C::STATE_WIDTH];
+        features.start(&mut start_state);
+        self.options.collect(weighted, sentence);
+        self.sentence_data = features.read(sentence);
+        self.future_cost.tabulate(&self.options, sentence.len(), weighted.distortion_limit);
+        constraint.prepare_options(&mut self.options);
+        self.moves.reset(weighted.longest_phrase);
+        self.stack.reset(start_state.len(), keep_recombined);
+        self.survivors.clear(start_state.len());
+        self.survivors.push(Hypothesis::default(), &start_state);
+
+        let Self { options, sentence_data, survivors, stack, future_cost, moves } = self;
+        let mut latest_survivors = 0..1;
+        for covered in 1..=sentence.len() {
+            let context =
+                SearchContext { weighted, sentence, options, future_cost, sentence_data, survivors };
+            moves.plan(&context, latest_survivors, covered - 1, constraint);
+            moves.begin_stack(options, covered);
+            fill_stack(&context, stack, moves, pop_limit(weighted.beam, covered, sentence.len()), constraint);
+            stack.prune(weighted.beam);
+            constraint.observe_stack(stack, options, covered);
+            latest_survivors = stack.close(survivors);
+        }
+        !latest_survivors.is_empty()
+    }
+}
+
+/// Finished searches, whose memory and scored options later searches reuse.
+#[derive(Default)]
+pub(super) struct SearchPool(Mutex<Vec<Search>>);
+
+impl SearchPool {
+    /// An idle search, or a new one if there is none.
+    pub fn take(&self) -> Search {
+        self.0.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default()
+    }
+
+    pub fn put_back(&self, search: Search) {
+        if let Ok(mut idle) = self.0.lock() {
+            idle.push(search);
+        }
+    }
+}
+
+/// How many extensions are scored for the stack for `covered` words of a sentence's `length`.
+///
+/// Most extensions recombine, so several are scored for each place in the beam. A wide beam spends less on the
+/// first stacks, where few close rivals exist yet, and on the last, where no future cost can be misjudged.
+fn pop_limit(beam: usize, covered: usize, length: usize) -> usize {
+    let first_places = beam.min(30);
+    let most_per_further_place = if covered == length { 2 } else { 7 };
+    5 * first_places + (beam - first_places) * (covered * 3 / 4).clamp(1, most_per_further_place)
+}
+
+/// Scores about `pop_limit` of the most promising extensions that the constraint allows, and adds them to the stack.
+fn fill_stack(
+    context: &SearchContext,
+    stack: &mut Stack,
+    moves: &mut Moves,
+    pop_limit: usize,
+    constraint: &mut impl Constraint,
+) {
+    let width = context.survivors.state_width();
+    let mut remaining = pop_limit;
+    let mut round_size = pop_limit;
+    while remaining > 0 && !moves.is_exhausted() {
+        let mut batch = Batch::new(width);
+        for chosen in moves.select(context, round_size) {
+            let step = context.survivors.get(chosen.from).step(context.sentence, chosen.span);
+            let source = &context.sentence[chosen.span.range()];
+            let state = context.survivors.state(chosen.from);
+            for option in chosen.selected() {
+                let phrase = context.weighted.phrase(source, context.options.get(option).row);
+                let next_state = &mut batch.next_states[batch.pending.len() * width..][..width];
+                if constraint.allow(state, &step, &phrase, next_state) {
+                    batch.origins.push(Origin { chosen, option });
+                    batch.pending.push(Pending::new(
+                        step,
+                        phrase,
+                        state,
+                        context.options.phrase_data(option),
+                    ));
+                    remaining = remaining.saturating_sub(1);
+                }
+                if batch.pending.len() == BATCH_SIZE {
+                    batch.score_into(stack, context);
+                }
+            }
+        }
+        batch.score_into(stack, context);
+        // Another round is needed only when a constraint has refused extensions. Each round looks at every
+        // move, so rounds double in size to keep their number small.
+        round_size *= 2;
+    }
 }
 
 /// Extensions that are scored together.
 struct Batch<'a> {
-    origins: Vec<(&'a Move, ChoiceId)>,
+    origins: Vec<Origin<'a>>,
     pending: Vec<Pending<'a>>,
-    /// A row of states for each.
-    next: Vec<u32>,
+    /// A row for each extension, which receives the state after it.
+    next_states: Vec<u32>,
 }
 
-impl Search {
-    /// Returns whether a translation was found. If so, the last survivor is the goal.
-    pub fn run<G: Guide>(
-        &mut self,
-        decoder: &Decoder,
-        sentence: &[&str],
-        keep_recombined: bool,
-        guide: &mut G,
-    ) -> bool {
-        let features = &decoder.system.features;
-        let mut start = vec![0; features.state_width() + G::STATE_WIDTH];
-        features.start(&mut start);
-        self.options.collect(decoder, sentence);
-        self.readings = features.read(sentence);
-        self.future.tabulate(&self.options, sentence.len(), decoder.distortion_limit);
-        guide.arrange(&mut self.options);
-        self.moves.reset(decoder.longest_phrase);
-        self.stack.reset(start.len(), keep_recombined);
-        self.survivors.clear(start.len());
-        self.survivors.push(Hypothesis::default(), &start);
+/// The move and the translation option that make up an extension.
+#[derive(Clone, Copy)]
+struct Origin<'a> {
+    chosen: &'a Move,
+    option: OptionId,
+}
 
-        let mut newest = 0..1;
-        for covered in 1..=sentence.len() {
-            let Self { options, readings, survivors, stack, future, moves } = self;
-            let scene = Scene { decoder, sentence, options, future, readings, survivors };
-            moves.plan(&scene, newest, covered - 1, guide);
-            moves.open(options, covered);
-            scene.fill(stack, moves, tries(decoder.beam, covered, sentence.len()), guide);
-            stack.prune(decoder.beam);
-            guide.inspect(self, covered);
-            newest = self.stack.close(&mut self.survivors);
+impl Batch<'_> {
+    #[inline]
+    fn new(state_width: usize) -> Self {
+        Self {
+            origins: Vec::with_capacity(BATCH_SIZE),
+            pending: Vec::with_capacity(BATCH_SIZE),
+            next_states: vec![0; BATCH_SIZE * state_width],
         }
-        !newest.is_empty()
     }
-}
 
-impl Scene<'_> {
-    fn fill(&self, stack: &mut Stack, moves: &mut Moves, mut tries: usize, guide: &mut impl Guide) {
-        let (width, mut count) = (self.survivors.width(), tries);
-        while tries > 0 && !moves.is_exhausted() {
-            let mut batch = Batch {
-                origins: Vec::with_capacity(BATCH),
-                pending: Vec::with_capacity(BATCH),
-                next: vec![0; BATCH * width],
+    /// Scores the extensions in context, adds the resulting hypotheses to the stack, and empties the batch.
+    fn score_into(&mut self, stack: &mut Stack, context: &SearchContext) {
+        let Self { origins, pending, next_states } = self;
+        let width = context.survivors.state_width();
+        let mut scores = Scores::new(&context.weighted.weights, &mut []);
+        context.weighted.system.features.extend(pending, context.sentence_data, next_states, &mut scores);
+        for (index, (&Origin { chosen, option }, scored)) in origins.iter().zip(&*pending).enumerate() {
+            let last = Extension {
+                from: chosen.from,
+                option,
+                span: chosen.span,
+                score: chosen.jump_score + context.options.get(option).score + scored.exact,
             };
-            for (it, choices) in moves.pick(self, count) {
-                let step = self.survivors.hypotheses[it.from as usize].step(self.sentence, it.span);
-                let (source, states) = (&self.sentence[it.span.range()], self.survivors.state(it.from));
-                for choice in choices {
-                    let phrase = self.decoder.phrase(source, self.options.choice(choice).row);
-                    let next = &mut batch.next[batch.pending.len() * width..][..width];
-                    if guide.allow(states, &step, &phrase, next) {
-                        batch.origins.push((it, choice));
-                        batch.pending.push(Pending::new(step, phrase, states, self.options.notes(choice)));
-                        tries = tries.saturating_sub(1);
-                    }
-                    if batch.pending.len() == BATCH {
-                        self.score(&mut batch, stack);
-                    }
-                }
-            }
-            self.score(&mut batch, stack);
-            // Only a guide's refusals bring another round. Each looks at every move, so there must be few.
-            count *= 2;
-        }
-    }
-
-    /// Moves a batch to the stack.
-    fn score(&self, Batch { origins, pending, next }: &mut Batch, stack: &mut Stack) {
-        let (scores, width) = (&mut Scores::new(&self.decoder.weights, &mut []), self.survivors.width());
-        self.decoder.system.features.extend(pending, self.readings, next, scores);
-        for (i, (&(it, choice), scored)) in origins.iter().zip(&*pending).enumerate() {
-            let score = it.jump + self.options.choice(choice).score + scored.exact;
-            let last = Extension { from: it.from, choice, span: it.span, score };
-            let score = self.survivors.hypotheses[it.from as usize].score + last.score;
-            let outlook = score + it.ahead + scored.guessed;
-            let new = Hypothesis { coverage: scored.step.coverage, last, score, outlook, losers: None };
-            stack.add(new, &next[i * width..][..width], scored.step.is_last());
+            let score = context.survivors.get(chosen.from).score + last.score;
+            let hypothesis = Hypothesis {
+                coverage: scored.step.coverage,
+                last,
+                score,
+                estimated_total: score + chosen.future_estimate + scored.guessed,
+                recombined: None,
+            };
+            stack.add(hypothesis, &next_states[index * width..][..width], scored.step.is_last());
         }
         origins.clear();
         pending.clear();

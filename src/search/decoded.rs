@@ -1,56 +1,57 @@
 //! The outcome of a search: its lattice, and the feature values behind any arc.
 
-use super::Decoder;
-use super::beam::Search;
-use super::stack::Extension;
+use std::mem;
+
+use super::beam::{Search, SearchPool};
+use super::hypothesis::Extension;
+use super::weighted_system::WeightedSystem;
 use crate::features::{Pending, Phrase, Scores, Step};
 use crate::lattice::{Arc, ArcId, Candidate, Lattice, NodeId, Path, Segment};
 use crate::model::SparseCounter;
 use crate::text::Span;
 
-/// A searched sentence.
+/// A sentence that has been searched.
 pub struct Decoded<'a> {
-    pub(super) decoder: &'a Decoder,
+    pub(super) weighted: &'a WeightedSystem,
     pub(super) sentence: Vec<&'a str>,
-    /// Goes back to the decoder when we are dropped.
     pub(super) search: Search,
+    /// Takes `search` back when this value is dropped.
+    pool: &'a SearchPool,
     lattice: Lattice,
-    /// The step of the search behind each arc.
+    /// The extension behind each arc of the lattice.
     pub(super) extensions: Vec<Extension>,
 }
 
 impl<'a> Decoded<'a> {
     /// Gathers the hypotheses that lead to the goal into a lattice.
-    pub(super) fn new(decoder: &'a Decoder, sentence: Vec<&'a str>, search: Search) -> Self {
+    pub(super) fn new(
+        weighted: &'a WeightedSystem,
+        pool: &'a SearchPool,
+        sentence: Vec<&'a str>,
+        search: Search,
+    ) -> Self {
+        let table = &weighted.system.model.table;
         let hypotheses = &search.survivors.hypotheses;
-        let mut nodes: Vec<Option<NodeId>> = vec![None; hypotheses.len()];
-        nodes[hypotheses.len() - 1] = Some(0);
-        for id in (1..hypotheses.len()).rev() {
-            if nodes[id].is_some() {
-                search.stack.extensions(&hypotheses[id]).for_each(|it| nodes[it.from as usize] = Some(0));
-            }
-        }
-
-        let table = &decoder.system.model.table;
-        let (mut lattice, mut extensions) = (Lattice::new(table.target_words()), Vec::new());
-        for id in 1..hypotheses.len() {
-            if nodes[id].is_none() {
-                continue;
-            }
-            for it in search.stack.extensions(&hypotheses[id]) {
-                let arc = Arc { from: nodes[it.from as usize].unwrap_or(0), span: it.span, score: it.score };
-                match search.options.choice(it.choice).row {
+        let leads_to_goal = leads_to_goal(&search);
+        let mut node_of: Vec<NodeId> = vec![0; hypotheses.len()];
+        let mut lattice = Lattice::new(table.target_words());
+        let mut extensions = Vec::new();
+        for id in (1..hypotheses.len()).filter(|&id| leads_to_goal[id]) {
+            for extension in search.stack.extensions(&hypotheses[id]) {
+                let Extension { from, option, span, score } = extension;
+                let arc = Arc { from: node_of[from as usize], span, score };
+                match search.options.get(option).row {
                     Some(row) => lattice.push_arc(arc, table.entry(row).target()),
                     None => {
-                        let copy = lattice.intern(sentence[it.span.start as usize]);
-                        lattice.push_arc(arc, &[copy]);
+                        let copied = lattice.intern(sentence[span.start as usize]);
+                        lattice.push_arc(arc, &[copied]);
                     }
                 }
-                extensions.push(it);
+                extensions.push(extension);
             }
-            nodes[id] = Some(lattice.close_node());
+            node_of[id] = lattice.close_node();
         }
-        Self { decoder, sentence, search, lattice, extensions }
+        Self { weighted, sentence, search, pool, lattice, extensions }
     }
 
     /// The translations that the search kept.
@@ -65,61 +66,71 @@ impl<'a> Decoded<'a> {
 
     /// A derivation's words as the user reads them, in the model's text mode.
     pub fn text(&self, path: &Path) -> String {
-        self.decoder.restore(self.lattice.text(&path.arcs))
+        self.weighted.system.model.text.restore(self.lattice.text(&path.arcs))
     }
 
-    /// A function from a path to its text and dense feature values. It works out each arc's values only once.
+    /// Returns a function that gives a path's text and dense feature values.
+    ///
+    /// The function works out each arc's values only once, however many paths share the arc.
+    // RENAME: candidate_builder
     pub fn reader(&self) -> impl FnMut(&Path) -> Candidate {
-        let width = self.decoder.weights.values.len();
-        let (mut starts, mut cache) = (vec![None; self.extensions.len()], Vec::new());
+        let width = self.weighted.weights.values.len();
+        let mut arc_values = Vec::new();
+        // Where each arc's values start in `arc_values`, once they are known.
+        let mut starts = vec![None; self.extensions.len()];
         move |path| {
             let mut values = vec![0.0; width];
             for &arc in &path.arcs {
                 let start = *starts[arc as usize].get_or_insert_with(|| {
-                    let start = cache.len();
-                    cache.resize(start + width, 0.0);
-                    self.add_values(arc, &mut cache[start..]);
+                    let start = arc_values.len();
+                    arc_values.resize(start + width, 0.0);
+                    self.add_values(arc, &mut arc_values[start..]);
                     start
                 });
-                values.iter_mut().zip(&cache[start..]).for_each(|(sum, value)| *sum += value);
+                for (sum, value) in values.iter_mut().zip(&arc_values[start..]) {
+                    *sum += value;
+                }
             }
             Candidate { text: self.text(path), values, score: path.score, ..Default::default() }
         }
     }
 
-    /// Adds the feature values of an arc to `values`, by taking its step again.
+    /// Adds the dense feature values of an arc to `values`.
     pub fn add_values(&self, arc: ArcId, values: &mut [f64]) {
         self.add_all_values(arc, values, None);
     }
 
-    /// The same, with the sparse values added to `tally`.
-    pub fn add_all_values(&self, arc: ArcId, values: &mut [f64], tally: Option<&mut SparseCounter>) {
-        self.retake(self.extensions[arc as usize], values, tally);
+    /// Adds the dense feature values of an arc to `values`, and its sparse values to `sparse`.
+    pub fn add_all_values(&self, arc: ArcId, values: &mut [f64], sparse: Option<&mut SparseCounter>) {
+        self.add_extension_values(self.extensions[arc as usize], values, sparse);
     }
 
-    pub(super) fn retake(&self, it: Extension, values: &mut [f64], tally: Option<&mut SparseCounter>) {
-        let features = &self.decoder.system.features;
-        let step = self.step_of(it);
-        let mut row = vec![0; features.state_width() + features.note_width()];
-        let (next, notes) = row.split_at_mut(features.state_width());
-        let (states, readings) = (self.search.survivors.state(it.from), &self.search.readings);
-        let (phrase, mut scores) = (self.phrase_of(it), Scores::new(&self.decoder.weights, values));
-        scores.tally = tally;
-        features.phrase(&phrase, notes, &mut scores);
-        features.jump(states, readings, step, &mut scores);
-        features.extend(&mut [Pending::new(step, phrase, states, notes)], readings, next, &mut scores);
+    /// The search keeps only weighted sums, so the single values come from scoring the extension again.
+    pub(super) fn add_extension_values(
+        &self,
+        extension: Extension,
+        values: &mut [f64],
+        sparse: Option<&mut SparseCounter>,
+    ) {
+        let features = &self.weighted.system.features;
+        let step = self.step_of(extension);
+        let phrase = self.phrase_of(extension);
+        let state = self.search.survivors.state(extension.from);
+        let sentence_data = &self.search.sentence_data;
+        let mut scratch = vec![0; features.state_width() + features.note_width()];
+        let (next_state, phrase_data) = scratch.split_at_mut(features.state_width());
+        let mut scores = Scores::new(&self.weighted.weights, values);
+        scores.tally = sparse;
+        features.phrase(&phrase, phrase_data, &mut scores);
+        features.jump(state, sentence_data, step, &mut scores);
+        let pending = Pending::new(step, phrase, state, phrase_data);
+        features.extend(&mut [pending], sentence_data, next_state, &mut scores);
     }
 
-    /// What the features have to tell of an arc.
+    /// The features' remarks on an arc, which `explain` shows to the user.
     pub fn remarks(&self, arc: ArcId) -> Vec<String> {
-        self.decoder
-            .system
-            .features
-            .remarks(self.step_of(self.extensions[arc as usize]), &self.search.readings)
-    }
-
-    fn step_of(&self, it: Extension) -> Step<'_> {
-        self.search.survivors.hypotheses[it.from as usize].step(&self.sentence, it.span)
+        let step = self.step_of(self.extensions[arc as usize]);
+        self.weighted.system.features.remarks(step, &self.search.sentence_data)
     }
 
     /// The phrase pair of an arc.
@@ -127,28 +138,53 @@ impl<'a> Decoded<'a> {
         self.phrase_of(self.extensions[arc as usize])
     }
 
-    fn phrase_of(&self, it: Extension) -> Phrase<'_> {
-        self.decoder.phrase(&self.sentence[it.span.range()], self.search.options.choice(it.choice).row)
-    }
-
     /// The phrases of a derivation, in target order.
     pub fn segments(&self, path: &Path) -> Vec<Segment> {
+        let mut segments = Vec::with_capacity(path.arcs.len());
         let mut target = Span::default();
-        let segment = |&arc: &ArcId| {
-            let (phrase, source) = (self.phrase(arc), self.lattice.arcs()[arc as usize].span);
+        for &arc in &path.arcs {
+            let phrase = self.phrase(arc);
+            let source = self.lattice.arcs()[arc as usize].span;
             target = Span { start: target.end, end: target.end + phrase.target_len() as u32 };
-            let links = phrase
-                .links()
-                .iter()
-                .map(|&[s, t]| [source.start + u32::from(s), target.start + u32::from(t)]);
-            Segment { source, target, links: links.collect() }
-        };
-        path.arcs.iter().map(segment).collect()
+            let links = phrase.links().iter().map(|&[in_source, in_target]| {
+                [source.start + u32::from(in_source), target.start + u32::from(in_target)]
+            });
+            segments.push(Segment { source, target, links: links.collect() });
+        }
+        segments
+    }
+
+    fn step_of(&self, extension: Extension) -> Step<'_> {
+        self.search.survivors.get(extension.from).step(&self.sentence, extension.span)
+    }
+
+    fn phrase_of(&self, extension: Extension) -> Phrase<'_> {
+        self.weighted.phrase(&self.sentence[extension.span.range()], self.row_of(extension))
+    }
+
+    /// The row of the phrase table that an extension uses, or none if it copies a word.
+    pub(super) fn row_of(&self, extension: Extension) -> Option<u32> {
+        self.search.options.get(extension.option).row
     }
 }
 
 impl Drop for Decoded<'_> {
     fn drop(&mut self) {
-        self.decoder.recycle(std::mem::take(&mut self.search));
+        self.pool.put_back(mem::take(&mut self.search));
     }
+}
+
+/// For each survivor, whether some complete translation passes through it.
+fn leads_to_goal(search: &Search) -> Vec<bool> {
+    let hypotheses = &search.survivors.hypotheses;
+    let mut leads_to_goal = vec![false; hypotheses.len()];
+    leads_to_goal[hypotheses.len() - 1] = true;
+    for id in (1..hypotheses.len()).rev() {
+        if leads_to_goal[id] {
+            for extension in search.stack.extensions(&hypotheses[id]) {
+                leads_to_goal[extension.from as usize] = true;
+            }
+        }
+    }
+    leads_to_goal
 }

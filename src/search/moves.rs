@@ -1,103 +1,141 @@
 //! Which extensions are possible, and in which order they are tried.
 //!
-//! They come off a queue by an estimate, much as in cube pruning (Huang and Chiang 2007): taking a translation
-//! of a span offers the next translation, and the same span to the next hypothesis at that place.
+//! A move is a hypothesis and a span that it may translate next. Moves come off a queue in the order of an
+//! estimate, much as in cube pruning (Huang and Chiang 2007). Taking one translation option of a move puts two
+//! neighbours on the queue: the span's next option, and the same span for the next best hypothesis at the same
+//! source position.
 
+use std::mem;
 use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::Decoder;
-use super::future::Future;
-use super::guide::Guide;
-use super::options::{ChoiceId, Options};
-use super::queue::Queue;
-use super::stack::{Arena, HypothesisId};
-use crate::features::{Scores, SentenceData};
-use crate::text::{Coverage, Span};
-
-/// What a search knows while it fills a stack.
-#[derive(Clone, Copy)]
-pub(super) struct Scene<'a> {
-    pub decoder: &'a Decoder,
-    pub sentence: &'a [&'a str],
-    pub options: &'a Options,
-    pub future: &'a Future,
-    pub readings: &'a [SentenceData],
-    pub survivors: &'a Arena,
-}
+use super::bucket_queue::BucketQueue;
+use super::constraint::Constraint;
+use super::context::SearchContext;
+use super::hypothesis::{HypothesisId, SourcePosition};
+use super::options::{OptionId, TranslationOptions};
+use crate::features::Scores;
+use crate::text::Span;
 
 /// A hypothesis and a span that it may translate next.
-#[derive(Clone, Copy)]
 pub(super) struct Move {
     pub from: HypothesisId,
     pub span: Span,
-    /// The first of the span's choices, and one past the last.
-    choices: [ChoiceId; 2],
-    /// The same for those that have been picked, and are yet to be tried.
-    picked: [ChoiceId; 2],
-    /// The future cost of what the span leaves open.
-    future: f64,
+    /// The translation options of the span.
+    options: Range<OptionId>,
+    /// The options that the latest round has selected for scoring. The next one to select is at its end.
+    selected: Range<OptionId>,
+    /// The future cost of the words that are still open after the span.
+    future_cost: f64,
     /// The score of the jump to the span.
-    pub jump: f64,
-    /// The future cost and the features' guesses at later jumps.
-    pub ahead: f64,
-    /// The outlook of an extension, less the estimate of its choice.
-    base: f64,
+    pub jump_score: f64,
+    /// The future cost plus the features' estimates for later jumps.
+    pub future_estimate: f64,
+    /// The estimated total of an extension, without the estimate of its option.
+    base_estimate: f64,
 }
 
 impl Move {
-    /// The outlook that its next choice is expected to have.
+    /// Scores the jump from a hypothesis to a span.
+    #[inline(always)]
+    fn new(
+        context: &SearchContext,
+        from: HypothesisId,
+        span: Span,
+        options: Range<OptionId>,
+        future_cost: f64,
+    ) -> Self {
+        let hypothesis = context.survivors.get(from);
+        let step = hypothesis.step(context.sentence, span);
+        let mut scores = Scores::new(&context.weighted.weights, &mut []);
+        let features = &context.weighted.system.features;
+        features.jump(context.survivors.state(from), context.sentence_data, step, &mut scores);
+        let jump_score = scores.exact;
+        let future_estimate = future_cost + scores.guessed;
+        Self {
+            from,
+            span,
+            selected: options.start..options.start,
+            options,
+            future_cost,
+            jump_score,
+            future_estimate,
+            base_estimate: hypothesis.score + jump_score + future_estimate,
+        }
+    }
+
+    /// The options that the latest round has selected for scoring.
     #[inline]
-    fn estimate(&self, options: &Options) -> f64 {
-        self.base + options.choice(self.picked[1]).estimate
+    pub fn selected(&self) -> Range<OptionId> {
+        self.selected.clone()
+    }
+
+    /// The estimated total that the extension by the next option is expected to have.
+    #[inline]
+    fn priority(&self, options: &TranslationOptions) -> f64 {
+        self.base_estimate + options.get(self.selected.end).estimate
     }
 }
 
+/// The moves of a search that are yet to be tried.
 #[derive(Default)]
 pub(super) struct Moves {
-    /// Those into each of the next few stacks, as a ring.
+    /// The moves into each of the next few stacks, as a ring buffer whose length is a power of two.
     planned: Vec<Vec<Move>>,
-    /// Those into the stack that is being filled.
+    /// The moves into the stack that is being filled.
     current: Vec<Move>,
-    queue: Queue,
-    /// For each survivor, the next best at the same place.
-    runners_up: Vec<Option<HypothesisId>>,
-    last_at: HashMap<(Coverage, u32), HypothesisId>,
+    /// Holds indices into `current`.
+    queue: BucketQueue,
+    /// For each survivor, the next best one at the same source position.
+    next_best: Vec<Option<HypothesisId>>,
+    /// While a stack is planned, the latest hypothesis that was seen at each source position.
+    latest_at: HashMap<SourcePosition, HypothesisId>,
 }
 
 impl Moves {
-    /// Forgets the last sentence.
+    /// Prepares for a new sentence.
     pub fn reset(&mut self, longest_phrase: usize) {
-        self.planned.resize((longest_phrase + 1).next_power_of_two(), Vec::new());
-        self.runners_up.clear();
+        self.planned.resize_with((longest_phrase + 1).next_power_of_two(), Vec::new);
+        self.next_best.clear();
     }
 
-    /// Lines up the survivors of the stack for `covered` words by place, and offers every legal span to the
-    /// best of each place.
-    pub fn plan<G: Guide>(&mut self, scene: &Scene, stack: Range<HypothesisId>, covered: usize, guide: &G) {
-        self.last_at.clear();
-        self.runners_up.resize(stack.end as usize, None);
+    /// Plans the moves out of the stack for `covered` words, whose survivors are `stack`, best first.
+    ///
+    /// Only the best hypothesis at each source position gets a move to every legal span. The others are
+    /// chained behind it, and get a move once the hypothesis before them has used it.
+    pub fn plan<C: Constraint>(
+        &mut self,
+        context: &SearchContext,
+        stack: Range<HypothesisId>,
+        covered: usize,
+        constraint: &C,
+    ) {
+        self.latest_at.clear();
+        self.next_best.resize(stack.end as usize, None);
         for from in stack {
-            let (coverage, previous_end) = scene.survivors.hypotheses[from as usize].place();
-            // Under a guide with a state, each hypothesis has choices of its own.
-            if G::STATE_WIDTH == 0
-                && let Some(better) = self.last_at.insert((coverage, previous_end), from)
+            let position = context.survivors.get(from).position();
+            // Under a constraint with a state, each hypothesis has its own options, so none are chained.
+            if C::STATE_WIDTH == 0
+                && let Some(better) = self.latest_at.insert(position, from)
             {
-                self.runners_up[better as usize] = Some(from);
+                self.next_best[better as usize] = Some(from);
                 continue;
             }
-            // Moses' rule: the limit bounds the jump to the span, and that from its end back to the gap.
-            let (gap, limit) = (coverage.gap(), scene.decoder.distortion_limit);
-            let first = gap.max(previous_end.saturating_sub(limit));
-            let last = (gap + limit.saturating_sub(1)).min(previous_end + limit);
-            for start in first..(last + 1).min(scene.sentence.len() as u32) {
-                let room = coverage.open_until(start).min(if start == gap { u32::MAX } else { gap + limit });
-                for (span, choices) in scene.options.within(Span { start, end: room }) {
-                    let Range { start, end } =
-                        guide.narrow(scene.survivors.state(from), scene.options, choices);
-                    if start < end {
-                        let new = scene.offer(from, span, [start, end], scene.future.of(coverage.with(span)));
+            // As in Moses, the distortion limit bounds both the jump to the span, and the jump from the
+            // span's end back to the first untranslated word.
+            let SourcePosition { coverage, previous_end } = position;
+            let gap = coverage.gap();
+            let limit = context.weighted.distortion_limit;
+            let first_start = gap.max(previous_end.saturating_sub(limit));
+            let last_start = (gap + limit.saturating_sub(1)).min(previous_end + limit);
+            for start in first_start..(last_start + 1).min(context.sentence.len() as u32) {
+                let end = coverage.open_until(start).min(if start == gap { u32::MAX } else { gap + limit });
+                for (span, ids) in context.options.within(Span { start, end }) {
+                    let ids = constraint.narrow(context.survivors.state(from), context.options, ids);
+                    if !ids.is_empty() {
+                        let future_cost = context.future_cost.of(coverage.with(span));
+                        let new = Move::new(context, from, span, ids, future_cost);
                         self.planned_for(covered + span.len() as usize).push(new);
                     }
                 }
@@ -107,58 +145,53 @@ impl Moves {
 
     #[inline]
     fn planned_for(&mut self, covered: usize) -> &mut Vec<Move> {
-        let last = self.planned.len() - 1;
-        &mut self.planned[covered & last]
+        let mask = self.planned.len() - 1;
+        &mut self.planned[covered & mask]
     }
 
-    /// Turns to the moves into the stack for `covered` words.
-    pub fn open(&mut self, options: &Options, covered: usize) {
-        let mut spare = std::mem::take(&mut self.current);
+    /// Puts the moves into the stack for `covered` words on the queue.
+    pub fn begin_stack(&mut self, options: &TranslationOptions, covered: usize) {
+        let mut spare = mem::take(&mut self.current);
         spare.clear();
-        self.current = std::mem::replace(self.planned_for(covered), spare);
-        let estimates = self.current.iter().map(|it| it.estimate(options)).enumerate();
-        self.queue.reset(estimates.clone().fold(f64::MIN, |top, (_, it)| if it > top { it } else { top }));
-        estimates.rev().for_each(|(index, estimate)| self.queue.push(index as u32, estimate));
+        self.current = mem::replace(self.planned_for(covered), spare);
+
+        let priorities = self.current.iter().map(|planned| planned.priority(options));
+        let top =
+            priorities.clone().fold(f64::MIN, |top, priority| if priority > top { priority } else { top });
+        self.queue.reset(top);
+        // A bucket gives its newest item first, so pushing in reverse lets the earlier move win a tie.
+        for (index, priority) in priorities.enumerate().rev() {
+            self.queue.push(index as u32, priority);
+        }
     }
 
-    /// Picks the `count` most promising extensions of those that are left, and gives them move by move.
-    /// Extensions of one move take like branches and read the same memory, so they are quicker in a row.
-    pub fn pick(&mut self, scene: &Scene, count: usize) -> impl Iterator<Item = (&Move, Range<ChoiceId>)> {
-        self.current.iter_mut().for_each(|it| it.picked[0] = it.picked[1]);
+    /// Selects the `count` most promising extensions that are left, and returns the moves that have any.
+    ///
+    /// Extensions of one move take similar branches and read the same memory, so they are quicker to score
+    /// together than in the order of the queue.
+    pub fn select(&mut self, context: &SearchContext, count: usize) -> impl Iterator<Item = &Move> {
+        for current in &mut self.current {
+            current.selected.start = current.selected.end;
+        }
         for _ in 0..count {
             let Some(index) = self.queue.pop() else { break };
-            let it = &mut self.current[index as usize];
-            let is_first = it.picked[1] == it.choices[0];
-            it.picked[1] += 1;
-            if it.picked[1] < it.choices[1] {
-                self.queue.push(index, it.estimate(scene.options));
+            let best = &mut self.current[index as usize];
+            let is_first_option = best.selected.end == best.options.start;
+            best.selected.end += 1;
+            if best.selected.end < best.options.end {
+                self.queue.push(index, best.priority(context.options));
             }
-            if is_first && let Some(from) = self.runners_up[it.from as usize] {
-                let new = scene.offer(from, it.span, it.choices, it.future);
-                self.queue.push(self.current.len() as u32, new.estimate(scene.options));
+            if is_first_option && let Some(from) = self.next_best[best.from as usize] {
+                let new = Move::new(context, from, best.span, best.options.clone(), best.future_cost);
+                self.queue.push(self.current.len() as u32, new.priority(context.options));
                 self.current.push(new);
             }
         }
-        self.current
-            .iter()
-            .map(|it| (it, it.picked[0]..it.picked[1]))
-            .filter(|(_, picked)| !picked.is_empty())
+        self.current.iter().filter(|current| !current.selected.is_empty())
     }
 
+    /// Whether every extension into the current stack has been selected.
     pub fn is_exhausted(&self) -> bool {
         self.queue.is_empty()
-    }
-}
-
-impl Scene<'_> {
-    #[inline(always)]
-    fn offer(&self, from: HypothesisId, span: Span, choices: [ChoiceId; 2], future: f64) -> Move {
-        let hypothesis = &self.survivors.hypotheses[from as usize];
-        let (step, mut scores) =
-            (hypothesis.step(self.sentence, span), Scores::new(&self.decoder.weights, &mut []));
-        self.decoder.system.features.jump(self.survivors.state(from), self.readings, step, &mut scores);
-        let (jump, ahead) = (scores.exact, future + scores.guessed);
-        let base = hypothesis.score + jump + ahead;
-        Move { from, span, choices, picked: [choices[0]; 2], future, jump, ahead, base }
     }
 }

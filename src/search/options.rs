@@ -1,179 +1,161 @@
-//! The ways to translate each span of a sentence, scored as far as is possible without context.
+//! Translation options: the ways to translate each span of a sentence, scored as far as is possible without
+//! context.
 
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use ordered_float::OrderedFloat;
 
-use super::Decoder;
-use crate::features::{Phrase, Scores};
-use crate::text::{Span, WordId};
+use super::weighted_system::WeightedSystem;
+use crate::features::Scores;
+use crate::text::Span;
 
-/// Options stay for later sentences until there are this many.
+/// Scored options are kept for later sentences until there are this many.
 const CACHE_LIMIT: usize = 1 << 16;
-/// A source phrase with more translations than this is ranked only once, and with a bar.
-const MANY_ROWS: usize = 100;
 
-/// An index into [`Options`].
-pub(super) type ChoiceId = u32;
+/// An index into [`TranslationOptions`].
+pub(super) type OptionId = u32;
 
 /// One translation of a source phrase.
 #[derive(Clone, Copy)]
-pub(super) struct Choice {
+pub(super) struct TranslationOption {
     /// Its row in the phrase table, or none for a copied word.
     pub row: Option<u32>,
     /// The part of its score that no context changes.
     pub score: f64,
-    /// That and a guess at the rest.
+    /// That score plus an estimate of the part that depends on context.
     pub estimate: f64,
 }
 
+/// The options of the current sentence, and those that earlier sentences have left in the cache.
 #[derive(Default)]
-pub(super) struct Options {
-    choices: Vec<Choice>,
-    /// The features' notes on each choice, row after row.
-    notes: Vec<u32>,
-    note_width: usize,
-    /// The choices of a source phrase, by its first row in the table.
-    cache: HashMap<u32, Range<ChoiceId>>,
-    /// The choices of each span of this sentence, by start and then length.
-    by_span: Vec<Range<ChoiceId>>,
-    longest: usize,
+pub(super) struct TranslationOptions {
+    /// The options of one source phrase lie next to each other, best first.
+    options: Vec<TranslationOption>,
+    /// What the features have worked out about each option, in rows of `phrase_data_width`.
+    phrase_data: Vec<u32>,
+    phrase_data_width: usize,
+    /// The options of a source phrase, by its first row in the table.
+    cache: HashMap<u32, Range<OptionId>>,
+    /// The options of each span of the current sentence, by start and then by length.
+    by_span: Vec<Range<OptionId>>,
+    longest_phrase: usize,
 }
 
-impl Options {
+impl TranslationOptions {
     /// Looks up every span of a new sentence.
-    pub fn collect(&mut self, decoder: &Decoder, sentence: &[&str]) {
-        if self.choices.len() > CACHE_LIMIT {
-            self.choices.clear();
-            self.notes.clear();
+    pub fn collect(&mut self, weighted: &WeightedSystem, sentence: &[&str]) {
+        if self.options.len() > CACHE_LIMIT {
+            self.options.clear();
+            self.phrase_data.clear();
             self.cache.clear();
         }
-        let table = &decoder.system.model.table;
-        let ids: Vec<WordId> =
-            sentence.iter().map(|word| table.source_words().find(word).unwrap_or(WordId::MAX)).collect();
-        (self.longest, self.note_width) = (decoder.longest_phrase, decoder.system.features.note_width());
+        let table = &weighted.system.model.table;
+        let ids = table.source_words().find_all(sentence.iter().copied());
+        self.longest_phrase = weighted.longest_phrase;
+        self.phrase_data_width = weighted.system.features.note_width();
         self.by_span.clear();
         for start in 0..ids.len() {
-            for end in start + 1..=start + self.longest {
-                let choices = match ids.get(start..end).and_then(|source| table.rows_of(source)) {
-                    Some(rows) => self.cache.get(&rows.start).cloned().unwrap_or_else(|| {
-                        let choices = self.prepare_rows(decoder, &sentence[start..end], rows.clone());
-                        self.cache.entry(rows.start).or_insert(choices).clone()
-                    }),
+            for end in start + 1..=start + self.longest_phrase {
+                let options = match ids.get(start..end).and_then(|source| table.rows_of(source)) {
+                    Some(rows) => self.find_or_add(weighted, &sentence[start..end], rows),
                     // A word that has no translation of its own is copied, even if longer phrases hold it.
-                    None if end == start + 1 => {
-                        self.prepare(decoder, &sentence[start..end], [None].into_iter())
-                    }
+                    None if end == start + 1 => self.add(weighted, &sentence[start..end], [None].into_iter()),
                     None => 0..0,
                 };
-                self.by_span.push(choices);
+                self.by_span.push(options);
             }
         }
     }
 
-    fn prepare_rows(&mut self, decoder: &Decoder, source: &[&str], rows: Range<u32>) -> Range<ChoiceId> {
-        if rows.len() <= decoder.table_limit {
-            return self.prepare(decoder, source, rows.map(Some));
-        }
-        let kept = decoder.shortlists.lock().ok().and_then(|kept| kept.get(&rows.start).cloned());
-        let shortlist = kept.unwrap_or_else(|| decoder.shortlist(source, rows));
-        self.prepare(decoder, source, shortlist.into_iter().map(Some))
-    }
-
-    /// Scores the rows of one source phrase, and keeps them best first.
-    fn prepare(
+    /// The options of a source phrase that has these rows in the table.
+    fn find_or_add(
         &mut self,
-        decoder: &Decoder,
+        weighted: &WeightedSystem,
         source: &[&str],
-        rows: impl Iterator<Item = Option<u32>>,
-    ) -> Range<ChoiceId> {
-        let (width, mut notes) = (self.note_width, Vec::new());
-        let score = |(i, row): (usize, Option<u32>)| {
-            notes.resize((i + 1) * width, 0);
-            let mut scores = Scores::new(&decoder.weights, &mut []);
-            decoder.system.features.phrase(
-                &decoder.phrase(source, row),
-                &mut notes[i * width..],
-                &mut scores,
-            );
-            (i, Choice { row, score: scores.exact, estimate: scores.exact + scores.guessed })
+        rows: Range<u32>,
+    ) -> Range<OptionId> {
+        let first_row = rows.start;
+        if let Some(options) = self.cache.get(&first_row) {
+            return options.clone();
+        }
+        let options = if rows.len() <= weighted.table_limit {
+            self.add(weighted, source, rows.map(Some))
+        } else {
+            self.add(weighted, source, weighted.best_rows(source, rows).into_iter().map(Some))
         };
-        let mut scored: Vec<_> = rows.enumerate().map(score).collect();
-        scored.sort_by(|a, b| b.1.estimate.total_cmp(&a.1.estimate));
-
-        let first = self.choices.len() as ChoiceId;
-        for (i, choice) in scored {
-            self.choices.push(choice);
-            self.notes.extend_from_slice(&notes[i * width..][..width]);
-        }
-        first..self.choices.len() as ChoiceId
+        self.cache.insert(first_row, options.clone());
+        options
     }
 
-    /// Keeps, for this sentence, only the choices that have a key, in the order of those keys.
-    pub fn arrange<K: Ord>(&mut self, key: impl Fn(&Choice) -> Option<K>) {
-        for span in &mut self.by_span {
-            let keyed = |id: ChoiceId| Some((key(&self.choices[id as usize])?, id as usize));
-            let mut kept: Vec<_> = span.clone().filter_map(keyed).collect();
+    /// Scores the rows of one source phrase, and appends them as options, best first.
+    fn add(
+        &mut self,
+        weighted: &WeightedSystem,
+        source: &[&str],
+        rows: impl ExactSizeIterator<Item = Option<u32>>,
+    ) -> Range<OptionId> {
+        let width = self.phrase_data_width;
+        let mut phrase_data = vec![0; rows.len() * width];
+        let mut scored = Vec::with_capacity(rows.len());
+        for (index, row) in rows.enumerate() {
+            let mut scores = Scores::new(&weighted.weights, &mut []);
+            let phrase = weighted.phrase(source, row);
+            weighted.system.features.phrase(&phrase, &mut phrase_data[index * width..], &mut scores);
+            let estimate = scores.exact + scores.guessed;
+            scored.push((index, TranslationOption { row, score: scores.exact, estimate }));
+        }
+        scored.sort_by(|(_, a), (_, b)| b.estimate.total_cmp(&a.estimate));
+
+        let first = self.options.len() as OptionId;
+        for (index, option) in scored {
+            self.options.push(option);
+            self.phrase_data.extend_from_slice(&phrase_data[index * width..][..width]);
+        }
+        first..self.options.len() as OptionId
+    }
+
+    /// Keeps only the options that have a key, and orders those of each span by their keys.
+    ///
+    /// The kept options are copies, so the cache is unchanged for the next sentence.
+    pub fn filter_and_sort_by_key<K: Ord>(&mut self, key: impl Fn(&TranslationOption) -> Option<K>) {
+        let width = self.phrase_data_width;
+        for ids in &mut self.by_span {
+            let with_key = |id: OptionId| Some((key(&self.options[id as usize])?, id as usize));
+            let mut kept: Vec<_> = ids.clone().filter_map(with_key).collect();
             kept.sort_unstable();
-            *span = self.choices.len() as ChoiceId..(self.choices.len() + kept.len()) as ChoiceId;
+            let first = self.options.len() as OptionId;
             for (_, id) in kept {
-                self.choices.push(self.choices[id]);
-                self.notes.extend_from_within(id * self.note_width..(id + 1) * self.note_width);
+                self.options.push(self.options[id]);
+                self.phrase_data.extend_from_within(id * width..(id + 1) * width);
             }
+            *ids = first..self.options.len() as OptionId;
         }
     }
 
-    pub fn choices(&self, ids: &Range<ChoiceId>) -> &[Choice] {
-        &self.choices[ids.start as usize..ids.end as usize]
-    }
-
-    /// The choices of the spans that begin where `room` does and fit into it, from one word up.
+    /// The spans that begin where `room` does, fit into it and have options, from the shortest up.
     #[inline]
-    pub fn within(&self, room: Span) -> impl Iterator<Item = (Span, Range<ChoiceId>)> {
-        let (start, longest) = (room.start, self.longest.min(room.len() as usize));
-        let spans = self.by_span[start as usize * self.longest..][..longest].iter().zip(start + 1..);
-        spans
-            .filter(|(choices, _)| !choices.is_empty())
-            .map(move |(choices, end)| (Span { start, end }, choices.clone()))
+    pub fn within(&self, room: Span) -> impl Iterator<Item = (Span, Range<OptionId>)> {
+        let start = room.start;
+        let longest = self.longest_phrase.min(room.len() as usize);
+        self.by_span[start as usize * self.longest_phrase..][..longest]
+            .iter()
+            .zip(start + 1..)
+            .filter(|(ids, _)| !ids.is_empty())
+            .map(move |(ids, end)| (Span { start, end }, ids.clone()))
     }
 
     #[inline]
-    pub fn choice(&self, id: ChoiceId) -> &Choice {
-        &self.choices[id as usize]
+    pub fn get(&self, id: OptionId) -> &TranslationOption {
+        &self.options[id as usize]
     }
 
+    pub fn get_range(&self, ids: &Range<OptionId>) -> &[TranslationOption] {
+        &self.options[ids.start as usize..ids.end as usize]
+    }
+
+    /// A slice that begins with the features' data on an option.
     #[inline]
-    pub fn notes(&self, id: ChoiceId) -> &[u32] {
-        &self.notes[id as usize * self.note_width..]
-    }
-}
-
-impl Decoder {
-    /// The rows that pass the table limit, of more than that many.
-    fn shortlist(&self, source: &[&str], rows: Range<u32>) -> Vec<u32> {
-        let (mut rank, has_many) = (self.system.features.ranker(&self.weights), rows.len() > MANY_ROWS);
-        // The worst of the best so far is on top. Ties go to the earlier row.
-        let (mut best, mut bar) = (BinaryHeap::new(), f64::NEG_INFINITY);
-        for row in rows.clone() {
-            best.extend(rank(&self.phrase(source, Some(row)), bar).map(|score| (OrderedFloat(-score), row)));
-            if best.len() > self.table_limit
-                && let Some((cost, _)) = best.pop().filter(|_| has_many)
-            {
-                bar = bar.max(-cost.0);
-            }
-        }
-        let mut best: Vec<u32> = best.into_iter().map(|(_, row)| row).collect();
-        best.sort_unstable();
-        if has_many && let Ok(mut kept) = self.shortlists.lock() {
-            kept.insert(rows.start, best.clone());
-        }
-        best
-    }
-
-    #[inline]
-    pub(super) fn phrase<'s>(&'s self, source: &'s [&'s str], row: Option<u32>) -> Phrase<'s> {
-        Phrase { source, entry: row.map(|row| self.system.model.table.entry(row)) }
+    pub fn phrase_data(&self, id: OptionId) -> &[u32] {
+        &self.phrase_data[id as usize * self.phrase_data_width..]
     }
 }

@@ -1,8 +1,11 @@
-//! A record of every hypothesis of a search, for those who want to see one.
+//! A record of every hypothesis of a search, from which the search can be drawn.
 
-use super::beam::Search;
-use super::guide::Guide;
-use super::{Decoded, Decoder};
+use super::constraint::Constraint;
+use super::decoded::Decoded;
+use super::decoder::Decoder;
+use super::options::TranslationOptions;
+use super::stack::Stack;
+use super::weighted_system::WeightedSystem;
 use crate::io::tokens;
 use crate::text::{Coverage, Span};
 
@@ -13,72 +16,77 @@ pub enum Fate {
     Kept,
     /// It fell off the beam.
     Pruned,
-    /// It lost to the hypothesis with this index, from which no later step could tell it.
+    /// It was recombined with the better hypothesis at this index of the trace.
     Recombined(usize),
 }
 
 /// A hypothesis that was scored.
 #[derive(Clone, Debug)]
+// RENAME: TracedHypothesis
 pub struct Traced {
-    /// How many source words it covers.
+    /// The number of source words that it covers.
     pub stack: usize,
-    /// Which ones.
+    /// The source words that it covers.
     pub coverage: Coverage,
     /// The index of the hypothesis that it extends. The empty hypothesis, at index 0, has none.
     pub parent: Option<usize>,
     /// The source words of its last phrase.
     pub span: Span,
-    /// Their translation.
+    /// The translation of its last phrase.
     pub words: String,
     /// Its model score.
     pub score: f64,
-    /// That and the guess at the rest, by which its stack is ranked.
+    /// The score plus the future cost estimate, by which its stack is ranked.
+    // RENAME: estimated_total
     pub outlook: f64,
     /// What became of it.
     pub fate: Fate,
 }
 
+/// Records each stack, and restricts nothing.
 struct Tracer<'a> {
-    decoder: &'a Decoder,
+    weighted: &'a WeightedSystem,
     sentence: Vec<&'a str>,
-    traced: Vec<Traced>,
-    /// The index in `traced` of each survivor.
+    trace: Vec<Traced>,
+    /// The index in `trace` of each survivor.
     survivors: Vec<usize>,
 }
 
-impl Guide for Tracer<'_> {
-    fn inspect(&mut self, search: &Search, stack: usize) {
-        let mut winners = Vec::new();
-        for hypothesis in &search.stack.arena.hypotheses {
-            let winner = self.traced.len();
-            winners.push(winner);
-            for it in search.stack.extensions(hypothesis) {
-                let parent = self.survivors[it.from as usize];
-                let phrase = self
-                    .decoder
-                    .phrase(&self.sentence[it.span.range()], search.options.choice(it.choice).row);
-                let score = self.traced[parent].score + it.score;
-                self.traced.push(Traced {
-                    stack,
+impl Constraint for Tracer<'_> {
+    fn observe_stack(&mut self, stack: &Stack, options: &TranslationOptions, covered: usize) {
+        // For each hypothesis of the stack, the index in the trace of the best way to reach it.
+        let mut best_indices = Vec::new();
+        for hypothesis in &stack.arena.hypotheses {
+            let best_index = self.trace.len();
+            best_indices.push(best_index);
+            for extension in stack.extensions(hypothesis) {
+                let parent = self.survivors[extension.from as usize];
+                let source = &self.sentence[extension.span.range()];
+                let phrase = self.weighted.phrase(source, options.get(extension.option).row);
+                let score = self.trace[parent].score + extension.score;
+                let is_best = self.trace.len() == best_index;
+                self.trace.push(Traced {
+                    stack: covered,
                     coverage: hypothesis.coverage,
                     parent: Some(parent),
-                    span: it.span,
+                    span: extension.span,
                     words: phrase.target().collect::<Vec<_>>().join(" "),
                     score,
-                    outlook: score + hypothesis.outlook - hypothesis.score,
-                    fate: if self.traced.len() == winner { Fate::Pruned } else { Fate::Recombined(winner) },
+                    outlook: score + hypothesis.estimated_total - hypothesis.score,
+                    fate: if is_best { Fate::Pruned } else { Fate::Recombined(best_index) },
                 });
             }
         }
-        for winner in search.stack.kept().map(|id| winners[id as usize]) {
-            self.traced[winner].fate = Fate::Kept;
-            self.survivors.push(winner);
+        for id in stack.kept() {
+            let index = best_indices[id as usize];
+            self.trace[index].fate = Fate::Kept;
+            self.survivors.push(index);
         }
     }
 }
 
 impl Decoder {
-    /// [`search`](Self::search), with every hypothesis that it scored, stack by stack.
+    /// Searches as [`search`](Self::search) does, and also returns every scored hypothesis, stack by stack.
     pub fn trace<'s>(&'s self, line: &'s str) -> (Decoded<'s>, Vec<Traced>) {
         let empty = Traced {
             stack: 0,
@@ -91,11 +99,12 @@ impl Decoder {
             fate: Fate::Kept,
         };
         let mut tracer = Tracer {
-            decoder: self,
+            weighted: &self.weighted,
             sentence: tokens(line).collect(),
-            traced: vec![empty],
+            trace: vec![empty],
             survivors: vec![0],
         };
-        (self.run_freely(line, true, &mut tracer), tracer.traced)
+        let decoded = self.run_to_end(line, true, &mut tracer);
+        (decoded, tracer.trace)
     }
 }
