@@ -1,3 +1,5 @@
+//! The entries of k-best lists, and the phrases that they consist of.
+
 use crate::model::SparseValues;
 use crate::text::Span;
 
@@ -10,7 +12,7 @@ pub struct Candidate {
     pub values: Vec<f64>,
     /// The values of sparse features, if there are any.
     pub sparse: SparseValues,
-    /// The model score: weights times values.
+    /// The model score, which is the sum of the values times their weights.
     pub score: f64,
 }
 
@@ -21,6 +23,6 @@ pub struct Segment {
     pub source: Span,
     /// The target words.
     pub target: Span,
-    /// The source and target positions that are aligned.
+    /// The word alignment. Each link is a source position and a target position.
     pub links: Vec<[u32; 2]>,
 }

@@ -1,28 +1,37 @@
-//! A lattice in the formats of other tools.
+//! Writing a lattice in the formats of OpenFst and Graphviz.
 
 use std::io::{self, Write};
 
-use super::Lattice;
+use super::graph::Lattice;
 use crate::io::Escape;
 
+/// OpenFst's label for an arc without a word.
 const EPSILON: &str = "<eps>";
 
 impl Lattice {
     /// Writes an acceptor in OpenFst's text format, with one word to an arc. Costs are negated model scores,
     /// so the shortest path is the best translation.
     pub fn write_fst(&self, out: &mut dyn Write) -> io::Result<()> {
-        // OpenFst starts where the first line does, and the first arc always leaves node 0.
+        // OpenFst takes the state on the first line as the start, and the first arc always leaves node 0.
+        // An arc with several words becomes a chain, whose inner states are numbered from the goal up.
         let mut last_state = self.goal();
         for (id, to) in self.arcs_with_ends() {
-            let (arc, words) = (&self.arcs[id as usize], self.words(id));
-            let (mut state, mut cost) = (arc.from, 0.0 - arc.score as f32);
+            let arc = &self.arcs[id as usize];
+            let words = self.words(id);
+            let mut state = arc.from;
+            // Subtracting from zero avoids writing `-0`.
+            let mut cost = 0.0 - arc.score as f32;
             for i in 0..words.len().max(1) {
-                let is_last = i + 1 >= words.len();
-                last_state += u32::from(!is_last);
-                let next = if is_last { to } else { last_state };
+                let next = if i + 1 < words.len() {
+                    last_state += 1;
+                    last_state
+                } else {
+                    to
+                };
                 let label = words.get(i).map_or(EPSILON.into(), |&word| Escape::FST.apply(self.word(word)));
                 writeln!(out, "{state}\t{next}\t{label}\t{cost}")?;
-                (state, cost) = (next, 0.0);
+                state = next;
+                cost = 0.0;
             }
         }
         writeln!(out, "{}", self.goal())
@@ -33,19 +42,23 @@ impl Lattice {
         let mut words = self.words.items().to_vec();
         words.sort_unstable();
         words.dedup();
-        let labels = words.iter().map(|&word| Escape::FST.apply(self.word(word)));
-        let mut numbered = [EPSILON.into()].into_iter().chain(labels).enumerate();
-        numbered.try_for_each(|(number, label)| writeln!(out, "{label}\t{number}"))
+        writeln!(out, "{EPSILON}\t0")?;
+        for (index, &word) in words.iter().enumerate() {
+            writeln!(out, "{}\t{}", Escape::FST.apply(self.word(word)), index + 1)?;
+        }
+        Ok(())
     }
 
     /// Writes a Graphviz drawing. An arc shows its words, score and posterior, and the best path is red.
     pub fn write_dot(&self, out: &mut dyn Write, scale: f64) -> io::Result<()> {
-        let (best, posteriors) = (self.paths().next().unwrap_or_default(), self.posteriors(scale));
+        let best = self.paths().next().unwrap_or_default();
+        let posteriors = self.posteriors(scale);
         writeln!(out, "digraph lattice {{\n  rankdir=LR\n  node [shape=circle]")?;
         writeln!(out, "  {} [shape=doublecircle]", self.goal())?;
         for (id, to) in self.arcs_with_ends() {
-            let (arc, posterior) = (&self.arcs[id as usize], posteriors.arcs[id as usize]);
-            // Graphviz reads entities even in plain labels.
+            let arc = &self.arcs[id as usize];
+            let posterior = posteriors.arcs[id as usize];
+            // Graphviz expands HTML entities even in plain labels, so `&` must be escaped too.
             let text = self.text(&[id]).replace('\\', r"\\").replace('&', "&amp;").replace('"', "&quot;");
             let label =
                 format!(r"{}\n{:.2}  p={posterior:.3}", if text.is_empty() { "ε" } else { &text }, arc.score);

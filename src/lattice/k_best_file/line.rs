@@ -1,28 +1,39 @@
-//! One line of a k-best file.
+//! Parsing one line of a k-best file.
+
+use std::ops::Range;
 
 use crate::io::{Escape, fields, parse_number, tokens};
 use crate::lattice::Candidate;
 use crate::model::{SparseCounter, Term, Weights};
 
-/// A parsed line. Its sparse values wait in `terms` until the names of its block are complete.
+/// A parsed line.
 pub(super) struct Line {
+    /// The id of the sentence that the line translates.
     pub id: u64,
-    pub entry: Candidate,
+    pub candidate: Candidate,
+    /// The sparse values. They join the candidate once all names in its block of the file are known.
     pub terms: Vec<Term>,
     pub has_total: bool,
 }
 
 /// Parses lines, and collects the features that they name.
 #[derive(Default)]
-pub(super) struct Parser {
+pub(super) struct LineParser {
     pub dense: Weights,
     pub sparse: SparseCounter,
-    /// The names and first columns of the dense features on the latest line, which the next nearly always repeats.
-    usual: Vec<(String, std::ops::Range<usize>)>,
+    /// The dense features of the latest line, in order. The next line nearly always has the same ones.
+    expected: Vec<DenseFeature>,
+    /// The values of the feature that is being parsed.
     numbers: Vec<f64>,
 }
 
-impl Parser {
+struct DenseFeature {
+    name: String,
+    columns: Range<usize>,
+}
+
+impl LineParser {
+    /// Parses a line. The error is a message for the user.
     pub fn parse(&mut self, line: &str) -> Result<Line, String> {
         let mut fields = fields(line);
         let (Some(id), Some(words), Some(values)) = (fields.next(), fields.next(), fields.next()) else {
@@ -30,60 +41,84 @@ impl Parser {
         };
         let id = id.parse().map_err(|_| format!("`{id}` is not a sentence id"))?;
         let mut text = String::with_capacity(words.len() + 1);
-        tokens(words).for_each(|word| text.extend([&*Escape::K_BEST.undo(word), " "]));
+        for word in tokens(words) {
+            text.push_str(&Escape::K_BEST.undo(word));
+            text.push(' ');
+        }
         text.pop();
-        let total = fields.next().filter(|total| !total.is_empty()).map(parse_number).transpose()?;
+        let total = match fields.next() {
+            None | Some("") => None,
+            Some(total) => Some(parse_number(total)?),
+        };
         let values = self.parse_values(values)?;
-        let entry = Candidate { text, values, score: total.unwrap_or(0.0), ..Default::default() };
-        Ok(Line { id, entry, terms: self.sparse.take(), has_total: total.is_some() })
+        let candidate = Candidate { text, values, score: total.unwrap_or(0.0), ..Default::default() };
+        Ok(Line { id, candidate, terms: self.sparse.take(), has_total: total.is_some() })
     }
 
-    /// A token with `=` starts a feature, and bare numbers continue it.
+    /// Parses the field of feature values, in which a token with `=` starts a feature and bare numbers continue it.
+    ///
+    /// Returns the dense values, and leaves the sparse ones in `self.sparse`.
     fn parse_values(&mut self, field: &str) -> Result<Vec<f64>, String> {
-        let (mut values, mut count) = (vec![0.0; self.dense.values.len()], 0);
+        let mut values = vec![0.0; self.dense.values.len()];
+        let mut dense_count = 0;
         let mut tokens = tokens(field).peekable();
         while let Some(token) = tokens.next() {
-            let named = token.rsplit_once('=').filter(|(name, _)| !name.is_empty());
-            let (name, first) = named.ok_or_else(|| format!("expected `Name=` before `{token}`"))?;
+            let Some((name, first_value)) = token.rsplit_once('=').filter(|(name, _)| !name.is_empty())
+            else {
+                return Err(format!("expected `Name=` before `{token}`"));
+            };
             self.numbers.clear();
-            let rest = std::iter::from_fn(|| tokens.next_if(|next| !next.bytes().any(|byte| byte == b'=')));
-            for number in Some(first).filter(|first| !first.is_empty()).into_iter().chain(rest) {
-                let value = Some(parse_number(number)?).filter(|&value| (value as f32).is_finite());
-                self.numbers.push(value.ok_or_else(|| format!("{number} is too large"))?);
+            if !first_value.is_empty() {
+                self.numbers.push(parse_value(first_value)?);
             }
-            let usual = self.usual.get(count).filter(|it| it.0 == name && it.1.len() == self.numbers.len());
-            match (usual, &self.numbers[..]) {
-                (Some(_), _) => {}
-                (None, []) => return Err(format!("`{name}=` has no value")),
-                (None, &[value]) if name.contains([':', '_']) => {
-                    self.sparse.add(&Escape::K_BEST.undo(name), value as f32);
+            while let Some(number) = tokens.next_if(|next| !next.bytes().any(|byte| byte == b'=')) {
+                self.numbers.push(parse_value(number)?);
+            }
+
+            let width = self.numbers.len();
+            let is_expected = self
+                .expected
+                .get(dense_count)
+                .is_some_and(|feature| feature.name == name && feature.columns.len() == width);
+            if !is_expected {
+                if width == 0 {
+                    return Err(format!("`{name}=` has no value"));
+                }
+                if width == 1 && name.contains([':', '_']) {
+                    self.sparse.add(&Escape::K_BEST.undo(name), self.numbers[0] as f32);
                     continue;
                 }
-                (None, numbers) => {
-                    self.usual.truncate(count);
-                    self.usual.push((name.into(), declare(&mut self.dense, name, numbers.len())?));
-                    values.resize(self.dense.values.len(), 0.0);
-                }
+                self.expected.truncate(dense_count);
+                let columns = declare(&mut self.dense, name, width)?;
+                self.expected.push(DenseFeature { name: name.into(), columns });
+                values.resize(self.dense.values.len(), 0.0);
             }
-            values[self.usual[count].1.clone()].copy_from_slice(&self.numbers);
-            count += 1;
+            values[self.expected[dense_count].columns.clone()].copy_from_slice(&self.numbers);
+            dense_count += 1;
         }
         Ok(values)
     }
 }
 
-/// The columns of a feature, which are new if its name is.
-pub(super) fn declare(
-    features: &mut Weights,
-    name: &str,
-    width: usize,
-) -> Result<std::ops::Range<usize>, String> {
+/// Parses a feature value, which must also be finite in single precision.
+#[inline]
+fn parse_value(number: &str) -> Result<f64, String> {
+    let value = parse_number(number)?;
+    if !(value as f32).is_finite() {
+        return Err(format!("{number} is too large"));
+    }
+    Ok(value)
+}
+
+/// The columns of a dense feature with `width` values. The feature is added if its name is new.
+pub(super) fn declare(features: &mut Weights, name: &str, width: usize) -> Result<Range<usize>, String> {
     if features.columns(name).is_none() {
         features.check_room(width)?;
         features.push(name, &vec![0.0; width], false);
     }
-    match features.columns(name).unwrap_or_default() {
-        range if range.len() == width => Ok(range),
-        range => Err(format!("`{name}` has {width} values here, but {} elsewhere", range.len())),
+    let columns = features.columns(name).unwrap_or_default();
+    if columns.len() != width {
+        return Err(format!("`{name}` has {width} values here, but {} elsewhere", columns.len()));
     }
+    Ok(columns)
 }
