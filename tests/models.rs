@@ -1,4 +1,5 @@
-//! Model and weights files as people have them: each reads like the clean one, or is refused with its line.
+//! Tests model and weights files in the forms in which people save them. Each either reads like the clean file
+//! or is refused with a message that names its line.
 
 mod common;
 
@@ -11,27 +12,29 @@ const INI: &str = "[distortion-limit]\n3\n[feature]\nDistortion\nKENLM name=LM0 
                    PhraseDictionaryMemory name=TranslationModel0 num-features=2 path=phrase-table\nUnknownWordPenalty\n\
                    [weight]\nDistortion0= 0.3\nLM0= 0.5\nWordPenalty0= -1\nTranslationModel0= 0.2 0.2\n";
 
-type Form = fn(&str) -> Vec<u8>;
+/// Turns the text of a clean file into the bytes of another way to save it.
+type SavedForm = fn(&str) -> Vec<u8>;
 
-fn lists(folder: &Folder, options: &str, input: &str) -> String {
+/// Decodes `input` and returns its k-best lists.
+fn k_best_lists(folder: &Folder, options: &str, input: &str) -> String {
     folder.pipe(&format!("decode {options} --k-best 50 --k-best-out lists"), input);
     folder.read("lists")
 }
 
-/// The values of one feature in the entry with this text.
-fn values(lists: &str, text: &str, feature: &str) -> String {
+/// Returns the values of one feature in the k-best entry that has this text.
+fn feature_values(lists: &str, text: &str, feature: &str) -> String {
     let entry = lists.lines().find(|line| line.contains(&format!("||| {text}  |||"))).unwrap();
-    let after = entry.split_once(&format!("{feature}= ")).unwrap().1;
+    let (_, after) = entry.split_once(&format!("{feature}= ")).unwrap();
     after.split(' ').take_while(|token| token.parse::<f64>().is_ok()).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
 fn the_tiny_model_scores_as_its_readme_works_out() {
-    let lists = lists(&Folder::tiny(), "--model . --noisy-channel", SENTENCE);
+    let lists = k_best_lists(&Folder::tiny(), "--model . --noisy-channel", SENTENCE);
     let expected = "0 ||| dog bites man  ||| Distortion0= -6 LM0= -4.37491 WordPenalty0= -3 \
                     TranslationModel0= -1.13943 -1.27297 UnknownWordPenalty0= 0 ||| -5.51435";
     assert_eq!(lists.lines().next(), Some(expected));
-    assert_eq!(values(&lists, "a man bites a dog", "LM0"), "-9.21034");
+    assert_eq!(feature_values(&lists, "a man bites a dog", "LM0"), "-9.21034");
 }
 
 #[test]
@@ -40,9 +43,9 @@ fn an_ini_a_directory_and_a_compiled_copy_agree() {
     folder.write("moses.ini", INI);
     folder.run("compile --model moses.ini --out compiled");
     std::fs::rename(folder.path("compiled"), folder.path("moved")).unwrap();
-    let expected = lists(&folder, "--model .", SENTENCE);
-    assert_eq!(lists(&folder, "--model moses.ini", SENTENCE), expected);
-    assert_eq!(lists(&folder, "--model moved", SENTENCE), expected);
+    let expected = k_best_lists(&folder, "--model .", SENTENCE);
+    assert_eq!(k_best_lists(&folder, "--model moses.ini", SENTENCE), expected);
+    assert_eq!(k_best_lists(&folder, "--model moved", SENTENCE), expected);
 
     folder.refuses("compile --model moses.ini --weight LM0=2 --out moved", &["other weights"]);
     let table = std::fs::read(folder.path("moved/phrase-table.bin")).unwrap();
@@ -59,13 +62,13 @@ fn every_saved_form_of_every_file_reads_like_the_clean_one() {
         encoder.write_all(text.as_bytes()).unwrap();
         encoder.finish().unwrap()
     };
-    let forms: [Form; 4] = [
+    let forms: [SavedForm; 4] = [
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         |text| text.trim_end().into(),
         |text| text.replace('\n', "  \n\n").into(),
         gzip,
     ];
-    let decode = |folder: &Folder| lists(folder, "--model moses.ini --weights w.yaml", SENTENCE);
+    let decode = |folder: &Folder| k_best_lists(folder, "--model moses.ini --weights w.yaml", SENTENCE);
     let prepared = || {
         let folder = Folder::tiny();
         folder.write("moses.ini", INI);
@@ -84,7 +87,7 @@ fn every_saved_form_of_every_file_reads_like_the_clean_one() {
 
 #[test]
 fn arpa_files_of_other_toolkits_load() {
-    let expected = lists(&Folder::tiny(), "--model .", SENTENCE);
+    let expected = k_best_lists(&Folder::tiny(), "--model .", SENTENCE);
     let edits = [
         ("ngram 1=11", "ngram  1=      11"),
         ("-0.5\t<s> a", "-5e-1   <s>  a"),
@@ -98,7 +101,7 @@ fn arpa_files_of_other_toolkits_load() {
     for (old, new) in edits {
         let folder = Folder::tiny();
         folder.edit("lm.arpa", old, new);
-        assert_eq!(lists(&folder, "--model .", SENTENCE), expected, "{new}");
+        assert_eq!(k_best_lists(&folder, "--model .", SENTENCE), expected, "{new}");
     }
 }
 
@@ -107,18 +110,23 @@ fn language_models_of_order_one_and_ten_score_correctly() {
     let folder = Folder::tiny();
     let unigrams = "\\1-grams:\n-99 <s>\n-1 </s>\n+0.00001 w\n";
     folder.write("lm.arpa", format!("\\data\\\nngram 1=3\n{unigrams}\\end\\\n"));
-    assert_eq!(values(&lists(&folder, "--model .", "w\n"), "w", "LM0"), "-2.30256");
-    assert_eq!(values(&lists(&folder, "--model .", "q\n"), "q", "LM0"), "-232.561", "no <unk> gives -100");
+    assert_eq!(feature_values(&k_best_lists(&folder, "--model .", "w\n"), "w", "LM0"), "-2.30256");
+    assert_eq!(
+        feature_values(&k_best_lists(&folder, "--model .", "q\n"), "q", "LM0"),
+        "-232.561",
+        "no <unk> gives -100"
+    );
 
     // Only the longest n-gram is listed: all its contexts and suffixes were pruned.
-    let counts: String = (2..=10).map(|n| format!("ngram {n}={}\n", n / 10)).collect();
+    let counts: String =
+        (2..=10).map(|order| format!("ngram {order}={}\n", usize::from(order == 10))).collect();
     let nine = ["w"; 9].join(" ");
     let unigrams = unigrams.replace("+0.00001", "-1");
     folder.write(
         "lm.arpa",
         format!("\\data\\\nngram 1=3\n{counts}{unigrams}\\10-grams:\n0 <s> {nine}\n\\end\\\n"),
     );
-    assert_eq!(values(&lists(&folder, "--model .", &nine), &nine, "LM0"), "-20.7233");
+    assert_eq!(feature_values(&k_best_lists(&folder, "--model .", &nine), &nine, "LM0"), "-20.7233");
 }
 
 #[test]
@@ -126,8 +134,9 @@ fn a_probability_of_zero_is_floored_under_any_weight() {
     let folder = Folder::tiny();
     folder.edit("phrase-table", "0.9 0.3", "0 0.3");
     for weight in ["1", "0", "-1"] {
-        let lists = lists(&folder, &format!("--model . --weight TranslationModel0[0]={weight}"), "Mann\n");
-        assert_eq!(values(&lists, "husband", "TranslationModel0"), "-100 -1.20397");
+        let lists =
+            k_best_lists(&folder, &format!("--model . --weight TranslationModel0[0]={weight}"), "Mann\n");
+        assert_eq!(feature_values(&lists, "husband", "TranslationModel0"), "-100 -1.20397");
         assert!(!lists.contains("NaN") && !lists.contains("inf"));
     }
 }
@@ -167,7 +176,10 @@ fn faults_are_named_with_their_file_and_line() {
 #[test]
 fn foreign_characters_are_counted_when_asked_for() {
     let folder = Folder::tiny();
-    assert!(!lists(&folder, "--model .", "Größe\n").contains("Foreign"));
+    assert!(!k_best_lists(&folder, "--model .", "Größe\n").contains("Foreign"));
     folder.edit("model.yaml", "  - type: word-count", "  - {type: foreign-characters, characters: Gre}");
-    assert_eq!(values(&lists(&folder, "--model .", "Größe\n"), "Größe", "ForeignCharacters0"), "2");
+    assert_eq!(
+        feature_values(&k_best_lists(&folder, "--model .", "Größe\n"), "Größe", "ForeignCharacters0"),
+        "2"
+    );
 }

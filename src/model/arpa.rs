@@ -1,4 +1,4 @@
-//! The ARPA text format of language models.
+//! Reads the ARPA text format of back-off language models.
 
 use std::path::Path;
 
@@ -10,191 +10,253 @@ use crate::io::{parse_number, read_text, tokens};
 use crate::storage::Interner;
 use crate::text::{Vocabulary, WordId};
 
-/// What a model without `<unk>` gives to unknown words, as in KenLM.
+/// The log probability of an unknown word in a model that does not list `<unk>`, as in KenLM.
 const UNLISTED_UNKNOWN: f32 = -100.0;
-/// Stands for the logarithm of 0.
-const FLOOR: f64 = -99.0;
-/// Toolkits round some log probabilities to just above 0.
-const ROUNDING: f64 = 0.01;
+/// The number that stands for the logarithm of 0.
+const LOG_ZERO: f64 = -99.0;
+/// The highest log probability that is accepted. Toolkits round some to just above 0.
+const MAX_LOG_PROBABILITY: f64 = 0.01;
+/// The number of lines that one thread parses at a time.
+const CHUNK_LINES: usize = 1 << 14;
 
-/// A line's number and text.
-type Line<'a> = (usize, &'a str);
+/// A line of the file that is not blank.
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    number: usize,
+    text: &'a str,
+}
 
-/// The n-grams of one length.
+/// The two numbers of an n-gram, as base-10 logarithms.
+#[derive(Clone, Copy)]
+struct Scores {
+    probability: f32,
+    backoff: f32,
+}
+
+/// The n-grams of one order.
 #[derive(Default)]
 struct Level {
-    grams: Interner<WordId>,
-    /// The probability and back-off weight of each. Pruned contexts are added to `grams` only, at its end.
-    scores: Vec<[f32; 2]>,
+    ngrams: Interner<WordId>,
+    /// The scores of the n-grams that the file lists, by id. Contexts that were pruned from the file are added
+    /// to the end of `ngrams` and have no entry here.
+    scores: Vec<Scores>,
+}
+
+/// Consecutive entries of one order.
+struct Chunk {
+    /// The words of all entries, end to end.
+    words: Vec<WordId>,
+    scores: Vec<Scores>,
 }
 
 /// Reads an ARPA file.
 pub fn read(path: &Path) -> Result<NGrams> {
-    let (file, text) = (Place::file(path), read_text(path)?);
-    let lines: Vec<Line> =
-        (1..).zip(text.lines().map(str::trim_ascii)).filter(|(_, line)| !line.is_empty()).collect();
-    let sections = sections(&lines, &file)?;
+    let file = Place::file(path);
+    let text = read_text(path)?;
+    let lines: Vec<Line> = (1..)
+        .zip(text.lines())
+        .map(|(number, text)| Line { number, text: text.trim_ascii() })
+        .filter(|line| !line.text.is_empty())
+        .collect();
+    let sections = split_sections(&lines, &file)?;
 
     let mut words = NGrams::vocabulary();
-    for word in sections[0].iter().filter_map(|(_, line)| tokens(line).nth(1)) {
+    for word in sections[0].iter().filter_map(|line| tokens(line.text).nth(1)) {
         words.intern(canonical(word));
     }
-    let parse = |(i, lines): (usize, &&[Line])| parse_level(lines, i + 1, &words, &file);
-    let parsed: Vec<_> = sections.par_iter().enumerate().map(parse).collect();
+    let parse_section = |(index, lines): (usize, &&[Line])| parse_level(lines, index + 1, &words, &file);
+    // All results are collected first, so that the error is that of the earliest section on any number of threads.
+    let parsed: Vec<_> = sections.par_iter().enumerate().map(parse_section).collect();
     let mut levels = parsed.into_iter().collect::<Result<Vec<_>>>()?;
     levels[0] = unigrams_by_id(&levels[0], &words, &file)?;
-    if let Some(top) = levels.last_mut() {
-        top.scores.iter_mut().for_each(|[_, backoff]| *backoff = 0.0);
+    // An n-gram of the highest order is never a context, so any back-off weight that it has is ignored.
+    if let Some(highest) = levels.last_mut() {
+        for scores in &mut highest.scores {
+            scores.backoff = 0.0;
+        }
     }
     Ok(NGrams { all: link(levels), words })
 }
 
-/// The entries of each order, checked against the counts in the header.
-fn sections<'a>(lines: &'a [Line<'a>], file: &Place) -> Result<Vec<&'a [Line<'a>]>> {
-    let start = lines.iter().position(|(_, line)| *line == r"\data\");
-    let start = start.ok_or_else(|| file.line(1).error(r"not an ARPA file: there is no \data\ line"))?;
-    let mut blocks = lines[start..].chunk_by(|_, (_, next)| !next.starts_with('\\'));
-    let last_line = file.line(lines.last().map_or(1, |&(number, _)| number));
+/// Returns the entries of each order, after checking their number against the counts in the header.
+fn split_sections<'a>(lines: &'a [Line<'a>], file: &Place) -> Result<Vec<&'a [Line<'a>]>> {
+    let Some(start) = lines.iter().position(|line| line.text == r"\data\") else {
+        return Err(file.line(1).error(r"not an ARPA file: there is no \data\ line"));
+    };
+    let last_line = file.line(lines.last().map_or(1, |line| line.number));
     let cut_short = || last_line.error(r"the file is cut short: there is no \end\ line");
-    if !lines.iter().rev().any(|(_, line)| *line == r"\end\") {
+    if !lines.iter().rev().any(|line| line.text == r"\end\") {
         return Err(cut_short());
     }
 
-    let counts = &blocks.next().ok_or_else(cut_short)?[1..];
-    if !(1..=NGrams::MAX_ORDER).contains(&counts.len()) {
-        let cause = format!("the order is {}, but must be from 1 to {}", counts.len(), NGrams::MAX_ORDER);
-        return Err(file.line(lines[start].0).error(cause));
+    // A block is a heading, which starts with a backslash, and the lines up to the next heading.
+    let mut blocks = lines[start..].chunk_by(|_, next| !next.text.starts_with('\\')).peekable();
+    let count_lines = &blocks.next().ok_or_else(cut_short)?[1..];
+    if !(1..=NGrams::MAX_ORDER).contains(&count_lines.len()) {
+        let cause =
+            format!("the order is {}, but must be from 1 to {}", count_lines.len(), NGrams::MAX_ORDER);
+        return Err(file.line(lines[start].number).error(cause));
     }
-    let mut blocks = blocks.peekable();
     let mut sections = Vec::new();
-    for (order, &(number, line)) in (1..).zip(counts) {
-        let squeezed: String = tokens(line).collect();
-        let count =
-            squeezed.strip_prefix(&format!("ngram{order}=")).and_then(|count| count.parse::<usize>().ok());
-        let count =
-            count.ok_or_else(|| file.line(number).error(format!("expected `ngram {order}=COUNT`")))?;
-        let block = blocks.next_if(|block| block[0].1 == format!(r"\{order}-grams:"));
-        let entries = block.map_or(&[][..], |block| &block[1..]);
+    for (order, count_line) in (1..).zip(count_lines) {
+        let place = file.line(count_line.number);
+        let Some(count) = parse_count(count_line.text, order) else {
+            return Err(place.error(format!("expected `ngram {order}=COUNT`")));
+        };
+        let entries = match blocks.next_if(|block| block[0].text == format!(r"\{order}-grams:")) {
+            Some(block) => &block[1..],
+            None => &[],
+        };
         if entries.len() != count {
-            return Err(file
-                .line(number)
-                .error(format!("promises {count} {order}-grams, but {} follow", entries.len())));
+            return Err(place.error(format!("promises {count} {order}-grams, but {} follow", entries.len())));
         }
         sections.push(entries);
     }
-    match blocks.next().ok_or_else(cut_short)?[0] {
-        (_, r"\end\") => Ok(sections),
-        (number, line) => Err(file.line(number).error(format!(r"expected \end\, found `{line}`"))),
+    let heading = blocks.next().ok_or_else(cut_short)?[0];
+    if heading.text != r"\end\" {
+        return Err(file.line(heading.number).error(format!(r"expected \end\, found `{}`", heading.text)));
     }
+    Ok(sections)
 }
 
+/// Parses a line of the header, `ngram ORDER=COUNT`. Toolkits differ in where they put spaces.
+fn parse_count(line: &str, order: usize) -> Option<usize> {
+    let without_spaces: String = tokens(line).collect();
+    without_spaces.strip_prefix(&format!("ngram{order}="))?.parse().ok()
+}
+
+/// Gives the unknown word one spelling, since some toolkits write it in capitals.
 fn canonical(word: &str) -> &str {
     if word == "<UNK>" { "<unk>" } else { word }
 }
 
-fn parse_level(lines: &[Line], order: usize, words: &Vocabulary, file: &Place) -> Result<Level> {
-    let parse_chunk = |chunk: &[Line]| {
-        let mut ids = Vec::with_capacity(chunk.len() * order);
-        let parse = |&(number, line): &Line| {
-            parse_entry(line, order, words, &mut ids).map_err(|e| file.line(number).error(e))
-        };
-        Ok((chunk.iter().map(parse).collect::<Result<Vec<_>>>()?, ids))
+/// Parses the entries of one order.
+fn parse_level(lines: &[Line], order: usize, vocabulary: &Vocabulary, file: &Place) -> Result<Level> {
+    let parse_chunk = |lines: &[Line]| {
+        let mut chunk =
+            Chunk { words: Vec::with_capacity(lines.len() * order), scores: Vec::with_capacity(lines.len()) };
+        for line in lines {
+            let scores = parse_entry(line.text, order, vocabulary, &mut chunk.words)
+                .map_err(|cause| file.line(line.number).error(cause))?;
+            chunk.scores.push(scores);
+        }
+        Ok(chunk)
     };
-    let chunks: Vec<Result<_>> = lines.par_chunks(1 << 14).map(parse_chunk).collect();
+    let chunks: Vec<Result<Chunk>> = lines.par_chunks(CHUNK_LINES).map(parse_chunk).collect();
     let mut level =
-        Level { grams: Interner::with_capacity(lines.len()), scores: Vec::with_capacity(lines.len()) };
+        Level { ngrams: Interner::with_capacity(lines.len()), scores: Vec::with_capacity(lines.len()) };
     for chunk in chunks {
-        let (scores, ids) = chunk?;
-        for (gram, index) in ids.chunks(order).zip(level.scores.len()..) {
-            if level.grams.intern(gram) as usize != index {
-                return Err(file.line(lines[index].0).error("this n-gram is listed twice"));
+        let chunk = chunk?;
+        for (ngram, index) in chunk.words.chunks(order).zip(level.scores.len()..) {
+            if level.ngrams.intern(ngram) as usize != index {
+                return Err(file.line(lines[index].number).error("this n-gram is listed twice"));
             }
         }
-        level.scores.extend(scores);
+        level.scores.extend(chunk.scores);
     }
     Ok(level)
 }
 
+/// Parses one entry. It appends the ids of the entry's words to `ids`, and returns its scores.
 fn parse_entry(
     line: &str,
     order: usize,
-    words: &Vocabulary,
+    vocabulary: &Vocabulary,
     ids: &mut Vec<WordId>,
-) -> std::result::Result<[f32; 2], String> {
-    let log10 = |token: &str| match parse_number(token) {
-        Err(_) if token.parse() == Ok(f64::NEG_INFINITY) => Ok(FLOOR),
-        number => number.map(|number| number.clamp(-1e6, 1e6)),
+) -> std::result::Result<Scores, String> {
+    let parse_log10 = |token: &str| match parse_number(token) {
+        Ok(number) => Ok(number.clamp(-1e6, 1e6)),
+        Err(_) if token.parse() == Ok(f64::NEG_INFINITY) => Ok(LOG_ZERO),
+        Err(cause) => Err(cause),
     };
     let malformed = || format!("expected a log probability, {order} words and perhaps a back-off weight");
     let mut tokens = tokens(line);
-    let probability = log10(tokens.next().ok_or_else(malformed)?)?;
-    if probability > ROUNDING {
+    let probability = parse_log10(tokens.next().ok_or_else(malformed)?)?;
+    if probability > MAX_LOG_PROBABILITY {
         return Err(format!("the log probability {probability} is positive"));
     }
     for _ in 0..order {
         let word = canonical(tokens.next().ok_or_else(malformed)?);
-        ids.push(words.find(word).ok_or_else(|| format!("`{word}` is not among the 1-grams"))?);
+        ids.push(vocabulary.find(word).ok_or_else(|| format!("`{word}` is not among the 1-grams"))?);
     }
-    let backoff = tokens.next().map_or(Ok(0.0), log10)?;
-    if tokens.next().is_some() { Err(malformed()) } else { Ok([probability as f32, backoff as f32]) }
+    let backoff = tokens.next().map_or(Ok(0.0), parse_log10)?;
+    if tokens.next().is_some() {
+        return Err(malformed());
+    }
+    Ok(Scores { probability: probability as f32, backoff: backoff as f32 })
 }
 
-fn unigrams_by_id(listed: &Level, words: &Vocabulary, file: &Place) -> Result<Level> {
+/// Puts the unigrams in the order of their words' ids, and adds `<unk>` if the file does not list it.
+fn unigrams_by_id(listed: &Level, vocabulary: &Vocabulary, file: &Place) -> Result<Level> {
     let mut level = Level::default();
-    for id in 0..words.len() as WordId {
-        level.grams.intern(&[id]);
-        level.scores.push(match listed.grams.find(&[id]) {
+    for id in 0..vocabulary.len() as WordId {
+        level.ngrams.intern(&[id]);
+        level.scores.push(match listed.ngrams.find(&[id]) {
             Some(index) => listed.scores[index as usize],
-            None if id == NGrams::UNKNOWN => [UNLISTED_UNKNOWN, 0.0],
-            None => return Err(file.error(format!("`{}` is not among the 1-grams", words.word(id)))),
+            None if id == NGrams::UNKNOWN => Scores { probability: UNLISTED_UNKNOWN, backoff: 0.0 },
+            None => return Err(file.error(format!("`{}` is not among the 1-grams", vocabulary.word(id)))),
         });
     }
     Ok(level)
 }
 
-/// Links each n-gram to its context and suffix. A context that was pruned is put back, with the
-/// probability that backing off gives it, since the automaton has to pass through it.
+/// Lists the n-grams of all orders, each linked to its context and to its longest suffix.
 fn link(mut levels: Vec<Level>) -> Vec<NGram> {
-    let mut contexts = vec![Vec::new(); levels.len()];
-    for i in (1..levels.len()).rev() {
-        let (shorter, longer) = levels.split_at_mut(i);
-        let (shorter, longer) = (&mut shorter[i - 1].grams, &longer[0].grams);
-        let ids = 0..longer.len() as u32;
-        let found: Vec<_> = ids.clone().into_par_iter().map(|id| shorter.find(&longer[id][..i])).collect();
-        contexts[i] = ids
-            .zip(found)
-            .map(|(id, found)| found.unwrap_or_else(|| shorter.intern(&longer[id][..i])))
-            .collect();
-    }
-
-    let mut all = vec![NGram::default()];
+    let context_ids = find_contexts(&mut levels);
+    let mut ngrams = vec![NGram::default()];
+    // The index in `ngrams` at which each level starts.
     let mut offsets = Vec::new();
-    for (i, level) in levels.iter().enumerate() {
-        offsets.push(all.len() as u32);
+    for (context_length, level) in levels.iter().enumerate() {
+        offsets.push(ngrams.len() as u32);
         let index_of =
-            |words: &[WordId]| Some(offsets[words.len() - 1] + levels[words.len() - 1].grams.find(words)?);
-        all.par_extend((0..level.grams.len()).into_par_iter().map(|id| {
-            let words = &level.grams[id as u32];
-            let [probability, backoff] =
-                level.scores.get(id).copied().unwrap_or_else(|| [backed_off(&levels, words), 0.0]);
-            let context = if i == 0 { 0 } else { offsets[i - 1] + contexts[i][id] };
-            let suffix = (1..=i).find_map(|start| index_of(&words[start..])).unwrap_or(0);
-            NGram { context, word: words[i], suffix, probability, backoff }
+            |words: &[WordId]| Some(offsets[words.len() - 1] + levels[words.len() - 1].ngrams.find(words)?);
+        ngrams.par_extend((0..level.ngrams.len()).into_par_iter().map(|id| {
+            let words = &level.ngrams[id as u32];
+            let Scores { probability, backoff } = match level.scores.get(id) {
+                Some(&listed) => listed,
+                None => Scores { probability: backed_off_probability(&levels, words), backoff: 0.0 },
+            };
+            let context = match context_length {
+                0 => 0,
+                _ => offsets[context_length - 1] + context_ids[context_length][id],
+            };
+            let suffix = (1..=context_length).find_map(|start| index_of(&words[start..])).unwrap_or(0);
+            NGram { context, word: words[context_length], suffix, probability, backoff }
         }));
     }
-    all
+    ngrams
 }
 
-fn backed_off(levels: &[Level], words: &[WordId]) -> f32 {
-    let listed = |words: &[WordId]| {
-        let level = &levels[words.len() - 1];
-        level.scores.get(level.grams.find(words)? as usize).copied()
-    };
-    match listed(words) {
-        Some([probability, _]) => probability,
-        None => {
-            listed(&words[..words.len() - 1]).map_or(0.0, |[_, backoff]| backoff)
-                + backed_off(levels, &words[1..])
-        }
+/// Returns, for each level and each n-gram in it, the id of the n-gram's context in the level below.
+///
+/// A context that was pruned from the file is added to its level, since the automaton has to pass through it.
+/// The longest n-grams come first, so that an added context gets its own context in turn.
+fn find_contexts(levels: &mut [Level]) -> Vec<Vec<u32>> {
+    let mut context_ids = vec![Vec::new(); levels.len()];
+    for context_length in (1..levels.len()).rev() {
+        let (lower_levels, higher_levels) = levels.split_at_mut(context_length);
+        let contexts = &mut lower_levels[context_length - 1].ngrams;
+        let ngrams = &higher_levels[0].ngrams;
+        let context_of = |id: u32| &ngrams[id][..context_length];
+        let ids = 0..ngrams.len() as u32;
+        let found: Vec<_> = ids.clone().into_par_iter().map(|id| contexts.find(context_of(id))).collect();
+        context_ids[context_length] = ids
+            .zip(found)
+            .map(|(id, found)| found.unwrap_or_else(|| contexts.intern(context_of(id))))
+            .collect();
     }
+    context_ids
+}
+
+/// The log probability of the last word after the others, backing off where the file does not list an n-gram.
+fn backed_off_probability(levels: &[Level], words: &[WordId]) -> f32 {
+    let listed_scores = |words: &[WordId]| {
+        let level = &levels[words.len() - 1];
+        level.scores.get(level.ngrams.find(words)? as usize).copied()
+    };
+    if let Some(scores) = listed_scores(words) {
+        return scores.probability;
+    }
+    let backoff = listed_scores(&words[..words.len() - 1]).map_or(0.0, |context| context.backoff);
+    backoff + backed_off_probability(levels, &words[1..])
 }

@@ -10,14 +10,14 @@ use crate::io::Escape;
 use crate::storage::{Array, stored_fields};
 use crate::text::{Vocabulary, WordId};
 
-/// An n-gram, linked by index to shorter ones.
+/// An n-gram. It refers to shorter n-grams by their index in [`NGrams::all`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NGram {
-    /// The n-gram without its last word.
+    /// The index of the n-gram without its last word.
     pub context: u32,
     /// The last word.
     pub word: WordId,
-    /// The longest n-gram in the model that this one ends with.
+    /// The index of the longest shorter n-gram in the model that this one ends with.
     pub suffix: u32,
     /// The log10 probability of the word after the context.
     pub probability: f32,
@@ -27,9 +27,9 @@ pub struct NGram {
 
 /// The n-grams of a model, as read or estimated.
 pub struct NGrams {
-    /// The words as an ARPA file holds them. The first are [`SPECIAL_WORDS`](Self::SPECIAL_WORDS).
+    /// The words as an ARPA file holds them. The first three are the [`SPECIAL_WORDS`](Self::SPECIAL_WORDS).
     pub words: Vocabulary,
-    /// The empty n-gram, then a unigram for each word in order of id, then the longer ones by length.
+    /// Every n-gram: first the empty one, then a unigram for each word in order of id, then the longer ones by length.
     pub all: Vec<NGram>,
 }
 
@@ -42,13 +42,15 @@ impl NGrams {
     pub const START: WordId = 1;
     /// The id of the end of a sentence.
     pub const END: WordId = 2;
-    /// The highest order.
+    /// The highest order that a model may have.
     pub const MAX_ORDER: usize = 10;
 
-    /// A vocabulary that holds only the special words.
+    /// Makes a vocabulary that holds only the special words.
     pub fn vocabulary() -> Vocabulary {
         let mut words = Vocabulary::default();
-        Self::SPECIAL_WORDS.iter().for_each(|word| _ = words.intern(word));
+        for word in Self::SPECIAL_WORDS {
+            words.intern(word);
+        }
         words
     }
 }
@@ -58,70 +60,80 @@ impl NGrams {
 #[repr(transparent)]
 pub struct LmState(u32);
 
-/// The head of a state, or one slot of the table behind it.
+/// One element of the automaton's array.
+///
+/// A state is a head cell followed by the slots of its hash table, and an [`LmState`] is the index of a head.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Cell {
-    /// Head: the number of slots. Slot: a word, or `VACANT`.
+    /// In a head, the number of slots. In a slot, a word or `VACANT`.
     key: u32,
-    /// Head: the back-off weight. Slot: the word's probability.
+    /// In a head, the back-off weight. In a slot, the word's probability.
     log10: f32,
-    /// Head: the state to back off to. Slot: the state after the word.
+    /// In a head, the state to back off to. In a slot, the state after the word.
     next: LmState,
 }
 
+/// The key of a slot that holds no word.
 const VACANT: u32 = u32::MAX;
 
 /// An n-gram language model, ready for queries.
 pub struct LanguageModel {
     words: Vocabulary,
-    /// The state with no context comes first, and its slots are indexed by word.
+    /// The state with no context comes first, and its slots are indexed by word id and not hashed.
     cells: Array<Cell>,
 }
 
 impl LanguageModel {
-    /// Lays out the automaton.
-    pub fn new(NGrams { words, all }: &NGrams) -> Self {
-        let mut continuations = vec![0u32; all.len()];
-        all[1..].iter().for_each(|gram| continuations[gram.context as usize] += 1);
-
-        let mut cells = Vec::new();
-        let mut state_after: Vec<LmState> = Vec::with_capacity(all.len());
-        for (gram, &count) in all.iter().zip(&continuations) {
-            let shorter = state_after.get(gram.suffix as usize).copied().unwrap_or_default();
-            if count == 0 && gram.backoff == 0.0 {
-                state_after.push(shorter);
-                continue;
-            }
-            let slots = if cells.is_empty() || count <= 3 { count } else { count + count / 2 };
-            state_after.push(LmState(cells.len() as u32));
-            cells.push(Cell { key: slots, log10: gram.backoff, next: shorter });
-            cells.resize(cells.len() + slots as usize, Cell { key: VACANT, ..Cell::zeroed() });
+    /// Builds the automaton from a model's n-grams.
+    pub fn new(NGrams { words, all: ngrams }: &NGrams) -> Self {
+        let mut continuation_counts = vec![0u32; ngrams.len()];
+        for ngram in &ngrams[1..] {
+            continuation_counts[ngram.context as usize] += 1;
         }
 
-        for (gram, &next) in all.iter().zip(&state_after).skip(1) {
-            let head = state_after[gram.context as usize].0 as usize;
-            let size = cells[head].key as usize;
-            let slots = &mut cells[head + 1..][..size];
-            let slot = if head == 0 { Some(gram.word as usize) } else { probe(slots, gram.word) };
+        // The first pass makes the states, with empty tables. An n-gram that no word continues and that has no
+        // back-off weight cannot change a later score, so it shares the state of its suffix.
+        let mut cells = Vec::new();
+        let mut state_after: Vec<LmState> = Vec::with_capacity(ngrams.len());
+        for (ngram, &count) in ngrams.iter().zip(&continuation_counts) {
+            let suffix_state = state_after.get(ngram.suffix as usize).copied().unwrap_or_default();
+            if count == 0 && ngram.backoff == 0.0 {
+                state_after.push(suffix_state);
+                continue;
+            }
+            // The table of unigrams and very small tables are full. Others have spare slots to shorten probing.
+            let slot_count = if cells.is_empty() || count <= 3 { count } else { count + count / 2 };
+            state_after.push(LmState(cells.len() as u32));
+            cells.push(Cell { key: slot_count, log10: ngram.backoff, next: suffix_state });
+            cells.resize(cells.len() + slot_count as usize, Cell { key: VACANT, ..Cell::zeroed() });
+        }
+
+        // The second pass enters each n-gram in the table of its context.
+        for (ngram, &next) in ngrams.iter().zip(&state_after).skip(1) {
+            let head = state_after[ngram.context as usize].0 as usize;
+            let slot_count = cells[head].key as usize;
+            let slots = &mut cells[head + 1..][..slot_count];
+            let slot = if head == 0 { Some(ngram.word as usize) } else { probe(slots, ngram.word) };
             if let Some(slot) = slot {
-                slots[slot] = Cell { key: gram.word, log10: gram.probability, next };
+                slots[slot] = Cell { key: ngram.word, log10: ngram.probability, next };
             }
         }
         Self { words: words.clone(), cells: cells.into() }
     }
 
-    /// The model's id for a word of running text, in which even `</s>` is an ordinary word.
+    /// Returns the model's id for a word of running text, in which even `</s>` is an ordinary word.
     pub fn word_id(&self, word: &str) -> WordId {
         self.words.find(&Escape::ARPA.apply(word)).unwrap_or(NGrams::UNKNOWN)
     }
 
-    /// The state at the start of a sentence.
+    /// Returns the state at the start of a sentence.
     pub fn start(&self) -> LmState {
-        self.score(LmState::default(), NGrams::START).1
+        let (_, state) = self.score(LmState::default(), NGrams::START);
+        state
     }
 
-    /// The log10 probability of `word` in `state`, and the state after it.
+    /// Returns the log10 probability of `word` in `state`, and the state after it.
     #[inline]
     pub fn score(&self, mut state: LmState, word: WordId) -> (f32, LmState) {
         let cells = &*self.cells;
@@ -129,7 +141,9 @@ impl LanguageModel {
         while state != LmState::default() {
             let head = cells[state.0 as usize];
             let slots = &cells[state.0 as usize + 1..][..head.key as usize];
-            if let Some(found) = probe(slots, word).map(|slot| slots[slot]).filter(|cell| cell.key == word) {
+            if let Some(found) = probe(slots, word).map(|slot| slots[slot])
+                && found.key == word
+            {
                 return (backoff + found.log10, found.next);
             }
             backoff += head.log10;
@@ -139,21 +153,25 @@ impl LanguageModel {
         (backoff + unigram.log10, unigram.next)
     }
 
-    /// The log10 probability of a whole sentence, with its end.
+    /// Returns the log10 probability of a whole sentence, including its end-of-sentence token.
     pub fn score_sentence<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> f64 {
         let mut state = self.start();
-        let score = |word| {
-            let log10;
-            (log10, state) = self.score(state, word);
-            f64::from(log10)
-        };
-        words.into_iter().map(|word| self.word_id(word)).chain([NGrams::END]).map(score).sum()
+        let mut total = 0.0;
+        for word in words.into_iter().map(|word| self.word_id(word)).chain([NGrams::END]) {
+            let (log10, next) = self.score(state, word);
+            total += f64::from(log10);
+            state = next;
+        }
+        total
     }
 }
 
-/// The slot that holds `word` or else the vacant one where it belongs, by linear probing.
+/// Finds the slot that holds `word`, or else the vacant one where it belongs, by linear probing.
+///
+/// Returns `None` if the table is full and does not hold the word.
 #[inline]
 fn probe(slots: &[Cell], word: WordId) -> Option<usize> {
+    // The word is hashed by multiplication, and the hash is scaled to the size of the table without a division.
     let mut slot = ((u64::from(word.wrapping_mul(0x9E37_79B1)) * slots.len() as u64) >> 32) as usize;
     for _ in 0..slots.len() {
         if slots[slot].key == word || slots[slot].key == VACANT {

@@ -1,13 +1,16 @@
-//! Reads a `moses.ini`. Whatever would change Moses' scores and has no match here is refused by name.
+//! Reads a `moses.ini`.
+//!
+//! A setting that would change Moses' scores and has no counterpart here is refused, and the message names it.
 
 use std::path::{Path, PathBuf};
 
+use super::phrase_table::REORDERING_SCORES;
 use super::{Assignment, Description, FeatureSpec};
 use crate::error::{Place, Result};
 use crate::io::yaml::Value;
 use crate::io::{read_text, tokens};
 
-/// Moses' feature types and ours.
+/// Each of Moses' feature types that is supported, with the kind of feature that it is here.
 const KINDS: [(&str, &str); 7] = [
     ("PhraseDictionaryMemory", FeatureSpec::PHRASE_TABLE),
     ("LexicalReordering", FeatureSpec::REORDERING),
@@ -33,28 +36,38 @@ const EFFORT_SECTIONS: [&str; 11] = [
     "v",
 ];
 
+/// A bound on the default weights of one feature. It keeps a huge `num-features`, which is refused later, from
+/// exhausting memory.
+const MAX_DEFAULT_WEIGHTS: u64 = 10_000;
+
+/// Reads the description of a model from a `moses.ini`.
 pub(super) fn read(path: &Path) -> Result<Description> {
-    let (file, text) = (Place::file(path), read_text(path)?);
+    let file = Place::file(path);
+    let text = read_text(path)?;
     let mut description = Description::default();
+    // Moses sets no distortion limit unless the file gives one.
     description.distortion_limit = -1;
-    let mut unnamed: Vec<&str> = Vec::new();
+    // Moses names a feature that has no name by its type and a number, such as `Distortion0`.
+    let mut unnamed_types: Vec<&str> = Vec::new();
     let mut max_phrase_length = None;
     let mut section = None;
     for (line, number) in text.lines().zip(1..) {
-        let (line, place) = (line.split('#').next().unwrap_or_default().trim(), file.line(number));
+        let place = file.line(number);
+        let line = line.split('#').next().unwrap_or_default().trim();
         if let Some(name) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             section = Some(name.trim());
             continue;
         }
-        match (section, &tokens(line).collect::<Vec<_>>()[..]) {
+        let words: Vec<&str> = tokens(line).collect();
+        match (section, words.as_slice()) {
             (_, []) => {}
             (None, _) => return Err(place.error("expected a [section] of a moses.ini")),
-            (Some("feature"), [kind, settings @ ..]) => {
-                let mut spec = feature(kind, settings, path, &place)?;
+            (Some("feature"), [moses_kind, settings @ ..]) => {
+                let mut spec = parse_feature(moses_kind, settings, path, &place)?;
                 if spec.name.is_none() {
-                    spec.name =
-                        Some(format!("{kind}{}", unnamed.iter().filter(|&other| other == kind).count()));
-                    unnamed.push(kind);
+                    let index = unnamed_types.iter().filter(|&other| other == moses_kind).count();
+                    spec.name = Some(format!("{moses_kind}{index}"));
+                    unnamed_types.push(moses_kind);
                 }
                 description.features.push(spec);
             }
@@ -63,8 +76,11 @@ pub(super) fn read(path: &Path) -> Result<Description> {
                     line.split_once('=').ok_or_else(|| place.error("expected `Name= weights`"))?;
                 description.weights.push(Assignment::new(name.trim(), &values.into(), place)?);
             }
-            (Some("distortion-limit" | "dl"), _) => description.distortion_limit = integer(line, &place)?,
-            (Some("max-phrase-length"), _) => max_phrase_length = Some(integer(line, &place)?),
+            (Some("distortion-limit" | "dl"), _) => {
+                description.distortion_limit = parse_integer(line, &place)?
+            }
+            (Some("max-phrase-length"), _) => max_phrase_length = Some(parse_integer(line, &place)?),
+            // These values ask for what the decoder does in any case.
             (Some("input-factors" | "output-factors" | "inputtype"), ["0"])
             | (Some("search-algorithm"), ["0" | "1"])
             | (Some("mapping"), ["0", "T", "0"] | ["T", "0"]) => {}
@@ -74,51 +90,56 @@ pub(super) fn read(path: &Path) -> Result<Description> {
     }
 
     for spec in &mut description.features {
-        if let (FeatureSpec::PHRASE_TABLE, Some(length)) = (spec.kind.as_str(), max_phrase_length) {
+        if let Some(length) = max_phrase_length
+            && spec.kind == FeatureSpec::PHRASE_TABLE
+        {
             spec.settings.insert("max_phrase_length".into(), length.into());
         }
-        // Moses gives weights of 1 to a feature that has none.
         let name = spec.name.clone().unwrap_or_default();
         if !description.weights.iter().any(|given| given.name == name) {
-            let table_scores = spec.settings.get("scores").and_then(Value::as_u64).unwrap_or(1);
-            let count =
-                if spec.kind == FeatureSpec::REORDERING { 6 } else { table_scores.min(10_000) as usize };
-            description.weights.push(Assignment {
-                is_sparse: false,
-                name,
-                values: vec![1.0; count],
-                place: spec.place.clone(),
-            });
+            description.weights.push(default_weights(name, spec));
         }
     }
-    // The order in which Moses prints features: those with state come first.
+    // Moses prints the features that have state first, and k-best lists follow its order.
     let stateful = [FeatureSpec::REORDERING, "distortion", FeatureSpec::LANGUAGE_MODEL];
     description.features.sort_by_key(|spec| !stateful.contains(&spec.kind.as_str()));
-    description
-        .feature(FeatureSpec::PHRASE_TABLE)?
-        .ok_or_else(|| file.error("no phrase table in [feature]"))?;
+    if description.feature(FeatureSpec::PHRASE_TABLE)?.is_none() {
+        return Err(file.error("no phrase table in [feature]"));
+    }
     Ok(description)
 }
 
-fn feature(moses_kind: &str, settings: &[&str], ini: &Path, place: &Place) -> Result<FeatureSpec> {
+/// The weights that Moses gives to a feature that has none in the file: 1 for each of its values.
+fn default_weights(name: String, spec: &FeatureSpec) -> Assignment {
+    let count = if spec.kind == FeatureSpec::REORDERING {
+        REORDERING_SCORES
+    } else {
+        spec.settings.get("scores").and_then(Value::as_u64).unwrap_or(1).min(MAX_DEFAULT_WEIGHTS) as usize
+    };
+    Assignment { name, values: vec![1.0; count], place: spec.place.clone(), is_sparse: false }
+}
+
+/// Parses a line of the `[feature]` section, which is a type followed by `key=value` settings.
+fn parse_feature(moses_kind: &str, settings: &[&str], ini: &Path, place: &Place) -> Result<FeatureSpec> {
     let Some(&(_, kind)) = KINDS.iter().find(|(name, _)| *name == moses_kind) else {
         let known = KINDS.map(|(name, _)| name).join(", ");
         return Err(place.error(format!("the feature `{moses_kind}` is not supported (these are: {known})")));
     };
     let mut spec = FeatureSpec { place: place.clone(), ..FeatureSpec::new(kind, None) };
-    for (i, setting) in settings.iter().enumerate() {
+    for (index, setting) in settings.iter().enumerate() {
         let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
-        if settings[..i].iter().any(|earlier| earlier.split('=').next() == Some(key)) {
+        if settings[..index].iter().any(|earlier| earlier.split('=').next() == Some(key)) {
             return Err(place.error(format!("`{key}` is given twice")));
         }
         match (kind, key, value) {
             (_, "name", _) => spec.name = Some(value.into()),
-            (_, "path", _) => spec.path = Some(locate(ini, value)),
+            (_, "path", _) => spec.path = Some(resolve_path(ini, value)),
             (_, "tuneable", "true" | "1" | "false" | "0") => spec.tuned = Some(matches!(value, "true" | "1")),
             (FeatureSpec::PHRASE_TABLE, "num-features" | "table-limit", _) => {
-                let ours = if key == "table-limit" { "limit" } else { "scores" };
-                spec.settings.insert(ours.into(), integer(value, place)?.into());
+                let our_key = if key == "table-limit" { "limit" } else { "scores" };
+                spec.settings.insert(our_key.into(), parse_integer(value, place)?.into());
             }
+            // The remaining settings are accepted where they change no score.
             (FeatureSpec::REORDERING, "type", _) if is_msd_bidirectional_fe(value) => {}
             (FeatureSpec::REORDERING, "num-features", "6") => {}
             (_, "num-features", "1") if kind != FeatureSpec::REORDERING => {}
@@ -133,18 +154,19 @@ fn feature(moses_kind: &str, settings: &[&str], ini: &Path, place: &Place) -> Re
     Ok(spec)
 }
 
+/// Whether this is one of Moses' names for the one type of reordering model that is supported.
 fn is_msd_bidirectional_fe(name: &str) -> bool {
     let name = name.strip_prefix("wbe-").or(name.strip_prefix("phrase-")).unwrap_or(name);
     name.strip_suffix("-allff").unwrap_or(name) == "msd-bidirectional-fe"
 }
 
-/// A path is relative to the ini file. As in Moses, its `.gz` may be left out.
-fn locate(ini: &Path, name: &str) -> PathBuf {
+/// Resolves a path against the folder of the ini file. As in Moses, a final `.gz` may be left out.
+fn resolve_path(ini: &Path, name: &str) -> PathBuf {
     let path = ini.with_file_name("").join(name);
     let gzipped = path.with_added_extension("gz");
     if !path.exists() && gzipped.exists() { gzipped } else { path }
 }
 
-fn integer(text: &str, place: &Place) -> Result<i64> {
+fn parse_integer(text: &str, place: &Place) -> Result<i64> {
     text.parse().map_err(|_| place.error(format!("`{text}` is not a whole number")))
 }

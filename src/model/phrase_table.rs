@@ -1,4 +1,4 @@
-//! Source phrases and their translations.
+//! The phrase table, which holds source phrases with their translations and scores.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,34 +6,41 @@ use std::sync::Arc;
 use crate::storage::{Array, Interner, Ragged, stored_fields};
 use crate::text::{Vocabulary, WordId};
 
+/// The number of lexicalised reordering scores of a phrase pair. They are for the monotone, swap and
+/// discontinuous orientations towards the previous phrase, and then the same three towards the next phrase.
+pub(super) const REORDERING_SCORES: usize = 6;
+
 /// A source position and a target position that are aligned, both counted from the start of the phrase.
 pub type Link = [u8; 2];
 
-/// Phrase pairs in columns, in any order: what a reader or a trainer collects.
+/// Phrase pairs as a reader or a trainer collects them: in any order, with one array for each property.
 #[derive(Clone, Default)]
 pub(crate) struct TableRows {
     /// The target words of each pair.
     pub targets: Ragged<WordId>,
     /// The natural logarithms of each pair's scores, pair after pair.
     pub scores: Array<f32>,
-    /// For each pair, the id of its word alignment and of its reordering scores.
+    /// For each pair, the id of its entry in `alignments` and the id of its entry in `orientations`.
+    // RENAME: alignment_and_orientation_ids
     pub shared: Array<[u32; 2]>,
     /// The distinct word alignments.
     pub alignments: Interner<Link>,
     /// The distinct lists of reordering scores, as natural logarithms. A pair without any has an empty list.
-    /// The pair's count may follow, since the scores are made from it.
+    /// The pair's count may follow the scores. It is kept here because the scores are estimated from it.
     pub orientations: Interner<f32>,
 }
 
-/// A phrase table with its reordering scores, which stand beside the pairs that they belong to.
+/// A phrase table. Each phrase pair also holds its reordering scores, if the model has any.
 pub struct PhraseTable {
     source_words: Vocabulary,
     target_words: Arc<Vocabulary>,
+    /// The distinct source phrases.
     sources: Interner<WordId>,
     /// The pairs of source phrase `i` are the rows from `first_rows[i]` up to `first_rows[i + 1]`.
     first_rows: Array<u32>,
     rows: TableRows,
-    /// The number of scores of a pair, and of words in the longest source phrase.
+    /// Two numbers, kept as an array so that they can be stored: the number of scores of a pair, and the
+    /// number of words in the longest source phrase.
     shape: Array<u32>,
 }
 
@@ -45,27 +52,27 @@ pub struct Entry<'a> {
 }
 
 impl PhraseTable {
-    /// Builds a table from rows and the id in `sources` of each row's source phrase.
+    /// Builds a table, and sorts its rows by source phrase.
+    ///
+    /// `source_of_row` holds the id in `sources` of each row's source phrase.
     pub(crate) fn new(
         [source_words, target_words]: [Vocabulary; 2],
         mut sources: Interner<WordId>,
         source_of_row: &[u32],
         mut rows: TableRows,
     ) -> Self {
-        let width = rows.scores.len().checked_div(source_of_row.len()).unwrap_or(0);
-        let by_source = Ragged::grouped(sources.len(), source_of_row.iter().copied().zip(0u32..));
+        let score_count = rows.scores.len().checked_div(source_of_row.len()).unwrap_or(0);
+        let rows_by_source = Ragged::grouped(sources.len(), source_of_row.iter().copied().zip(0u32..));
         if !source_of_row.is_sorted() {
-            let order = || by_source.items().iter().map(|&row| row as usize);
+            let order = || rows_by_source.items().iter().map(|&row| row as usize);
             rows.targets = order().map(|row| &rows.targets[row]).collect();
             rows.shared = order().map(|row| rows.shared[row]).collect::<Vec<_>>().into();
-            rows.scores = order()
-                .flat_map(|row| &rows.scores[row * width..][..width])
-                .copied()
-                .collect::<Vec<_>>()
-                .into();
+            let scores_of = |row: usize| &rows.scores[row * score_count..][..score_count];
+            let scores: Vec<f32> = order().flat_map(scores_of).copied().collect();
+            rows.scores = scores.into();
         }
         sources.shrink_to_fit();
-        let ends = (0..sources.len()).map(|source| by_source.range(source).end as u32);
+        let ends = (0..sources.len()).map(|source| rows_by_source.range(source).end as u32);
         let first_rows = std::iter::once(0).chain(ends).collect::<Vec<_>>().into();
         let longest = sources.rows().iter().map(<[_]>::len).max().unwrap_or(1);
         Self {
@@ -74,7 +81,7 @@ impl PhraseTable {
             sources,
             first_rows,
             rows,
-            shape: vec![width as u32, longest as u32].into(),
+            shape: vec![score_count as u32, longest as u32].into(),
         }
     }
 
@@ -88,14 +95,14 @@ impl PhraseTable {
         &self.target_words
     }
 
-    /// The rows that translate a source phrase.
+    /// Returns the rows that translate a source phrase, if the table has that phrase.
     #[inline]
     pub fn rows_of(&self, source: &[WordId]) -> Option<Range<u32>> {
         let id = self.sources.find(source)? as usize;
         Some(self.first_rows[id]..self.first_rows[id + 1])
     }
 
-    /// The pair in a row.
+    /// Returns the phrase pair in a row.
     #[inline]
     pub fn entry(&self, row: u32) -> Entry<'_> {
         Entry { table: self, row: row as usize }
@@ -112,6 +119,7 @@ impl PhraseTable {
     }
 
     /// The number of words in the longest source phrase.
+    // RENAME: max_source_length
     pub fn longest_source(&self) -> usize {
         self.shape.get(1).map_or(1, |&words| words as usize)
     }
@@ -123,7 +131,7 @@ impl PhraseTable {
 }
 
 impl<'a> Entry<'a> {
-    /// The target words.
+    /// The ids of the target words.
     #[inline]
     pub fn target(self) -> &'a [WordId] {
         &self.table.rows.targets[self.row]
@@ -134,51 +142,57 @@ impl<'a> Entry<'a> {
         self.target().iter().map(move |&id| self.table.target_words.word(id))
     }
 
-    /// The natural logarithms of the table's scores.
+    /// The natural logarithms of the pair's scores.
     #[inline]
     pub fn scores(self) -> &'a [f32] {
-        let width = self.table.scores_per_entry();
-        &self.table.rows.scores[self.row * width..][..width]
+        let score_count = self.table.scores_per_entry();
+        &self.table.rows.scores[self.row * score_count..][..score_count]
     }
 
     /// The word alignment inside the pair.
     pub fn alignment(self) -> &'a [Link] {
-        &self.table.rows.alignments[self.table.rows.shared[self.row][0]]
+        let [alignment_id, _] = self.table.rows.shared[self.row];
+        &self.table.rows.alignments[alignment_id]
     }
 
-    /// The natural logarithms of the reordering scores; empty if the pair has none.
+    /// The natural logarithms of the reordering scores. The slice is empty if the pair has none.
     #[inline]
     pub fn orientations(self) -> &'a [f32] {
-        self.reordering_row().get(..6).unwrap_or_default()
+        self.reordering_row().get(..REORDERING_SCORES).unwrap_or_default()
     }
 
     /// How often the pair was seen in training, if the table says so.
     #[inline]
     pub fn count(self) -> Option<u32> {
-        self.reordering_row().get(6).map(|&count| count as u32)
+        self.reordering_row().get(REORDERING_SCORES).map(|&count| count as u32)
     }
 
+    /// The reordering scores, followed by the pair's count if the table has one.
     #[inline]
     fn reordering_row(self) -> &'a [f32] {
-        &self.table.rows.orientations[self.table.rows.shared[self.row][1]]
+        let [_, orientations_id] = self.table.rows.shared[self.row];
+        &self.table.rows.orientations[orientations_id]
     }
 }
 
 impl TableRows {
-    /// Moses' floor under a log score, which keeps a probability of 0 finite.
+    /// The lowest log score, as in Moses. It keeps the logarithm of a probability of 0 finite.
     pub const FLOOR: f64 = -100.0;
 
-    /// A probability as the table holds it.
+    /// Converts a probability to the log score that the table holds.
     #[inline]
+    // RENAME: log_score
     pub fn log(probability: f64) -> f32 {
         probability.ln().max(Self::FLOOR) as f32
     }
 
     /// Appends the rows of `other`.
     pub fn append(&mut self, other: &Self) {
-        let alignments = self.alignments.absorb(&other.alignments);
-        let orientations = self.orientations.absorb(&other.orientations);
-        let renumber = |&[a, o]: &[u32; 2]| [alignments[a as usize], orientations[o as usize]];
+        let alignment_ids = self.alignments.absorb(&other.alignments);
+        let orientation_ids = self.orientations.absorb(&other.orientations);
+        let renumber = |&[alignment, orientations]: &[u32; 2]| {
+            [alignment_ids[alignment as usize], orientation_ids[orientations as usize]]
+        };
         self.shared.to_mut().extend(other.shared.iter().map(renumber));
         self.targets.append(&other.targets);
         self.scores.to_mut().extend_from_slice(&other.scores);

@@ -1,84 +1,100 @@
-//! Sparse features: there may be millions, a translation has a few, and each is known by its name.
+//! The values of sparse features.
+//!
+//! A model may have millions of sparse features. A translation has only a few, and each is known by its name.
 
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use serde::{Deserialize, Serialize};
-
 use crate::text::Vocabulary;
 
-/// The value of the feature that has this number in some vocabulary of names.
+/// One entry of a sparse feature vector.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Term {
-    /// The feature.
+    /// The feature's id in a vocabulary of feature names.
     pub id: u32,
-    /// Its value.
+    /// The feature's value.
     pub value: f32,
 }
 
 impl Term {
-    /// Sorts terms, adds up those of one feature, and drops zeros.
+    /// Sorts terms by id, adds up the terms of each feature, and drops those that are 0.
+    // RENAME: sort_and_merge
     pub fn tidy(terms: &mut Vec<Self>) {
         terms.sort_by_key(|term| term.id);
         terms.dedup_by(|next, kept| {
-            kept.value += if next.id == kept.id { next.value } else { 0.0 };
-            next.id == kept.id
+            let is_same_feature = next.id == kept.id;
+            if is_same_feature {
+                kept.value += next.value;
+            }
+            is_same_feature
         });
         terms.retain(|term| term.value != 0.0);
     }
 
-    /// The tidy terms `a - b`.
-    pub fn subtract(a: &[Self], b: &[Self]) -> Vec<Self> {
-        let negated = b.iter().map(|&term| Self { value: -term.value, ..term });
-        let mut terms = a.iter().copied().chain(negated).collect();
+    /// Returns the vector `left - right`, sorted by id and without zeros.
+    pub fn subtract(left: &[Self], right: &[Self]) -> Vec<Self> {
+        let negated = right.iter().map(|&term| Self { value: -term.value, ..term });
+        let mut terms = left.iter().copied().chain(negated).collect();
         Self::tidy(&mut terms);
         terms
     }
 }
 
-/// The sparse values of one translation. Those of one list differ little, so each keeps only its difference.
+/// The sparse feature values of one translation.
+///
+/// The translations in a k-best list differ little. They share one base vector, and each holds only its
+/// difference from that.
 #[derive(Clone, Debug, Default)]
 pub struct SparseValues {
+    /// The base vector. It is `None` if both it and the difference are empty.
+    // RENAME: base
     pub(crate) common: Option<Arc<Common>>,
     pub(crate) difference: Box<[Term]>,
 }
 
-/// What translations that were made together share.
+/// The feature names and the base vector that the translations of one list share.
 #[derive(Debug)]
+// RENAME: SparseBase
 pub(crate) struct Common {
     pub names: Arc<Vocabulary>,
     pub terms: Vec<Term>,
 }
 
 impl SparseValues {
-    /// The values of features that are numbered as in `names`.
+    /// Makes the values from terms whose ids refer to `names`.
     pub fn new(names: &Arc<Vocabulary>, terms: Vec<Term>) -> Self {
         Self::beside(&Arc::new(Common { names: names.clone(), terms: Vec::new() }), terms)
     }
 
-    pub(crate) fn beside(common: &Arc<Common>, difference: Vec<Term>) -> Self {
-        let has_terms = !(common.terms.is_empty() && difference.is_empty());
-        Self { common: has_terms.then(|| common.clone()), difference: difference.as_slice().into() }
+    /// Makes the values that are the sum of a shared base vector and `difference`.
+    // RENAME: from_difference
+    pub(crate) fn beside(base: &Arc<Common>, difference: Vec<Term>) -> Self {
+        let has_terms = !(base.terms.is_empty() && difference.is_empty());
+        Self { common: has_terms.then(|| base.clone()), difference: difference.as_slice().into() }
     }
 
-    /// The names that the [`terms`](Self::terms) refer to, if there are any.
+    /// Returns the names that the [`terms`](Self::terms) refer to, if there are any terms.
     pub fn names(&self) -> Option<&Arc<Vocabulary>> {
-        self.common.as_ref().map(|common| &common.names)
+        self.common.as_ref().map(|base| &base.names)
     }
 
-    /// The values that are not 0.
+    /// Returns the values that are not 0, in order of id.
     pub fn terms(&self) -> Vec<Term> {
-        let mut terms = [self.common.as_ref().map_or(&[][..], |it| &it.terms), &self.difference].concat();
+        let base_terms: &[Term] = match &self.common {
+            Some(base) => &base.terms,
+            None => &[],
+        };
+        let mut terms = [base_terms, &self.difference].concat();
         Term::tidy(&mut terms);
         terms
     }
 
-    /// The same, by name.
+    /// Iterates over the values that are not 0, each with its feature's name.
     pub fn iter(&self) -> impl Iterator<Item = (&str, f32)> {
-        let named = |term: Term| Some((self.names()?.word(term.id), term.value));
-        self.terms().into_iter().filter_map(named)
+        let with_name = |term: Term| Some((self.names()?.word(term.id), term.value));
+        self.terms().into_iter().filter_map(with_name)
     }
 }
 
@@ -88,88 +104,7 @@ impl PartialEq for SparseValues {
     }
 }
 
-/// The weights of sparse features. A feature that has none has the weight 0.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct SparseWeights {
-    names: Arc<Vocabulary>,
-    values: Arc<Vec<f64>>,
-}
-
-impl SparseWeights {
-    /// A feature's weight.
-    #[inline]
-    pub fn get(&self, name: &str) -> f64 {
-        self.names.find(name).map_or(0.0, |id| self.values[id as usize])
-    }
-
-    /// Sets a feature's weight.
-    pub fn set(&mut self, name: &str, weight: f64) {
-        let (id, values) = (Arc::make_mut(&mut self.names).intern(name), Arc::make_mut(&mut self.values));
-        values.resize(self.names.len(), 0.0);
-        values[id as usize] = weight;
-    }
-
-    /// The weights that are not 0.
-    pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.names.words().zip(self.values.iter().copied()).filter(|&(_, weight)| weight != 0.0)
-    }
-
-    /// The same, from the greatest magnitude down.
-    pub fn strongest(&self) -> Vec<(&str, f64)> {
-        let mut all: Vec<_> = self.iter().collect();
-        all.sort_unstable_by(|a, b| b.1.abs().total_cmp(&a.1.abs()).then(a.0.cmp(b.0)));
-        all
-    }
-
-    /// What these values add to the model score.
-    pub fn dot<'a>(&self, values: impl Iterator<Item = (&'a str, f32)>) -> f64 {
-        values.map(|(name, value)| self.get(name) * f64::from(value)).sum()
-    }
-
-    /// The names by number.
-    pub fn names(&self) -> &Arc<Vocabulary> {
-        &self.names
-    }
-
-    /// The weights by number.
-    pub fn values(&self) -> &[f64] {
-        &self.values
-    }
-
-    /// The same features with other weights.
-    pub fn with_values(&self, values: Vec<f64>) -> Self {
-        Self { names: self.names.clone(), values: values.into() }
-    }
-
-    /// The same weights, numbered as in `names`. Features that it lacks come after its own.
-    pub fn numbered_as(&self, names: &Arc<Vocabulary>) -> Self {
-        if Arc::ptr_eq(names, &self.names) {
-            return self.clone();
-        }
-        let (mut names, mut values) = (names.clone(), vec![0.0; names.len()]);
-        for (name, weight) in self.iter() {
-            let id = names.find(name).unwrap_or_else(|| Arc::make_mut(&mut names).intern(name));
-            values.resize(names.len(), 0.0);
-            values[id as usize] = weight;
-        }
-        Self { names, values: values.into() }
-    }
-
-    /// These weights and `other`, numbered alike.
-    pub(super) fn beside(&self, other: &Self) -> [Self; 2] {
-        let ours = self.numbered_as(&other.names);
-        let theirs = other.numbered_as(&ours.names);
-        [ours, theirs]
-    }
-}
-
-impl PartialEq for SparseWeights {
-    fn eq(&self, other: &Self) -> bool {
-        self.strongest() == other.strongest()
-    }
-}
-
-/// Counts features by name, for one translation after another.
+/// Collects the values of sparse features by name, for one translation after another.
 #[derive(Default)]
 pub struct SparseCounter {
     names: Vocabulary,
@@ -182,7 +117,9 @@ impl SparseCounter {
         self.terms.push(Term { id: self.names.intern(name), value });
     }
 
-    /// Adds 1 to each feature that is named, however often it is. A name comes in pieces.
+    /// Adds 1 to each feature in `names`, even if it is named several times.
+    ///
+    /// A name is given as four pieces, which are joined here so that the caller need not allocate a string.
     pub fn add_once_each<'a>(&mut self, names: impl Iterator<Item = [&'a str; 4]>) {
         let mut name = String::new();
         let intern = |pieces| {
@@ -196,7 +133,7 @@ impl SparseCounter {
         self.terms.extend(ids.into_iter().map(|id| Term { id, value: 1.0 }));
     }
 
-    /// What was added since the last [`take`](Self::take).
+    /// Iterates over the values that were added since the last [`take`](Self::take).
     pub fn iter(&self) -> impl Iterator<Item = (&str, f32)> {
         self.terms.iter().map(|term| (self.names.word(term.id), term.value))
     }
@@ -206,16 +143,19 @@ impl SparseCounter {
         std::mem::take(&mut self.terms)
     }
 
-    /// Every name so far.
+    /// The names of all features that have been counted so far.
     pub fn names(&self) -> &Vocabulary {
         &self.names
     }
 
-    /// Gives their names to rows of terms that were taken.
+    /// Turns what [`take`](Self::take) returned for each translation into its [`SparseValues`].
+    ///
+    /// The first translation serves as the base vector of all.
     pub fn finish(self, rows: impl IntoIterator<Item = Vec<Term>>) -> impl Iterator<Item = SparseValues> {
         let mut rows = rows.into_iter().peekable();
-        let first = Term::subtract(rows.peek().map_or(&[], Vec::as_slice), &[]);
-        let common = Arc::new(Common { names: self.names.into(), terms: first });
-        rows.map(move |terms| SparseValues::beside(&common, Term::subtract(&terms, &common.terms)))
+        let mut base_terms = rows.peek().cloned().unwrap_or_default();
+        Term::tidy(&mut base_terms);
+        let base = Arc::new(Common { names: self.names.into(), terms: base_terms });
+        rows.map(move |terms| SparseValues::beside(&base, Term::subtract(&terms, &base.terms)))
     }
 }

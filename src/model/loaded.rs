@@ -1,0 +1,146 @@
+//! Loads the tables that a [`Description`] names, and writes them in compiled form.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::description::{COMPILED_EXTENSION, is_compiled};
+use super::{Description, FeatureSpec, LanguageModel, PhraseTable, arpa, moses_table};
+use crate::error::{Place, Result};
+use crate::storage::{self, Stored};
+use crate::text::Pipeline;
+
+/// The tables of a model, ready for look-up.
+pub struct Model {
+    /// The translations of source phrases.
+    pub table: PhraseTable,
+    /// Turns input lines into the model's tokens, and its output tokens into text.
+    pub text: Pipeline,
+    language_models: Vec<LoadedLanguageModel>,
+}
+
+/// A language model and the file that it came from. Features that name the same file share it.
+struct LoadedLanguageModel {
+    path: PathBuf,
+    model: Arc<LanguageModel>,
+}
+
+impl Model {
+    /// Loads the phrase table and the language models in parallel.
+    pub fn load(description: &Description) -> Result<Self> {
+        let mut language_model_paths = Vec::new();
+        for spec in &description.features {
+            // A missing file is reported before any slow step, at the line that names it.
+            if let Some(path) = &spec.path {
+                File::open(path).map_err(|error| spec.place.error(format!("{}: {error}", path.display())))?;
+            }
+            if spec.kind == FeatureSpec::LANGUAGE_MODEL && !language_model_paths.contains(&spec.file()?) {
+                language_model_paths.push(spec.file()?);
+            }
+        }
+        let load_one = |&path: &&Path| {
+            Ok(LoadedLanguageModel { path: path.to_owned(), model: Arc::new(load_language_model(path)?) })
+        };
+        let (table, language_models) = rayon::join(
+            || load_phrase_table(description),
+            || language_model_paths.par_iter().map(load_one).collect::<Vec<_>>(),
+        );
+        let truecaser = open_if_named(description.truecaser.as_deref())?;
+        let word_forms = open_if_named(description.word_forms.as_deref())?;
+        let text = Pipeline::new(description.text, truecaser.unwrap_or_default()).with_word_forms(word_forms);
+        Ok(Self { table: table?, text, language_models: language_models.into_iter().collect::<Result<_>>()? })
+    }
+
+    /// Returns the language model that a feature names.
+    pub fn language_model(&self, spec: &FeatureSpec) -> Result<&Arc<LanguageModel>> {
+        match self.language_models.iter().find(|loaded| Some(&loaded.path) == spec.path.as_ref()) {
+            Some(loaded) => Ok(&loaded.model),
+            None => Err(spec.place.error("this language model was not loaded")),
+        }
+    }
+
+    /// Writes the tables to `dir` in binary form, and returns the description of the copy.
+    pub fn compile(&self, description: &Description, dir: &Path) -> Result<Description> {
+        let mut compiled = description.clone();
+        let file_named = |name: &str| dir.join(name).with_extension(COMPILED_EXTENSION);
+        if let Some(path) = &mut compiled.truecaser {
+            copy_and_redirect(path, file_named("truecaser"))?;
+        }
+        if let Some(path) = &mut compiled.word_forms {
+            copy_and_redirect(path, file_named("word-forms"))?;
+        }
+        let mut language_model_count = 0;
+        for (index, spec) in compiled.features.iter_mut().enumerate() {
+            match spec.kind.as_str() {
+                FeatureSpec::PHRASE_TABLE => {
+                    let path = file_named("phrase-table");
+                    storage::save(&path, &self.table)?;
+                    spec.path = Some(path);
+                }
+                // The reordering scores are part of the compiled phrase table.
+                FeatureSpec::REORDERING => spec.path = None,
+                FeatureSpec::LANGUAGE_MODEL => {
+                    let path = file_named(&format!("lm{language_model_count}"));
+                    storage::save(&path, self.language_model(spec)?)?;
+                    spec.path = Some(path);
+                    language_model_count += 1;
+                }
+                kind => {
+                    if let Some(path) = &mut spec.path
+                        && is_compiled(path)
+                    {
+                        copy_and_redirect(path, file_named(&format!("{kind}{index}")))?;
+                    }
+                }
+            }
+        }
+        Ok(compiled)
+    }
+}
+
+/// Copies the file at `path` to `destination`, and makes `path` point to the copy.
+fn copy_and_redirect(path: &mut PathBuf, destination: PathBuf) -> Result<()> {
+    crate::io::copy(path, &destination)?;
+    *path = destination;
+    Ok(())
+}
+
+fn open_if_named<T: Stored>(path: Option<&Path>) -> Result<Option<T>> {
+    match path {
+        Some(path) => Ok(Some(storage::open(path)?)),
+        None => Ok(None),
+    }
+}
+
+/// Reads a language model from an ARPA file, or maps a compiled one.
+pub fn load_language_model(path: &Path) -> Result<LanguageModel> {
+    if is_compiled(path) { storage::open(path) } else { Ok(LanguageModel::new(&arpa::read(path)?)) }
+}
+
+/// Reads the phrase table and its reordering scores from text files, or maps a compiled table.
+fn load_phrase_table(description: &Description) -> Result<PhraseTable> {
+    let (spec, settings) = description.phrase_table()?;
+    let reordering = description.feature(FeatureSpec::REORDERING)?;
+    let path = spec.file()?;
+    if !is_compiled(path) {
+        let reordering_path = match reordering {
+            Some(reordering) => Some(reordering.file()?),
+            None => None,
+        };
+        return moses_table::read(path, &settings, reordering_path);
+    }
+    let table: PhraseTable = storage::open(path)?;
+    if table.scores_per_entry() != settings.scores {
+        let cause = format!("has {} scores, not {}", table.scores_per_entry(), settings.scores);
+        return Err(Place::file(path).error(cause));
+    }
+    if let Some(reordering) = reordering
+        && (reordering.path.is_some() || !table.has_reordering())
+    {
+        let cause = "reordering scores must be compiled together with the phrase table";
+        return Err(reordering.place.error(cause));
+    }
+    Ok(table)
+}
