@@ -189,8 +189,8 @@ pub fn mapping(entries: &IndexMap<String, Value>) -> Value {
 }
 
 /// Converts anything that can be serialised to a YAML value. It is the opposite of [`from_value`].
-pub fn to_value(original: &impl Serialize, place: &Place) -> Result<Value> {
-    serde_yaml::to_value(original).map_err(|error| place.error(error))
+pub fn to_value(value: &impl Serialize, place: &Place) -> Result<Value> {
+    serde_yaml::to_value(value).map_err(|error| place.error(error))
 }
 
 /// Returns a copy of `original` with some values replaced.

@@ -65,7 +65,7 @@ pub fn read(path: &Path) -> Result<NGrams> {
         words.intern(canonical(word));
     }
     let parse_section = |(index, lines): (usize, &&[Line])| parse_level(lines, index + 1, &words, &file);
-    // All results are collected first, so that the error is that of the earliest section on any number of threads.
+    // Collecting all results first makes the earliest error the one reported, on any number of threads.
     let parsed: Vec<_> = sections.par_iter().enumerate().map(parse_section).collect();
     let mut levels = parsed.into_iter().collect::<Result<Vec<_>>>()?;
     levels[0] = unigrams_by_id(&levels[0], &words, &file)?;

@@ -27,7 +27,9 @@ pub struct NGram {
 
 /// The n-grams of a model, as read or estimated.
 pub struct NGrams {
-    /// The words as an ARPA file holds them. The first three are the [`SPECIAL_WORDS`](Self::SPECIAL_WORDS).
+    /// The words as an ARPA file holds them.
+    ///
+    /// The first three are the [`SPECIAL_WORDS`](Self::SPECIAL_WORDS).
     pub words: Vocabulary,
     /// Every n-gram: first the empty one, then a unigram for each word in order of id, then the longer ones by length.
     pub all: Vec<NGram>,

@@ -26,7 +26,8 @@ pub struct Weights {
 }
 
 impl Weights {
-    /// The greatest magnitude of a weight. It is far above any useful one, and low enough that no score overflows.
+    /// The greatest magnitude of a weight. It is far above any useful weight, and low enough that no score
+    /// overflows.
     pub const MAX_MAGNITUDE: f64 = 1e15;
     /// The most dense weights. Every candidate has a value for each, so memory grows with their number.
     pub const MAX_DENSE: usize = 2000;
