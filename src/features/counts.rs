@@ -1,7 +1,8 @@
-//! Counts of target words, of phrases and of unknown words, with Moses' signs and scales.
+//! The word penalty, the phrase penalty and the unknown-word penalty, with Moses' signs and scales.
 
 use super::{AnyFeature, Kind, Phrase, PhraseFeature, Scores};
 
+/// A feature with one value, which its function computes from a phrase pair.
 struct Count(fn(&Phrase) -> f64);
 
 impl PhraseFeature for Count {

@@ -1,4 +1,4 @@
-//! Minus the number of source words that are jumped over between phrases.
+//! Distance-based reordering. The value is minus the number of source words that are jumped over between phrases.
 
 use super::{AnyFeature, Feature, Kind, Scores, Step};
 
@@ -10,12 +10,11 @@ impl Feature for Distortion {
 
     fn jump(&self, _: &(), step: &Step, scores: &mut Scores) {
         scores.add(0, -f64::from(step.previous_end.abs_diff(step.span.start)));
-        // Still to pay: back to the first gap, then over what is covered (Moore and Quirk 2007).
+        // Any completion must still jump back to the first untranslated word, and later over the words that
+        // are already covered (Moore and Quirk 2007).
         if !step.is_last() {
-            scores.guess(
-                0,
-                -f64::from(step.span.end.abs_diff(step.coverage.gap()) + step.coverage.covered_ahead()),
-            );
+            let back_to_gap = step.span.end.abs_diff(step.coverage.gap());
+            scores.guess(0, -f64::from(back_to_gap + step.coverage.covered_ahead()));
         }
     }
 }

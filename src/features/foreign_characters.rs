@@ -1,5 +1,6 @@
 //! The number of output characters that the target language does not use, such as those of a copied name.
 
+use hashbrown::HashSet;
 use serde::Deserialize;
 
 use super::{AnyFeature, Kind, Phrase, PhraseFeature, Scores};
@@ -9,12 +10,13 @@ use crate::model::{FeatureSpec, Model};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Settings {
-    /// The language's characters, one by one. By default, those of the phrase table's target words.
+    /// All characters of the language. By default, they are those of the phrase table's target words.
     characters: Option<String>,
 }
 
 struct ForeignCharacters {
-    native: hashbrown::HashSet<char>,
+    /// The characters that the target language uses.
+    native: HashSet<char>,
 }
 
 impl ForeignCharacters {
@@ -29,7 +31,8 @@ impl ForeignCharacters {
 
 impl PhraseFeature for ForeignCharacters {
     fn score(&self, phrase: &Phrase, scores: &mut Scores) {
-        let foreign = phrase.target().flat_map(str::chars).filter(|c| !self.native.contains(c));
+        let foreign =
+            phrase.target().flat_map(str::chars).filter(|character| !self.native.contains(character));
         scores.add(0, foreign.count() as f64);
     }
 }

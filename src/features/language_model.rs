@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::machinery::{Recent, WordMap};
-use super::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
+use super::{AnyFeature, Feature, Kind, Phrase, Recent, Scores, SentenceData, Step, WordMap};
 use crate::model::{FeatureSpec, LanguageModel, LmState, Model, NGrams};
 use crate::text::WordId;
 
@@ -40,14 +39,22 @@ pub(crate) struct LanguageModelFeature<M> {
     mapping: M,
 }
 
-/// A phrase scored with no context. Context seldom reaches past its first word, and then the rest holds.
+/// A target phrase that has been scored without any words before it.
+///
+/// If the state after the first word is the same in context, which it usually is, then the score of the other
+/// words is the same too. So the search usually has to score only the first word again.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Alone {
+pub(crate) struct OutOfContext {
+    /// The number of target words.
     length: u32,
+    /// The model's id of the first word.
     first: WordId,
+    /// The state after the first word.
     after_first: LmState,
+    /// The log10 probability of all words but the first.
     rest: f32,
+    /// The state after the last word.
     after_last: LmState,
 }
 
@@ -56,15 +63,16 @@ impl<M: WordMapping> LanguageModelFeature<M> {
         AnyFeature::new(Self { lm, ids: WordMap::new(model), mapping })
     }
 
+    /// The model's id of the token that stands for a target word.
     fn id(&self, word: &str) -> WordId {
         self.lm.word_id(self.mapping.token(word))
     }
 
-    /// Scores all words of a phrase but the first.
+    /// The log10 probability of all words of a phrase but the first, and the state after them.
     #[inline(always)]
-    fn rest(&self, recent: Option<&Recent>, after_first: LmState, phrase: &Phrase) -> (f32, LmState) {
+    fn score_rest(&self, cache: Option<&Recent>, after_first: LmState, phrase: &Phrase) -> (f32, LmState) {
         self.ids.of(phrase, 1, |word| self.id(word)).fold((0.0, after_first), |(sum, state), word| {
-            let (log10, next) = Recent::score(recent, &self.lm, state, word);
+            let (log10, next) = Recent::score(cache, &self.lm, state, word);
             (sum + log10, next)
         })
     }
@@ -72,17 +80,19 @@ impl<M: WordMapping> LanguageModelFeature<M> {
 
 impl<M: WordMapping> Feature for LanguageModelFeature<M> {
     type State = LmState;
-    type PhraseData = Alone;
+    type PhraseData = OutOfContext;
     const RANKS_TABLE: bool = M::RANKS_TABLE;
     const IS_LOG_PROBABILITY: bool = true;
     const SCORES_JUMPS: bool = false;
 
-    fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> Alone {
-        let Some(first) = self.ids.of(phrase, 0, |word| self.id(word)).next() else { return Alone::zeroed() };
+    fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> OutOfContext {
+        let Some(first) = self.ids.of(phrase, 0, |word| self.id(word)).next() else {
+            return OutOfContext::zeroed();
+        };
         let (log10, after_first) = self.lm.score(LmState::default(), first);
-        let (rest, after_last) = self.rest(None, after_first, phrase);
+        let (rest, after_last) = self.score_rest(None, after_first, phrase);
         scores.guess(0, f64::from(log10 + rest) * LN_10);
-        Alone { length: phrase.target_len() as u32, first, after_first, rest, after_last }
+        OutOfContext { length: phrase.target_len() as u32, first, after_first, rest, after_last }
     }
 
     fn read(&self, _: &[&str]) -> SentenceData {
@@ -99,21 +109,21 @@ impl<M: WordMapping> Feature for LanguageModelFeature<M> {
         state: &LmState,
         step: &Step,
         phrase: &Phrase,
-        alone: &Alone,
+        out_of_context: &OutOfContext,
         scores: &mut Scores,
     ) -> LmState {
         // As in Moses, an empty last phrase does not even score the end of the sentence.
-        if alone.length == 0 {
+        if out_of_context.length == 0 {
             return *state;
         }
-        let recent = step.reading();
-        let (first, after_first) = Recent::score(recent, &self.lm, *state, alone.first);
-        let (rest, after_last) = if alone.length == 1 {
+        let cache = step.reading();
+        let (first, after_first) = Recent::score(cache, &self.lm, *state, out_of_context.first);
+        let (rest, after_last) = if out_of_context.length == 1 {
             (0.0, after_first)
-        } else if after_first == alone.after_first {
-            (alone.rest, alone.after_last)
+        } else if after_first == out_of_context.after_first {
+            (out_of_context.rest, out_of_context.after_last)
         } else {
-            self.rest(recent, after_first, phrase)
+            self.score_rest(cache, after_first, phrase)
         };
         let end = if step.is_last() { self.lm.score(after_last, NGrams::END).0 } else { 0.0 };
         scores.add(0, f64::from(first + rest + end) * LN_10);

@@ -1,14 +1,16 @@
 //! The phrase table's own scores: usually p(f|e), lex(f|e), p(e|f) and lex(e|f) (Koehn, Och and Marcu 2003).
 
 use super::{AnyFeature, Kind, Phrase, PhraseFeature, Scores};
-use crate::model::{Entry, FeatureSpec, TableSettings};
+use crate::model::{FeatureSpec, TableSettings};
 
 struct TableScores;
 
 impl PhraseFeature for TableScores {
     fn score(&self, phrase: &Phrase, scores: &mut Scores) {
-        for (i, &log) in phrase.entry.map_or(&[][..], Entry::scores).iter().enumerate() {
-            scores.add(i, log.into());
+        // A copied word has no entry, and all its values are 0.
+        let Some(entry) = phrase.entry else { return };
+        for (index, &log_probability) in entry.scores().iter().enumerate() {
+            scores.add(index, log_probability.into());
         }
     }
 }

@@ -1,13 +1,14 @@
 //! Lexicalised reordering, Moses' `msd-bidirectional-fe` (Tillmann 2004; Koehn et al. 2005).
 //!
-//! A phrase follows the one before it monotonely, swaps with it, or is discontinuous. Both phrases have
-//! a probability for that orientation: the new one looking backward, the old one looking forward.
+//! The orientation of a phrase to the one before it is monotone, swap or discontinuous. Both phrases have a
+//! probability for that orientation: the new phrase has a backward one, and the previous phrase a forward one.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::{AnyFeature, Feature, Kind, Phrase, Scores, Step};
 use crate::model::FeatureSpec;
 
+// The orientations, as indices of the feature's values.
 const MONOTONE: usize = 0;
 const SWAP: usize = 1;
 const DISCONTINUOUS: usize = 2;
@@ -17,17 +18,22 @@ const FORWARD: usize = 3;
 /// Roughly the log probability of a jump that a good translation makes.
 const TYPICAL_JUMP: f64 = -0.7;
 
+/// A phrase pair's log probability of each backward orientation, and then of each forward one.
+type OrientationLogs = [f32; 6];
+
 struct Reordering;
 
+/// The feature's state, which is what it needs to know of the previous phrase.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Last {
+struct PreviousPhrase {
+    /// The log probability of each forward orientation.
     forward: [f32; 3],
     /// Where a phrase has to end to swap with this one, or 0 if none can.
     swap_end: u32,
 }
 
-impl Last {
+impl PreviousPhrase {
     #[inline]
     fn orientation(&self, step: &Step) -> usize {
         if step.span.start == step.previous_end {
@@ -41,21 +47,21 @@ impl Last {
 }
 
 impl Feature for Reordering {
-    type State = Last;
-    type PhraseData = [f32; 6];
+    type State = PreviousPhrase;
+    type PhraseData = OrientationLogs;
     const RANKS_TABLE: bool = false;
 
-    fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> [f32; 6] {
-        let logs: [f32; 6] =
+    fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> OrientationLogs {
+        let logs: OrientationLogs =
             phrase.entry.and_then(|entry| entry.orientations().try_into().ok()).unwrap_or_default();
         scores.guess(MONOTONE, logs[MONOTONE].into());
         scores.guess(FORWARD + MONOTONE, logs[FORWARD + MONOTONE].into());
         logs
     }
 
-    fn jump(&self, last: &Last, step: &Step, scores: &mut Scores) {
-        let orientation = last.orientation(step);
-        scores.add(FORWARD + orientation, last.forward[orientation].into());
+    fn jump(&self, previous: &PreviousPhrase, step: &Step, scores: &mut Scores) {
+        let orientation = previous.orientation(step);
+        scores.add(FORWARD + orientation, previous.forward[orientation].into());
         // Each hole left behind will take a jump of its own.
         let jumps_ahead = step.coverage.holes().count() as f64;
         scores.guess(DISCONTINUOUS, TYPICAL_JUMP * jumps_ahead);
@@ -63,20 +69,32 @@ impl Feature for Reordering {
     }
 
     #[inline]
-    fn extend(&self, last: &Last, step: &Step, _: &Phrase, logs: &[f32; 6], scores: &mut Scores) -> Last {
-        let orientation = last.orientation(step);
+    fn extend(
+        &self,
+        previous: &PreviousPhrase,
+        step: &Step,
+        _: &Phrase,
+        logs: &OrientationLogs,
+        scores: &mut Scores,
+    ) -> PreviousPhrase {
+        let orientation = previous.orientation(step);
         scores.add(orientation, logs[orientation].into());
 
         let is_open =
             |position: u32| (position as usize) < step.sentence.len() && !step.coverage.contains(position);
-        let (can_follow, can_swap) = (is_open(step.span.end), is_open(step.span.start.wrapping_sub(1)));
+        let can_follow = is_open(step.span.end);
+        let can_swap = is_open(step.span.start.wrapping_sub(1));
         let likeliest = FORWARD + if can_follow { MONOTONE } else { DISCONTINUOUS };
         scores.guess(likeliest, if step.is_last() { 0.0 } else { logs[likeliest].into() });
         // Scores of orientations that cannot happen are forgotten, so that more hypotheses recombine.
-        let keep =
+        let forward_if =
             |possible: bool, orientation: usize| if possible { logs[FORWARD + orientation] } else { 0.0 };
-        Last {
-            forward: [keep(can_follow, MONOTONE), keep(can_swap, SWAP), keep(true, DISCONTINUOUS)],
+        PreviousPhrase {
+            forward: [
+                forward_if(can_follow, MONOTONE),
+                forward_if(can_swap, SWAP),
+                forward_if(true, DISCONTINUOUS),
+            ],
             swap_end: if can_swap { step.span.start } else { 0 },
         }
     }

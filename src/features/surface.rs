@@ -5,13 +5,14 @@ use std::path::Path;
 
 use hashbrown::HashSet;
 
-use super::lexical::{EDGES, bigram};
+use super::lexical::{SENTENCE_END, SENTENCE_START, bigram};
 use super::{AnyFeature, Kind, Phrase, PhraseFeature, Scores};
 use crate::error::{Place, Result};
 use crate::io::{read_text, tokens};
 use crate::model::{Description, FeatureSpec, Model, SparseCounter};
 
-/// Two words this far apart or less make a pair. The limit keeps the cost linear in a line's length.
+/// Two words make a pair if they are at most this far apart.
+/// The limit keeps the cost linear in a line's length.
 const WINDOW: usize = 50;
 const WORD_LIST: &str = "word-list";
 
@@ -36,14 +37,19 @@ pub enum SurfaceFeature {
 /// The surface features that are switched on.
 #[derive(Default)]
 pub struct SurfaceFeatures {
-    /// The families.
+    /// The families that are switched on.
     pub families: Vec<SurfaceFeature>,
-    /// Each list's feature name and words.
-    word_lists: Vec<(String, HashSet<String>)>,
+    word_lists: Vec<WordList>,
+}
+
+/// A feature that is 1 if a translation has any of the listed words.
+struct WordList {
+    name: String,
+    words: HashSet<String>,
 }
 
 impl SurfaceFeature {
-    /// What its features' names begin with.
+    /// The prefix of the names of this family's features.
     pub fn prefix(self) -> &'static str {
         match self {
             Self::WordCount => "count:",
@@ -54,44 +60,47 @@ impl SurfaceFeature {
         }
     }
 
-    /// Whether it looks at the source.
+    /// Whether this family needs the source sentence.
     pub fn needs_source(self) -> bool {
         matches!(self, Self::LengthRatio | Self::CooccurringWords)
     }
 
-    fn count(self, source: &[&str], target: &[&str], tally: &mut SparseCounter) {
+    fn count(self, source: &[&str], target: &[&str], counter: &mut SparseCounter) {
         let mut pairs: Vec<[&str; 2]> = Vec::new();
         match self {
-            Self::WordCount => tally.add("count:words", target.len() as f32),
+            Self::WordCount => counter.add("count:words", target.len() as f32),
             Self::LengthRatio => {
-                tally.add(&format!("ratio:{:.1}", target.len() as f64 / source.len().max(1) as f64), 1.0)
+                counter.add(&format!("ratio:{:.1}", target.len() as f64 / source.len().max(1) as f64), 1.0)
             }
             Self::TargetBigrams => {
-                let words = [&EDGES[..1], target, &EDGES[1..]].concat();
-                words.windows(2).for_each(|two| tally.add(&bigram(two[0], two[1]), 1.0));
+                let words = [&[SENTENCE_START], target, &[SENTENCE_END]].concat();
+                for [first, second] in words.array_windows() {
+                    counter.add(&bigram(first, second), 1.0);
+                }
             }
             Self::TargetPairs => {
-                for (at, &word) in target.iter().enumerate() {
-                    pairs.extend(target[at + 1..].iter().take(WINDOW).map(|&later| [word, later]));
+                for (position, &word) in target.iter().enumerate() {
+                    pairs.extend(target[position + 1..].iter().take(WINDOW).map(|&later| [word, later]));
                 }
             }
             Self::CooccurringWords => {
-                for (at, &word) in target.iter().enumerate() {
-                    let facing = at * source.len() / target.len();
-                    let near = source.iter().take(facing + WINDOW + 1).skip(facing.saturating_sub(WINDOW));
+                for (position, &word) in target.iter().enumerate() {
+                    // The window is centred on the source position that lies equally far into its sentence.
+                    let centre = position * source.len() / target.len();
+                    let near = source.iter().take(centre + WINDOW + 1).skip(centre.saturating_sub(WINDOW));
                     pairs.extend(near.map(|&other| [other, word]));
                 }
             }
         }
-        tally.add_once_each(pairs.into_iter().map(|[a, b]| [self.prefix(), a, "~", b]));
+        counter.add_once_each(pairs.into_iter().map(|[first, second]| [self.prefix(), first, "~", second]));
     }
 }
 
 impl SurfaceFeatures {
-    /// What the names of word lists' features begin with.
+    /// The prefix of the names of word lists' features.
     pub const LIST_PREFIX: &str = "has:";
 
-    /// The features of a model that its search cannot score.
+    /// The surface features that a model names. The search cannot score them, so they rerank its results.
     pub fn of(description: &Description) -> Result<Self> {
         let mut surfaces = Self::default();
         for spec in &description.features {
@@ -106,58 +115,65 @@ impl SurfaceFeatures {
         Ok(surfaces)
     }
 
-    /// Adds the feature `has:NAME` for the file `NAME.txt`: 1 if a translation has any of its words.
+    /// Adds the feature `has:NAME` for the file `NAME.txt`. Its value is 1 if a translation has any of its words.
     pub fn add_word_list(&mut self, path: &Path) -> Result<()> {
         let words: HashSet<String> = tokens(&read_text(path)?).map(String::from).collect();
         let stem = path.file_prefix().unwrap_or_default().to_string_lossy().replace(char::is_whitespace, "_");
         let name = [Self::LIST_PREFIX, &stem].concat();
         if words.is_empty() {
             return Err(Place::file(path).error("the word list is empty"));
-        } else if self.has_list(&name) {
+        }
+        if self.has_list(&name) {
             return Err(
                 Place::file(path).error(format!("another word list already makes the feature `{name}`"))
             );
         }
-        self.word_lists.push((name, words));
+        self.word_lists.push(WordList { name, words });
         Ok(())
     }
 
     /// Whether a word list makes the feature of this name.
     pub fn has_list(&self, name: &str) -> bool {
-        self.word_lists.iter().any(|(known, _)| known == name)
+        self.word_lists.iter().any(|list| list.name == name)
     }
 
-    /// Whether none is on.
+    /// Whether no surface feature is switched on.
     pub fn is_empty(&self) -> bool {
         self.families.is_empty() && self.word_lists.is_empty()
     }
 
-    /// Adds the values of one translation.
-    pub fn count(&self, source: &[&str], target: &[&str], tally: &mut SparseCounter) {
-        self.families.iter().for_each(|family| family.count(source, target, tally));
-        let present =
-            self.word_lists.iter().filter(|(_, words)| target.iter().any(|&word| words.contains(word)));
-        present.for_each(|(name, _)| tally.add(name, 1.0));
+    /// Adds the values of one translation to `counter`.
+    pub fn count(&self, source: &[&str], target: &[&str], counter: &mut SparseCounter) {
+        for family in &self.families {
+            family.count(source, target, counter);
+        }
+        for list in &self.word_lists {
+            if target.iter().any(|&word| list.words.contains(word)) {
+                counter.add(&list.name, 1.0);
+            }
+        }
     }
 }
 
-/// Stands in the search for a feature that is scored after it.
-struct Later;
+/// Takes the place of a surface feature during the search, and scores nothing.
+struct Placeholder;
 
-impl PhraseFeature for Later {
+impl PhraseFeature for Placeholder {
     fn score(&self, _: &Phrase, _: &mut Scores) {}
 }
 
-fn later(_: &FeatureSpec, _: &Model) -> Result<AnyFeature> {
-    Ok(AnyFeature::new(Later))
+fn build_placeholder(_: &FeatureSpec, _: &Model) -> Result<AnyFeature> {
+    Ok(AnyFeature::new(Placeholder))
 }
 
-inventory::submit!(Kind::sparse("length-ratio", later));
-inventory::submit!(Kind::sparse("target-pairs", later));
-inventory::submit!(Kind::sparse("cooccurring-words", later));
+inventory::submit!(Kind::sparse("length-ratio", build_placeholder));
+inventory::submit!(Kind::sparse("target-pairs", build_placeholder));
+inventory::submit!(Kind::sparse("cooccurring-words", build_placeholder));
 inventory::submit!(Kind {
-    weights: |spec| SurfaceFeatures::default()
-        .add_word_list(spec.file()?)
-        .and_then(|()| Kind::without_weights(spec)),
-    ..Kind::sparse(WORD_LIST, later)
+    weights: |spec| {
+        // Reading the list here reports a mistake in it before any table is loaded.
+        SurfaceFeatures::default().add_word_list(spec.file()?)?;
+        Kind::without_weights(spec)
+    },
+    ..Kind::sparse(WORD_LIST, build_placeholder)
 });

@@ -13,7 +13,7 @@ use super::moves::{Move, Moves};
 use super::options::{OptionId, TranslationOptions};
 use super::stack::Stack;
 use super::weighted_system::WeightedSystem;
-use crate::features::{Pending, Scores, SentenceData};
+use crate::features::{PendingExtension, Scores, SentenceData};
 
 const BATCH_SIZE: usize = 64;
 
@@ -43,7 +43,7 @@ impl Search {
         let mut start_state = vec![0; features.state_width() + C::STATE_WIDTH];
         features.start(&mut start_state);
         self.options.collect(weighted, sentence);
-        self.sentence_data = features.read(sentence);
+        self.sentence_data = features.prepare_sentence(sentence);
         self.future_cost.tabulate(&self.options, sentence.len(), weighted.distortion_limit);
         constraint.prepare_options(&mut self.options);
         self.moves.reset(weighted.longest_phrase);
@@ -116,7 +116,7 @@ fn fill_stack(
                 let next_state = &mut batch.next_states[batch.pending.len() * width..][..width];
                 if constraint.allow(state, &step, &phrase, next_state) {
                     batch.origins.push(Origin { chosen, option });
-                    batch.pending.push(Pending::new(
+                    batch.pending.push(PendingExtension::new(
                         step,
                         phrase,
                         state,
@@ -139,7 +139,7 @@ fn fill_stack(
 /// Extensions that are scored together.
 struct Batch<'a> {
     origins: Vec<Origin<'a>>,
-    pending: Vec<Pending<'a>>,
+    pending: Vec<PendingExtension<'a>>,
     /// A row for each extension, which receives the state after it.
     next_states: Vec<u32>,
 }
@@ -179,7 +179,7 @@ impl Batch<'_> {
                 coverage: scored.step.coverage,
                 last,
                 score,
-                estimated_total: score + chosen.future_estimate + scored.guessed,
+                estimated_total: score + chosen.future_estimate + scored.estimated,
                 recombined: None,
             };
             stack.add(hypothesis, &next_states[index * width..][..width], scored.step.is_last());

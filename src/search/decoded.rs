@@ -5,7 +5,7 @@ use std::mem;
 use super::beam::{Search, SearchPool};
 use super::hypothesis::Extension;
 use super::weighted_system::WeightedSystem;
-use crate::features::{Pending, Phrase, Scores, Step};
+use crate::features::{PendingExtension, Phrase, Scores, Step};
 use crate::lattice::{Arc, ArcId, Candidate, Lattice, NodeId, Path, Segment};
 use crate::model::SparseCounter;
 use crate::text::Span;
@@ -117,13 +117,13 @@ impl<'a> Decoded<'a> {
         let phrase = self.phrase_of(extension);
         let state = self.search.survivors.state(extension.from);
         let sentence_data = &self.search.sentence_data;
-        let mut scratch = vec![0; features.state_width() + features.note_width()];
+        let mut scratch = vec![0; features.state_width() + features.phrase_data_width()];
         let (next_state, phrase_data) = scratch.split_at_mut(features.state_width());
         let mut scores = Scores::new(&self.weighted.weights, values);
-        scores.tally = sparse;
+        scores.sparse_counter = sparse;
         features.phrase(&phrase, phrase_data, &mut scores);
         features.jump(state, sentence_data, step, &mut scores);
-        let pending = Pending::new(step, phrase, state, phrase_data);
+        let pending = PendingExtension::new(step, phrase, state, phrase_data);
         features.extend(&mut [pending], sentence_data, next_state, &mut scores);
     }
 

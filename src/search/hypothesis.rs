@@ -55,7 +55,7 @@ impl Hypothesis {
             previous_end: self.last.span.end,
             span,
             coverage: self.coverage.with(span),
-            reading: &(),
+            feature_data: &(),
         }
     }
 }

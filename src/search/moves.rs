@@ -52,7 +52,7 @@ impl Move {
         let features = &context.weighted.system.features;
         features.jump(context.survivors.state(from), context.sentence_data, step, &mut scores);
         let jump_score = scores.exact;
-        let future_estimate = future_cost + scores.guessed;
+        let future_estimate = future_cost + scores.estimated;
         Self {
             from,
             span,

@@ -52,7 +52,7 @@ impl TranslationOptions {
         let table = &weighted.system.model.table;
         let ids = table.source_words().find_all(sentence.iter().copied());
         self.longest_phrase = weighted.longest_phrase;
-        self.phrase_data_width = weighted.system.features.note_width();
+        self.phrase_data_width = weighted.system.features.phrase_data_width();
         self.by_span.clear();
         for start in 0..ids.len() {
             for end in start + 1..=start + self.longest_phrase {
@@ -101,7 +101,7 @@ impl TranslationOptions {
             let mut scores = Scores::new(&weighted.weights, &mut []);
             let phrase = weighted.phrase(source, row);
             weighted.system.features.phrase(&phrase, &mut phrase_data[index * width..], &mut scores);
-            let estimate = scores.exact + scores.guessed;
+            let estimate = scores.exact + scores.estimated;
             scored.push((index, TranslationOption { row, score: scores.exact, estimate }));
         }
         scored.sort_by(|(_, a), (_, b)| b.estimate.total_cmp(&a.estimate));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::limits::DEFAULT_BEAM;
 use crate::error::Result;
-use crate::features::{self, Features, SurfaceFeatures};
+use crate::features::{self, FeatureSet, SurfaceFeatures};
 use crate::model::{Description, Model};
 
 /// A model with its tables loaded and its features built.
@@ -14,7 +14,7 @@ pub struct System {
     /// The loaded tables.
     pub model: Arc<Model>,
     /// The features that the search scores.
-    pub(super) features: Features,
+    pub(super) features: FeatureSet,
     /// The features that are scored on finished translations, after the search.
     pub(super) surface_features: SurfaceFeatures,
     pub(super) has_sparse_features: bool,
@@ -35,7 +35,7 @@ impl System {
     pub fn new(description: Description, model: Arc<Model>) -> Result<Arc<Self>> {
         let weights = features::weights(&description)?;
         Ok(Arc::new(Self {
-            features: Features::new(&description, &model)?,
+            features: FeatureSet::new(&description, &model)?,
             surface_features: SurfaceFeatures::of(&description)?,
             has_sparse_features: weights.has_sparse_features(),
             weight_count: weights.values.len(),

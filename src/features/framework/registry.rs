@@ -2,21 +2,22 @@
 
 use serde::Deserialize;
 
+use super::erased::AnyFeature;
 use crate::error::{Result, unknown};
-use crate::features::AnyFeature;
 use crate::model::{Description, FeatureSpec, Model, Weights};
 
 /// A kind of feature. Register one with [`submit!`](crate::features::submit).
+// RENAME: FeatureKind
 pub struct Kind {
-    /// Its `type` in YAML.
+    /// The feature's `type` in a YAML file.
     pub name: &'static str,
-    /// The default name of its weights, to which a count from 0 is added.
+    /// The default name of the feature's weights. A number is appended, which counts features of this kind from 0.
     pub label: &'static str,
     /// Checks a feature's settings, and gives one default weight for each of its values.
     pub weights: fn(&FeatureSpec) -> Result<Vec<f64>>,
     /// Whether tuning changes its weights by default.
     pub tuned: bool,
-    /// Whether its first value is one of the two factors of the noisy channel.
+    /// Whether its first value is a factor of the noisy channel model: the language model or p(f|e).
     pub in_noisy_channel: bool,
     /// Makes the feature once the tables are loaded.
     pub build: fn(&FeatureSpec, &Model) -> Result<AnyFeature>,
@@ -25,6 +26,7 @@ pub struct Kind {
 inventory::collect!(Kind);
 
 impl Kind {
+    /// The registered kind that `spec` names.
     pub(super) fn of(spec: &FeatureSpec) -> Result<&'static Self> {
         let mut all: Vec<&Self> = inventory::iter::<Self>.into_iter().collect();
         all.sort_by_key(|kind| kind.name);
@@ -33,7 +35,7 @@ impl Kind {
             .ok_or_else(|| spec.place.error(unknown("feature", &spec.kind, all.iter().map(|kind| kind.name))))
     }
 
-    /// A kind whose features are sparse. It has no weights of its own, and names its values as it scores them.
+    /// A kind whose features are sparse. It has no dense weights, and names its values as it scores them.
     pub const fn sparse(name: &'static str, build: fn(&FeatureSpec, &Model) -> Result<AnyFeature>) -> Self {
         Self {
             name,
@@ -45,16 +47,18 @@ impl Kind {
         }
     }
 
+    /// Checks the settings of a sparse feature, whose list of dense weights is empty.
     pub(crate) fn without_weights(spec: &FeatureSpec) -> Result<Vec<f64>> {
-        match spec.tuned {
-            Some(false) => Err(spec.place.error("sparse features cannot be frozen")),
-            _ => Self::without_settings(spec, &[]),
+        if spec.tuned == Some(false) {
+            return Err(spec.place.error("sparse features cannot be frozen"));
         }
+        Self::without_settings(spec, &[])
     }
 
     /// The default weights of a kind that needs a `path`, and has no other settings.
     pub fn with_table(spec: &FeatureSpec, weights: &[f64]) -> Result<Vec<f64>> {
-        spec.file().and_then(|_| Self::without_settings(spec, weights))
+        spec.file()?;
+        Self::without_settings(spec, weights)
     }
 
     /// The default weights of a kind that has no settings of its own, and so refuses any.
@@ -62,21 +66,22 @@ impl Kind {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
         struct Nothing {}
-        spec.settings().map(|Nothing {}| weights.to_vec())
+
+        let Nothing {} = spec.settings()?;
+        Ok(weights.to_vec())
     }
 }
 
-/// The weights that come with a model, or its features' defaults. Checks the features, and loads no table.
+/// The weights that come with a model, or else its features' defaults.
+///
+/// This also checks the features' names and settings, but loads no table.
 pub fn weights(description: &Description) -> Result<Weights> {
     let mut weights = Weights::default();
-    for (i, spec) in description.features.iter().enumerate() {
+    for (index, spec) in description.features.iter().enumerate() {
         let kind = Kind::of(spec)?;
-        let count = description.features[..i].iter().filter(|other| other.kind == spec.kind).count();
+        let count = description.features[..index].iter().filter(|other| other.kind == spec.kind).count();
         let name = spec.name.clone().unwrap_or_else(|| format!("{}{count}", kind.label));
-        if name.is_empty()
-            || ["version", "sparse"].contains(&&*name)
-            || name.contains(|c: char| c.is_whitespace() || c == '=')
-        {
+        if !is_valid_name(&name) {
             return Err(spec.place.error(format!("a feature cannot be named `{name}`")));
         }
         let defaults = (kind.weights)(spec)?;
@@ -96,13 +101,22 @@ pub fn weights(description: &Description) -> Result<Weights> {
     Ok(weights)
 }
 
-/// The plain noisy channel: the language model and p(f|e) at weight 1, and the other free weights at 0.
+/// Whether a name can stand for a feature in a file of weights and in a k-best list.
+fn is_valid_name(name: &str) -> bool {
+    let is_reserved = ["version", "sparse"].contains(&name);
+    let has_separator = name.contains(|character: char| character.is_whitespace() || character == '=');
+    !name.is_empty() && !is_reserved && !has_separator
+}
+
+/// The weights of the plain noisy channel model.
+///
+/// The language model and p(f|e) get the weight 1. All other weights become 0, unless they are frozen.
 pub fn noisy_channel(description: &Description, weights: &Weights) -> Result<Weights> {
     let mut values = weights.values.clone();
-    for (spec, (_, range)) in description.features.iter().zip(weights.features()) {
+    for (spec, (_, columns)) in description.features.iter().zip(weights.features()) {
         let is_factor = Kind::of(spec)?.in_noisy_channel;
-        for i in range.clone().filter(|&i| !weights.frozen[i]) {
-            values[i] = f64::from(is_factor && i == range.start);
+        for column in columns.clone().filter(|&column| !weights.frozen[column]) {
+            values[column] = if is_factor && column == columns.start { 1.0 } else { 0.0 };
         }
     }
     let mut weights = weights.with_values(values);
