@@ -1,12 +1,13 @@
+//! `beamtune compare`: prints a table of several systems.
+
 use std::path::PathBuf;
 
+use super::options::{MetricSettingsArgs, choice, up_to};
 use super::terminal::print;
-use crate::experiment::{Entrants, Format, Judge};
-use crate::metrics::Options;
+use crate::Result;
+use crate::experiment::{CompareOptions, ComparedSystem, TableFormat, compare};
 use crate::metrics::significance::Test;
-use crate::{Error, Result};
-
-use super::options::{metric_named, up_to};
+use crate::records::Monitor;
 
 /// Put systems in one table, with intervals and p-values against the first
 #[derive(clap::Args)]
@@ -26,46 +27,38 @@ pub struct Compare {
     #[arg(long)]
     dev: bool,
     /// Where the p-values come from
-    #[arg(long, value_parser = super::options::choice::<Test>(), default_value = "randomization", value_name = "NAME")]
+    #[arg(long, value_parser = choice::<Test>(), default_value = "randomization", value_name = "NAME")]
     test: Test,
     /// The test's trials [default: 10000, or 1000 for the bootstrap]
-    #[arg(long, value_name = "N", value_parser = up_to(1_000_000))]
+    #[arg(long, value_name = "N", value_parser = up_to(CompareOptions::MAX_SAMPLES))]
     samples: Option<usize>,
     /// The seed of all resampling
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = CompareOptions::DEFAULT_SEED)]
     seed: u64,
     /// How to print the table
-    #[arg(long, value_parser = super::options::choice::<Format>(), default_value = "text", value_name = "NAME")]
-    format: Format,
+    #[arg(long, value_parser = choice::<TableFormat>(), default_value = "text", value_name = "NAME")]
+    format: TableFormat,
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
     #[command(flatten)]
-    options: super::options::MetricSettingsArgs,
+    options: MetricSettingsArgs,
 }
 
 impl Compare {
-    pub fn execute(mut self) -> Result<()> {
-        let mut options = Options::from(self.options.clone());
-        let entrants = Entrants::find(&self.systems, self.dev)?;
-        if self.references.is_empty() {
-            let cause = "give the references with --ref; only a run directory knows its own";
-            self.references = entrants.references()?.ok_or_else(|| Error::Refused(cause.into()))?;
-        }
-        if self.metric.is_empty() {
-            self.metric = entrants.metrics();
-        }
-        options.tokenize = options.tokenize.or(entrants.tokenizer());
-        let metrics =
-            self.metric.iter().map(|name| metric_named(name, &options)).collect::<Result<Vec<_>>>()?;
-        let judge = Judge {
-            metrics,
+    pub fn execute(self) -> Result<()> {
+        let systems: Vec<_> = self.systems.iter().map(|argument| ComparedSystem::parse(argument)).collect();
+        let options = CompareOptions {
             references: self.references,
+            metrics: self.metric,
+            metric_options: self.options.into(),
+            use_dev: self.dev,
             test: self.test,
             samples: self.samples,
             seed: self.seed,
         };
-        let format = if self.json { Format::Json } else { self.format };
-        print(format.render(&judge.compare(&entrants.contenders)?).lines())
+        let table = compare(&systems, &options, &Monitor::default())?;
+        let format = if self.json { TableFormat::Json } else { self.format };
+        print(format.render(&table).lines())
     }
 }

@@ -1,8 +1,10 @@
+//! `beamtune report`: writes the page of a finished run again.
+
 use std::path::PathBuf;
 
 use super::terminal::print;
-use crate::workflows::check_output;
-use crate::{Place, Result, experiment};
+use crate::Result;
+use crate::experiment::{ReportOptions, report};
 
 /// Write a finished run's report.html again, with more sentences if you name some
 #[derive(clap::Args)]
@@ -21,13 +23,7 @@ pub struct Report {
 
 impl Report {
     pub fn execute(self) -> Result<()> {
-        if let Some(out) = &self.out {
-            check_output(out, [])?;
-            if out.is_file() && out.extension().is_none_or(|it| it != "html" && it != "htm") {
-                return Err(Place::file(out).error("exists and is not a page; name an .html file"));
-            }
-        }
-        let page = experiment::rebuild_report(&self.run, &self.sentences, self.out.as_deref())?;
+        let page = report(&self.run, &ReportOptions { sentences: self.sentences, out: self.out })?;
         print([page.display()])
     }
 }

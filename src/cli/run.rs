@@ -1,10 +1,15 @@
-use std::path::{Path, PathBuf};
+//! `beamtune run`: runs an experiment and shows its outcome.
 
-use crate::experiment::{self, Config, Format};
-use crate::records::{Observer, SetScore, Summary};
-use crate::{Error, Result};
+use std::path::PathBuf;
+use std::process;
 
 use super::terminal::{Display, Stepper, print, say};
+use crate::experiment::{Experiment, Results, TableFormat};
+use crate::records::{Monitor, Observer, SetScore, Summary};
+use crate::{Error, Result};
+
+/// The exit code that shells give to a program that Ctrl-C has ended.
+const INTERRUPTED: i32 = 130;
 
 /// Run an experiment: train or load a model, tune it on the dev set and score the test set
 #[derive(clap::Args)]
@@ -34,60 +39,86 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<()> {
-        let mut config = Config::read(&self.config)?;
-        self.set.iter().try_for_each(|assignment| config.set(assignment))?;
-        config.seed = self.seed.unwrap_or(config.seed);
-        config.fresh = self.fresh || self.step;
-        config.report.sentences.splice(..0, self.follow);
-        let observer: &dyn Observer = if self.step { &Stepper::default() } else { &Display::default() };
-        let out =
-            self.out.unwrap_or_else(|| Path::new("runs").join(self.config.file_stem().unwrap_or_default()));
-        if config.cluster.is_some() {
-            cancel_jobs_on_interrupt(out.clone())?;
+        let mut experiment = Experiment::read(&self.config)?;
+        for assignment in &self.set {
+            experiment.set(assignment)?;
         }
-        if config.is_study() {
-            let table = Format::Text.render(&experiment::run_study(&config, &out, observer)?);
-            return print([format!("{table}results: {}", out.display())]);
+        if let Some(seed) = self.seed {
+            experiment.set_seed(seed);
         }
-        let summary = experiment::run(&config, &out, observer)?;
-        learning(&summary).for_each(|line| super::terminal::say(&line));
-        print(outcome(&summary).chain([format!("results: {}", out.display())]))
+        if let Some(line) = self.follow {
+            experiment.follow(line);
+        }
+        // A step that is reused would have nothing to show.
+        experiment.set_fresh(self.fresh || self.step);
+
+        let monitor =
+            if self.step { Monitor::new(Stepper::default()) } else { Monitor::new(Display::default()) };
+        // Without a cluster there is nothing to clean up, because a run may be killed at any moment.
+        if experiment.uses_cluster() {
+            cancel_on_interrupt(monitor.clone())?;
+        }
+        let out = self.out.as_deref().unwrap_or(experiment.default_out());
+        let outcome = match experiment.run(out, &monitor) {
+            Err(Error::Cancelled) => process::exit(INTERRUPTED),
+            result => result?,
+        };
+
+        let mut lines = match &outcome.results {
+            Results::Study(table) => TableFormat::Text.render(table).lines().map(String::from).collect(),
+            Results::Run(summary) => {
+                say_what_was_learned(summary);
+                summary_lines(summary)
+            }
+        };
+        lines.push(format!("results: {}", outcome.folder.display()));
+        print(lines)
     }
 }
 
-/// How the last pool stood, and what sparse weights were learned.
-fn learning(summary: &Summary) -> impl Iterator<Item = String> {
-    let last = summary.iterations.last();
-    let unreachable = last.map(|it| it.unreachable).filter(|&count| count > 0);
-    let unreachable =
-        unreachable.map(|count| format!("no candidate matches a reference in {count} of the dev sentences"));
-    let losses = last.and_then(|it| it.losses).map(|losses| format!("on the pool: {losses}"));
-    unreachable.into_iter().chain(losses).chain(summary.sparse.as_ref().map(ToString::to_string))
-}
-
-/// Without a cluster there is nothing to clean up, since a run may be killed at any moment.
-fn cancel_jobs_on_interrupt(out: PathBuf) -> Result<()> {
+/// Makes Ctrl-C cancel the run, and with it the cluster jobs. A second Ctrl-C ends the process at once.
+fn cancel_on_interrupt(monitor: Monitor) -> Result<()> {
     let handler = move || {
-        _ = experiment::cancel_jobs(&out).inspect_err(|error| say(&format!("error: {error}")));
-        std::process::exit(130);
+        if monitor.check_cancelled().is_err() {
+            process::exit(INTERRUPTED);
+        }
+        monitor.cancel();
     };
     ctrlc::set_handler(handler).map_err(|error| Error::Refused(error.to_string()))
 }
 
-fn outcome(summary: &Summary) -> impl Iterator<Item = String> {
+/// Tells how the last pool stood, and which sparse weights were learned.
+fn say_what_was_learned(summary: &Summary) {
+    if let Some(last) = summary.iterations.last() {
+        if last.unreachable > 0 {
+            say(&format!("no candidate matches a reference in {} of the dev sentences", last.unreachable));
+        }
+        if let Some(losses) = last.losses {
+            say(&format!("on the pool: {losses}"));
+        }
+    }
+    if let Some(sparse) = &summary.sparse {
+        say(&sparse.to_string());
+    }
+}
+
+/// Tells why tuning stopped, which weights were kept, and what they score.
+fn summary_lines(summary: &Summary) -> Vec<String> {
     let count = summary.iterations.len();
-    let stopped = format!(
-        "stopped after {count} iteration{}: {}",
-        if count == 1 { "" } else { "s" },
-        summary.stop_reason
-    );
-    let kept = match summary.best_after {
+    let plural = if count == 1 { "" } else { "s" };
+    let mut lines = vec![format!("stopped after {count} iteration{plural}: {}", summary.stop_reason)];
+    lines.push(match summary.best_after {
         0 => "kept the starting weights".to_owned(),
         number => format!("kept the weights from iteration {number}"),
-    };
-    let line =
+    });
+    if let Some(mbr) = &summary.mbr {
+        lines.push(format!("translated with {}", mbr.options));
+    }
+    let score_line =
         |name: &str, set: &SetScore| format!("{name} {} {:.2}  {}", summary.metric, set.score, set.signature);
-    let test = summary.test.as_ref().map(|test| line("test", test));
-    let mbr = summary.mbr.as_ref().map(|mbr| format!("translated with {}", mbr.options));
-    [stopped, kept].into_iter().chain(mbr).chain([line("dev ", &summary.dev)]).chain(test)
+    lines.push(score_line("dev ", &summary.dev));
+    if let Some(test) = &summary.test {
+        lines.push(score_line("test", test));
+    }
+    lines
 }

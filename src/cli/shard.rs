@@ -1,3 +1,5 @@
+//! `beamtune shard`: the hidden command that a cluster job runs.
+
 use std::path::PathBuf;
 
 use crate::{Result, experiment};

@@ -1,37 +1,39 @@
-//! A whole experiment from one YAML file: train or load the model, tune on dev, score the test set.
+//! Runs a whole experiment from one YAML file: trains or loads the model, tunes it on the dev set, and scores
+//! the test set.
 //!
-//! | Files | Question |
+//! Start at [`Experiment`]. [`compare`] puts finished results into one table, and [`report`] writes a result's
+//! page again. Each row of this table imports only from the rows above it.
+//!
+//! | File or folder | Question |
 //! |---|---|
-//! | `config`, `plan`, `inputs`, `dataset` | What is asked for, and is it sound? |
-//! | `run`, `tuning`, `folds`, `mbr` | Which stages does one run go through? |
-//! | `run_directory`, `journal` | Where do results go, and how does a stopped run go on? |
+//! | `files` | What are the files of a result called? |
+//! | `config` | What does the YAML file ask for, and which defaults apply? |
+//! | `data` | Which text is trained on, tuned on and tested on? |
+//! | `directory` | Where do results go, and what happens to earlier ones? |
 //! | `cluster` | How does decoding run on Slurm? |
-//! | `study` | How are many runs compared? |
-//! | `recording` | What is shown of a run? |
+//! | `recording` | What is kept of a run for its report? |
+//! | `page` | How is the report written, and written again? |
+//! | `run` | Which stages does one run go through, and how does a stopped run go on? |
+//! | `comparison` | How are the outputs of several systems compared? |
+//! | `study` | How are variants and repeats run? |
+//! | `api` | What does a program call? |
 
+mod api;
 mod cluster;
+mod comparison;
 mod config;
-mod dataset;
-mod folds;
-mod inputs;
-mod journal;
-mod mbr;
-mod plan;
+mod data;
+mod directory;
+mod files;
+mod page;
 mod recording;
 mod run;
-mod run_directory;
 mod study;
-mod tuning;
 
-pub use cluster::{ClusterConfig, cancel_jobs, decode_shard};
-pub use config::{Config, ModelSource, SearchConfig, TuningConfig};
-use dataset::Dataset;
-pub use dataset::SetFiles;
-use inputs::Inputs;
-pub use mbr::MbrConfig;
-use plan::{ModelCache, Plan};
-pub use recording::{ReportConfig, rebuild_report};
-pub use run::run;
-use run::{Folders, Run, run_sharing};
-use study::read_table;
-pub use study::{Contender, Entrants, Format, Judge, run_study};
+pub use api::{Experiment, Outcome, Results};
+pub use cluster::decode_shard;
+pub use comparison::{CompareOptions, ComparedSystem, TableFormat, compare};
+pub use config::{
+    ClusterConfig, Config, MbrConfig, ModelSource, ReportConfig, SearchConfig, SetFiles, TuningConfig,
+};
+pub use page::{ReportOptions, report};

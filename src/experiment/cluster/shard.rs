@@ -14,20 +14,22 @@ use crate::search::System;
 use crate::storage::{pack, unpack};
 use crate::tune::{Decoding, Source};
 
+/// What one job is asked to decode.
 #[derive(Serialize, Deserialize)]
-struct Task {
+struct ShardTask {
     sentences: Vec<String>,
     beam: usize,
     k: usize,
 }
 
-pub(super) struct Shard<'a> {
+/// The part of a set that one job decodes.
+pub struct Shard<'a> {
     folder: &'a Path,
     pub index: usize,
 }
 
 impl<'a> Shard<'a> {
-    /// Writes the tasks of at most `count` shards, none of them empty.
+    /// Cuts a search into at most `count` shards, none of them empty, and writes their tasks to `folder`.
     pub fn cut(
         search: &Decoding,
         weights: &Weights,
@@ -37,35 +39,41 @@ impl<'a> Shard<'a> {
     ) -> Result<Vec<Self>> {
         create_dir(folder)?;
         search.system.description.write(folder, weights)?;
-        let (size, count) = (search.sentences.len(), count.min(search.sentences.len()));
-        let write = |index: usize| {
-            let sentences = search.sentences[index * size / count..(index + 1) * size / count].to_vec();
+        let size = search.sentences.len();
+        let count = count.min(size);
+        let mut shards = Vec::new();
+        for index in 0..count {
             let shard = Self { folder, index };
-            pack(&shard.file("task"), &Task { sentences, beam: search.beam, k }).map(|()| shard)
-        };
-        (0..count).map(write).collect()
+            let sentences = search.sentences[index * size / count..(index + 1) * size / count].to_vec();
+            pack(&shard.file("task"), &ShardTask { sentences, beam: search.beam, k })?;
+            shards.push(shard);
+        }
+        Ok(shards)
     }
 
-    /// Its lists, once they are there and whole.
+    /// The shard's k-best lists, once they are there and whole.
     pub fn result(&self) -> Option<Vec<Vec<Candidate>>> {
-        unpack(&self.file("lists")).ok().map(|KBestLists(lists)| lists)
+        let KBestLists(lists) = unpack(&self.file("lists")).ok()?;
+        Some(lists)
     }
 
+    /// The file that holds what the shard's jobs printed.
     pub fn log(&self) -> PathBuf {
         self.file("log")
     }
 
-    fn file(&self, kind: &str) -> PathBuf {
-        self.folder.join(format!("{}.{kind}", self.index))
+    fn file(&self, extension: &str) -> PathBuf {
+        self.folder.join(format!("{}.{extension}", self.index))
     }
 }
 
-/// The work of one cluster job: decodes the shard with this index in `folder`.
+/// Does the work of one cluster job: decodes the shard with this index in `folder`.
 pub fn decode_shard(folder: &Path, index: usize) -> Result<()> {
     let shard = Shard { folder, index };
-    let Task { sentences, beam, k } = unpack(&shard.file("task"))?;
+    let ShardTask { sentences, beam, k } = unpack(&shard.file("task"))?;
     let description = Description::read(folder)?;
-    let (weights, system) = (features::weights(&description)?, &System::load(description)?);
+    let weights = features::weights(&description)?;
+    let system = &System::load(description)?;
     let lists = Decoding { system, sentences: &sentences, beam }.k_best(&weights, k, SILENT)?;
     pack(&shard.file("lists"), &KBestLists(lists))
 }

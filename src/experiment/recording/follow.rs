@@ -1,101 +1,102 @@
-//! Tells the observer what each stage of the loop does to one sentence.
+//! Tells the observer what each stage of the tuning loop does to one sentence.
 
-use std::sync::{Mutex, OnceLock};
-
-use crate::experiment::Dataset;
+use crate::experiment::data::Dataset;
 use crate::lattice::Candidate;
 use crate::model::{SparseValues, Weights};
 use crate::records::{Event, Followed, Observer, Ranked};
-use crate::tune::{List, LoopEvent, Pool, first_best};
+use crate::tune::{List, LoopEvent, Pool, Trial, first_best};
 
+/// How many of the sentence's best candidates are shown after decoding.
 const RANKS_SHOWN: usize = 5;
 
-pub(super) struct Follower<'a> {
+/// Follows one dev sentence through the tuning loop.
+pub struct SentenceTracker<'a> {
     dev: &'a Dataset,
+    /// The sentence's index in the dev set.
     sentence: usize,
     observer: &'a dyn Observer,
-    memory: Mutex<Memory>,
-    /// The pool keeps sparse values less these, the first entry's.
-    first: OnceLock<SparseValues>,
-}
-
-#[derive(Default)]
-struct Memory {
+    /// The weights that were decoded last.
     weights: Weights,
+    /// The number of the sentence's entries in the pool.
     entries: usize,
+    /// The sparse values of the sentence's first entry. The pool subtracts them from those of every entry.
+    sparse_offset: Option<SparseValues>,
 }
 
-impl<'a> Follower<'a> {
+impl<'a> SentenceTracker<'a> {
     pub fn new(dev: &'a Dataset, sentence: usize, observer: &'a dyn Observer) -> Self {
-        Self { dev, sentence, observer, memory: Mutex::default(), first: OnceLock::new() }
+        Self { dev, sentence, observer, weights: Weights::default(), entries: 0, sparse_offset: None }
     }
 
-    pub fn watch(&self, moment: &LoopEvent) {
-        let Ok(mut memory) = self.memory.lock() else { return };
-        let labels;
-        let followed = match *moment {
-            LoopEvent::Decoded { trial, lists } => {
-                self.first.get_or_init(|| lists[self.sentence][0].sparse.clone());
-                memory.weights = trial.weights.clone();
-                Followed::Decoded {
-                    iteration: trial.after + 1,
-                    score: trial.score,
-                    line: self.sentence + 1,
-                    source: &self.dev.source[self.sentence],
-                    references: &self.dev.references[self.sentence],
-                    best: self.top(&lists[self.sentence]),
-                }
+    /// Tells the observer what the stage that has just ended did to the sentence.
+    pub fn report(&mut self, event: &LoopEvent) {
+        match *event {
+            LoopEvent::Decoded { trial, lists } => self.report_decoding(trial, &lists[self.sentence]),
+            LoopEvent::Merged(pool) => self.report_merge(pool),
+            LoopEvent::Optimised { pool, start, next } => self.report_optimization(pool, start, next),
+        }
+    }
+
+    fn report_decoding(&mut self, trial: &Trial, list: &[Candidate]) {
+        self.sparse_offset.get_or_insert_with(|| list[0].sparse.clone());
+        self.weights = trial.weights.clone();
+        let top = (1..=RANKS_SHOWN).zip(list);
+        self.observer.notify(&Event::Followed(&Followed::Decoded {
+            iteration: trial.after + 1,
+            score: trial.score,
+            line: self.sentence + 1,
+            source: &self.dev.source[self.sentence],
+            references: &self.dev.references[self.sentence],
+            best: top.map(|(rank, candidate)| self.scored(rank, &candidate.text, candidate.score)).collect(),
+        }));
+    }
+
+    fn report_merge(&mut self, pool: &Pool) {
+        let list = pool.list(self.sentence);
+        let scores = self.model_scores(pool, &self.weights);
+        self.observer.notify(&Event::Followed(&Followed::Merged {
+            entries: [self.entries, list.len()],
+            pool_size: pool.size(),
+            oracle: self.ranked(list, list.oracle(pool.metric()), &scores),
+        }));
+        self.entries = list.len();
+    }
+
+    fn report_optimization(&self, pool: &Pool, start: &Weights, next: &Weights) {
+        let labels = start.labels();
+        let mut changes = Vec::new();
+        for (label, (&old, &new)) in labels.iter().zip(start.values.iter().zip(&next.values)) {
+            if old != new {
+                changes.push((label.as_str(), [old, new]));
             }
-            LoopEvent::Merged(pool) => {
-                let list = pool.list(self.sentence);
-                Followed::Merged {
-                    entries: [std::mem::replace(&mut memory.entries, list.len()), list.len()],
-                    pool_size: pool.size(),
-                    oracle: self.ranked(
-                        list,
-                        list.oracle(pool.metric()),
-                        &self.totals(pool, &memory.weights),
-                    ),
-                }
-            }
-            LoopEvent::Optimised { pool, start, next } => {
-                let list = pool.list(self.sentence);
-                let [old, new] = [start, next].map(|weights| self.totals(pool, weights));
-                labels = start.labels();
-                let moves = start.values.iter().zip(&next.values).map(|(&old, &new)| [old, new]);
-                let changes = labels.iter().map(String::as_str).zip(moves);
-                Followed::Optimised {
-                    changes: changes.filter(|(_, [old, new])| old != new).collect(),
-                    scores: [start, next].map(|weights| pool.score(weights)),
-                    // Both are ranked by the old weights, which shows how far the new winner has risen.
-                    winners: [&old, &new].map(|totals| self.ranked(list, first_best(totals.clone()), &old)),
-                }
-            }
-        };
-        self.observer.notify(&Event::Followed(&followed));
+        }
+        // Both winners are ranked by the old weights, which shows how far the new winner has risen.
+        let list = pool.list(self.sentence);
+        let old_scores = self.model_scores(pool, start);
+        let old_winner = self.ranked(list, first_best(old_scores.clone()), &old_scores);
+        let new_winner = self.ranked(list, first_best(self.model_scores(pool, next)), &old_scores);
+        self.observer.notify(&Event::Followed(&Followed::Optimised {
+            changes,
+            scores: [pool.score(start), pool.score(next)],
+            winners: [old_winner, new_winner],
+        }));
     }
 
-    fn top<'l>(&self, list: &'l [Candidate]) -> Vec<Ranked<'l>> {
-        let ranked = |(rank, it): (usize, &'l Candidate)| self.judged(rank, &it.text, it.score);
-        (1..=RANKS_SHOWN).zip(list).map(ranked).collect()
+    /// The model score of each of the sentence's entries in the pool.
+    fn model_scores(&self, pool: &Pool, weights: &Weights) -> Vec<f64> {
+        let offset = self.sparse_offset.as_ref().map_or(0.0, |values| weights.sparse.dot(values.iter()));
+        let scores = pool.list(self.sentence).rows().scores(&pool.point(weights));
+        scores.iter().map(|score| score + offset).collect()
     }
 
-    fn totals(&self, pool: &Pool, weights: &Weights) -> Vec<f64> {
-        let shared = self.first.get().map_or(0.0, |first| weights.sparse.dot(first.iter()));
-        pool.list(self.sentence)
-            .rows()
-            .scores(&pool.point(weights))
-            .iter()
-            .map(|score| score + shared)
-            .collect()
+    /// An entry of the pool, with the rank that it has under `model_scores`.
+    fn ranked<'list>(&self, list: &'list List, entry: usize, model_scores: &[f64]) -> Ranked<'list> {
+        let ahead = model_scores.iter().filter(|&&other| other > model_scores[entry]).count();
+        self.scored(ahead + 1, list.text(entry), model_scores[entry])
     }
 
-    fn ranked<'l>(&self, list: &'l List, entry: usize, totals: &[f64]) -> Ranked<'l> {
-        let ahead = totals.iter().filter(|&&other| other > totals[entry]).count();
-        self.judged(ahead + 1, list.text(entry), totals[entry])
-    }
-
-    fn judged<'l>(&self, rank: usize, text: &'l str, model_score: f64) -> Ranked<'l> {
+    /// A candidate, with its score under the metric.
+    fn scored<'text>(&self, rank: usize, text: &'text str, model_score: f64) -> Ranked<'text> {
         Ranked { rank, text, model_score, metric_score: self.dev.scorer.sentence_score(self.sentence, text) }
     }
 }

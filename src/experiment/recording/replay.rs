@@ -3,75 +3,95 @@
 use std::collections::BTreeSet;
 use std::iter::repeat_n;
 
-use super::stacks::stacks;
+use super::stacks::drawn_stacks;
 use crate::error::Result;
-use crate::experiment::{Config, Dataset};
+use crate::experiment::config::Config;
+use crate::experiment::data::Dataset;
 use crate::io::tokens;
 use crate::lattice::Candidate;
-use crate::model::Weights;
-use crate::records::{Attempt, Frame, RecordedCandidate, RecordedSentence};
+use crate::model::{SparseValues, Weights};
+use crate::records::{Attempt, Frame, Observer, RecordedCandidate, RecordedSentence};
 use crate::search::Decoder;
 use crate::text::{Side, legible};
 use crate::translator::phrases;
 use crate::tune::{Decoders, Decoding, List, Pool, envelope, first_best};
 
 /// About this many candidates of a sentence are kept.
-const MOST_CANDIDATES: usize = 600;
+const MAX_CANDIDATES: usize = 600;
 /// The search of a sentence with more tokens is not drawn.
-const MOST_STACKS: usize = 60;
-/// Nor is one with a wider beam, whose trace would fill the memory.
-const WIDEST_BEAM: usize = 5000;
+const MAX_DRAWN_TOKENS: usize = 60;
+/// A search with a wider beam is not drawn, because its trace would fill the memory.
+const MAX_DRAWN_BEAM: usize = 5000;
 
-pub(super) struct Replay<'a> {
-    /// They translate the dev set's sentences in turn.
+/// All that is needed to repeat a run's decoding of some dev sentences.
+pub struct Replay<'a> {
+    /// The searches that translate the dev set's sentences in turn.
     pub searches: &'a [Decoding<'a>],
     pub config: &'a Config,
     pub dev: &'a Dataset,
-    /// Those of each frame.
+    /// The weights of each frame.
     pub weights: &'a [Weights],
     pub frames: &'a [Frame],
 }
 
+/// One sentence, decoded under the weights of one iteration.
+struct DecodedSentence {
+    attempt: Attempt,
+    k_best: Vec<Candidate>,
+}
+
 impl Replay<'_> {
-    /// The story of each of these dev sentences.
-    pub fn sentences(&self, sample: &[usize]) -> Result<Vec<RecordedSentence>> {
-        let (mut sentences, mut firsts) =
-            (Vec::from_iter(sample.iter().map(|&index| self.outline(index))), None);
+    /// The translations and candidates of the dev sentences with these indices, through all iterations.
+    pub fn sentences(&self, sample: &[usize], observer: &dyn Observer) -> Result<Vec<RecordedSentence>> {
+        let mut sentences: Vec<_> = sample.iter().map(|&index| self.empty_record(index)).collect();
         let mut pool = Pool::new(&self.dev.scorer, self.dev.source.len(), self.weights[0].values.len());
+        // The pool subtracts the sparse values of a sentence's first entry from those of all its entries.
+        let mut sparse_offsets: Vec<SparseValues> = Vec::new();
         for (frame, weights) in self.frames.iter().zip(self.weights) {
-            let attempt = |index, decoder: &Decoder, line: &str| self.attempt(decoder, index, line);
-            let (attempts, lists): (Vec<_>, Vec<_>) =
-                Decoders::new(self.searches, weights)?.each(sample.to_vec(), attempt).into_iter().unzip();
-            firsts.get_or_insert_with(|| Vec::from_iter(lists.iter().map(|list| list[0].sparse.clone())));
-            let mut found = vec![Vec::new(); self.dev.source.len()];
-            if frame.oracle.is_some() {
-                sample.iter().zip(lists).for_each(|(&index, list)| found[index] = list);
+            observer.check_cancelled()?;
+            let decode = |index, decoder: &Decoder, line: &str| self.decode(decoder, index, line);
+            let decoded = Decoders::new(self.searches, weights)?.each(sample.to_vec(), decode);
+            if sparse_offsets.is_empty() {
+                sparse_offsets = decoded.iter().map(|sentence| sentence.k_best[0].sparse.clone()).collect();
             }
-            pool.merge(found);
+            let was_merged = frame.oracle.is_some();
+            let mut lists = vec![Vec::new(); self.dev.source.len()];
+            let mut attempts = Vec::new();
+            for (&index, sentence) in sample.iter().zip(decoded) {
+                attempts.push(sentence.attempt);
+                if was_merged {
+                    lists[index] = sentence.k_best;
+                }
+            }
+            pool.merge(lists);
             for (sentence, attempt) in sentences.iter_mut().zip(attempts) {
                 sentence.attempts.push(Attempt { pool_size: pool.list(sentence.line - 1).len(), ..attempt });
             }
         }
+
         let points: Vec<_> = self.weights.iter().map(|weights| pool.point(weights)).collect();
-        for (sentence, first) in sentences.iter_mut().zip(firsts.unwrap_or_default()) {
+        for (sentence, offset) in sentences.iter_mut().zip(sparse_offsets) {
             sentence.candidates = self.candidates(pool.list(sentence.line - 1), &sentence.attempts, &points);
-            // The pool keeps sparse values less those of the first entry.
             for candidate in &mut sentence.candidates {
-                let sums = candidate.sparse.iter_mut().zip(self.weights);
-                sums.for_each(|(sum, weights)| *sum += weights.sparse.dot(first.iter()) as f32);
+                for (sparse_score, weights) in candidate.sparse.iter_mut().zip(self.weights) {
+                    *sparse_score += weights.sparse.dot(offset.iter()) as f32;
+                }
             }
         }
         Ok(sentences)
     }
 
+    /// Whether any iteration had sparse weights.
     pub fn has_sparse(&self) -> bool {
         self.weights.iter().any(|weights| weights.sparse.iter().next().is_some())
     }
 
-    /// A sentence without its candidates and attempts.
-    fn outline(&self, index: usize) -> RecordedSentence {
-        let mut by_sentence = self.searches.iter().flat_map(|it| repeat_n(it, it.sentences.len()));
-        let (search, source) = (by_sentence.nth(index).unwrap_or(&self.searches[0]), &self.dev.source[index]);
+    /// The record of a sentence, without its candidates and translations.
+    fn empty_record(&self, index: usize) -> RecordedSentence {
+        let mut by_sentence =
+            self.searches.iter().flat_map(|search| repeat_n(search, search.sentences.len()));
+        let search = by_sentence.nth(index).unwrap_or(&self.searches[0]);
+        let source = &self.dev.source[index];
         RecordedSentence {
             line: index + 1,
             is_named: self.config.report.sentences.contains(&(index + 1)),
@@ -83,53 +103,77 @@ impl Replay<'_> {
         }
     }
 
-    fn attempt(&self, decoder: &Decoder, index: usize, line: &str) -> (Attempt, Vec<Candidate>) {
-        let is_drawn = tokens(line).count() <= MOST_STACKS && self.config.beam() <= WIDEST_BEAM;
-        let (decoded, traced) =
+    /// Decodes the dev sentence with this index, whose tokens are `line`.
+    fn decode(&self, decoder: &Decoder, index: usize, line: &str) -> DecodedSentence {
+        let is_drawn = tokens(line).count() <= MAX_DRAWN_TOKENS && self.config.beam() <= MAX_DRAWN_BEAM;
+        let (decoded, trace) =
             if is_drawn { decoder.trace(line) } else { (decoder.search(line), Vec::new()) };
-        let (paths, list): (Vec<_>, Vec<_>) =
+        let (paths, k_best): (Vec<_>, Vec<_>) =
             decoded.list(decoded.lattice().distinct_paths(), self.config.k_best()).into_iter().unzip();
         let attempt = Attempt {
-            text: list[0].text.clone(),
-            score: self.dev.scorer.sentence_score(index, &list[0].text) as f32,
+            text: k_best[0].text.clone(),
+            score: self.dev.scorer.sentence_score(index, &k_best[0].text) as f32,
             phrases: phrases(&decoded, &paths[0]),
             pool_size: 0,
-            stacks: stacks(&traced),
+            stacks: drawn_stacks(&trace),
         };
-        (attempt, list)
+        DecodedSentence { attempt, k_best }
     }
 
-    /// `points` are the frames' weights as the list's pool numbers them.
+    /// The entries of a sentence's list that the report shows. `points` are the frames' weights, in the order
+    /// in which the list's pool numbers the features.
     fn candidates(&self, list: &List, attempts: &[Attempt], points: &[Vec<f64>]) -> Vec<RecordedCandidate> {
         let metric = self.dev.scorer.metric();
-        let scores: Vec<f64> = list.metric_scores(|statistics| metric.sentence_score(statistics)).collect();
-        let mut kept: BTreeSet<usize> =
-            (0..list.len()).step_by(list.len().div_ceil(MOST_CANDIDATES).max(1)).collect();
-        let (width, has_sparse) = (self.weights[0].values.len(), self.has_sparse());
-        // Whatever the sample, every winner and oracle that the page shows is the run's own.
-        for ((frame, point), attempt) in
-            self.frames.iter().zip(points).zip(attempts).filter(|_| !list.is_empty())
-        {
+        let metric_scores: Vec<f64> =
+            list.metric_scores(|statistics| metric.sentence_score(statistics)).collect();
+        let dense_count = self.weights[0].values.len();
+        let has_sparse = self.has_sparse();
+        let mut candidates = Vec::new();
+        for entry in self.shown_entries(list, attempts, points, &metric_scores) {
+            let sparse_score = |point: &Vec<f64>| {
+                let values = list.rows().values(entry).skip(dense_count);
+                values.map(|(feature, value)| point[feature] * value).sum::<f64>() as f32
+            };
+            candidates.push(RecordedCandidate {
+                text: list.text(entry).into(),
+                values: list.values(entry).to_vec(),
+                score: metric_scores[entry] as f32,
+                since: attempts.partition_point(|attempt| attempt.pool_size <= entry),
+                sparse: if has_sparse { points.iter().map(sparse_score).collect() } else { Vec::new() },
+            });
+        }
+        candidates
+    }
+
+    /// An even sample of the list's entries, and every entry that ever was the winner, the oracle, or on the
+    /// upper envelope of a line search. So the winners and oracles on the page are the run's own.
+    fn shown_entries(
+        &self,
+        list: &List,
+        attempts: &[Attempt],
+        points: &[Vec<f64>],
+        metric_scores: &[f64],
+    ) -> BTreeSet<usize> {
+        if list.is_empty() {
+            return BTreeSet::new();
+        }
+        let mut shown: BTreeSet<usize> =
+            (0..list.len()).step_by(list.len().div_ceil(MAX_CANDIDATES)).collect();
+        let sign = self.dev.scorer.metric().sign();
+        let dense_count = self.weights[0].values.len();
+        for ((frame, point), attempt) in self.frames.iter().zip(points).zip(attempts) {
             let size = attempt.pool_size;
-            let totals = |point: &[f64]| list.rows().scores(point).into_iter().take(size);
-            kept.insert(first_best(totals(point)));
-            kept.insert(first_best(scores[..size].iter().map(|score| metric.sign() * score)));
-            if let Some(search) = frame.line_search.as_ref().filter(|_| point.len() == width) {
-                let [heights, slopes] = [&search.origin, &search.direction]
-                    .map(|values| totals(values).map(|total| total as f32).collect::<Vec<_>>());
-                kept.extend(envelope(&heights, &slopes, search.end).into_iter().map(|(_, entry)| entry));
+            let model_scores = |point: &[f64]| list.rows().scores(point).into_iter().take(size);
+            shown.insert(first_best(model_scores(point)));
+            shown.insert(first_best(metric_scores[..size].iter().map(|score| sign * score)));
+            if let Some(search) = &frame.line_search
+                && point.len() == dense_count
+            {
+                let intercepts: Vec<f32> = model_scores(&search.origin).map(|score| score as f32).collect();
+                let slopes: Vec<f32> = model_scores(&search.direction).map(|score| score as f32).collect();
+                shown.extend(envelope(&intercepts, &slopes, search.end).into_iter().map(|(_, entry)| entry));
             }
         }
-        let sparse = |entry, point: &[f64]| {
-            list.rows().values(entry).skip(width).map(|(i, value)| point[i] * value).sum::<f64>() as f32
-        };
-        let candidate = |entry: usize| RecordedCandidate {
-            text: list.text(entry).into(),
-            values: list.values(entry).to_vec(),
-            score: scores[entry] as f32,
-            since: attempts.partition_point(|attempt| attempt.pool_size <= entry),
-            sparse: points.iter().filter(|_| has_sparse).map(|point| sparse(entry, point)).collect(),
-        };
-        kept.into_iter().map(candidate).collect()
+        shown
     }
 }

@@ -1,59 +1,50 @@
-//! Which dev sentences the report shows.
+//! Chooses the dev sentences that the report shows.
 
 use std::ops::RangeInclusive;
 
 use indexmap::IndexSet;
-use serde::{Deserialize, Serialize};
 
+use crate::experiment::config::ReportConfig;
 use crate::io::tokens;
 
-const MOST_SENTENCES: usize = 100;
-/// In characters. No view of a longer line could be read.
-const LONGEST: usize = 2000;
-/// In words. Long enough to be interesting, and short enough to fit a screen.
-const HANDY: RangeInclusive<usize> = 5..=14;
+const MAX_SENTENCES: usize = 100;
+/// No view of a line with more characters could be read.
+const MAX_CHARACTERS: usize = 2000;
+/// A sentence with this many words is long enough to be interesting, and short enough to fit a screen.
+const PREFERRED_WORDS: RangeInclusive<usize> = 5..=14;
 
-/// The `report` section.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ReportConfig {
-    /// Lines of the dev set to show, counted from 1.
-    pub sentences: Vec<usize>,
-    /// How many sentences to show, with those.
-    pub sample: usize,
-}
-
-impl Default for ReportConfig {
-    fn default() -> Self {
-        Self { sentences: Vec::new(), sample: 10 }
+/// Returns indices into `source`: first the sentences that the user named, then others from all over the set.
+pub fn choose_sentences(wanted: &ReportConfig, source: &[String]) -> Result<Vec<usize>, String> {
+    if wanted.sample.max(wanted.sentences.len()) > MAX_SENTENCES {
+        return Err(format!("a report shows at most {MAX_SENTENCES} sentences"));
     }
-}
-
-impl ReportConfig {
-    /// Indices into `source`: the named sentences, and then others from all over the set.
-    pub(in crate::experiment) fn choose(&self, source: &[String]) -> Result<Vec<usize>, String> {
-        if self.sample.max(self.sentences.len()) > MOST_SENTENCES {
-            return Err(format!("a report shows at most {MOST_SENTENCES} sentences"));
+    let is_too_long = |sentence: &str| sentence.chars().count() > MAX_CHARACTERS;
+    let mut chosen = IndexSet::new();
+    for &line in &wanted.sentences {
+        if !(1..=source.len()).contains(&line) {
+            return Err(format!("the dev set has lines 1 to {}, and no sentence {line}", source.len()));
         }
-        let length = |index: usize| source[index].chars().count();
-        let named =
-            self.sentences.iter().map(|&line| match line.checked_sub(1).filter(|&i| i < source.len()) {
-                None => Err(format!("the dev set has lines 1 to {}, and no sentence {line}", source.len())),
-                Some(index) if length(index) > LONGEST => {
-                    Err(format!("sentence {line} is too long to show: the limit is {LONGEST} characters"))
-                }
-                Some(index) => Ok(index),
-            });
-        let mut chosen: IndexSet<usize> = named.collect::<Result<_, _>>()?;
-
-        let words = |index: usize| tokens(&source[index]).count();
-        let usable =
-            (0..source.len()).filter(|&i| words(i) > 0 && length(i) <= LONGEST && !chosen.contains(&i));
-        let (handy, others): (Vec<usize>, _) = usable.partition(|&i| HANDY.contains(&words(i)));
-        for group in [handy, others] {
-            let wanted = self.sample.saturating_sub(chosen.len()).min(group.len());
-            chosen.extend((0..wanted).map(|i| group[i * group.len() / wanted]));
+        if is_too_long(&source[line - 1]) {
+            return Err(format!(
+                "sentence {line} is too long to show: the limit is {MAX_CHARACTERS} characters"
+            ));
         }
-        Ok(chosen.into_iter().collect())
+        chosen.insert(line - 1);
     }
+
+    let mut preferred = Vec::new();
+    let mut others = Vec::new();
+    for (index, sentence) in source.iter().enumerate() {
+        let words = tokens(sentence).count();
+        if words == 0 || is_too_long(sentence) || chosen.contains(&index) {
+            continue;
+        }
+        let group = if PREFERRED_WORDS.contains(&words) { &mut preferred } else { &mut others };
+        group.push(index);
+    }
+    for group in [preferred, others] {
+        let count = wanted.sample.saturating_sub(chosen.len()).min(group.len());
+        chosen.extend((0..count).map(|step| group[step * group.len() / count]));
+    }
+    Ok(chosen.into_iter().collect())
 }

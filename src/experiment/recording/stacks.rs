@@ -1,60 +1,77 @@
 //! Cuts the thousands of hypotheses of a search down to a graph that can be read.
 
+use std::iter::successors;
+
 use hashbrown::HashMap;
 
 use crate::records::{Fate, Hypothesis, PhrasePair, Stack};
 use crate::search::{self, Traced};
 use crate::text::legible;
 
-/// The places in a stack's row of the drawing. The best path takes one of those for kept hypotheses.
+/// How many surviving hypotheses of a stack are shown. The one on the best path counts among them.
 const KEPT_SHOWN: usize = 4;
-const LOSERS_SHOWN: usize = 2;
+/// How many recombined hypotheses of a stack are shown, and how many pruned ones.
+const DROPPED_SHOWN: usize = 2;
 
-/// Of each stack the best path, and the best of each fate among those whose parents are shown.
-pub(super) fn stacks(traced: &[Traced]) -> Vec<Stack> {
-    let Some(last) = traced.last() else { return Vec::new() };
-    let goal = traced.iter().rposition(|it| it.fate == search::Fate::Kept);
-    let best_path: Vec<usize> = std::iter::successors(goal, |&index| traced[index].parent).collect();
-    let fate = |index: usize| match traced[index].fate {
-        search::Fate::Kept if best_path.contains(&index) => Fate::Best,
-        search::Fate::Kept => Fate::Kept,
-        search::Fate::Recombined(_) => Fate::Recombined,
-        search::Fate::Pruned => Fate::Pruned,
-    };
-    let mut order: Vec<usize> = (1..traced.len()).collect();
-    order.sort_by(|&a, &b| {
-        let is_pruned = |index: usize| traced[index].fate == search::Fate::Pruned;
-        let key = |index: usize| (traced[index].stack, is_pruned(index));
-        key(a).cmp(&key(b)).then(traced[b].outlook.total_cmp(&traced[a].outlook))
-    });
+/// The stacks of a search as the report draws them. Each shows its hypothesis on the best path, and the best
+/// few of each fate among those whose parents are shown.
+pub fn drawn_stacks(trace: &[Traced]) -> Vec<Stack> {
+    let Some(last) = trace.last() else { return Vec::new() };
+    let goal = trace.iter().rposition(|hypothesis| hypothesis.fate == search::Fate::Kept);
+    let best_path: Vec<usize> = successors(goal, |&index| trace[index].parent).collect();
 
     let mut stacks = vec![Stack::default(); last.stack];
-    // From an index of the trace to a place among those shown. The empty hypothesis needs none.
-    let mut places: HashMap<_, _> = HashMap::from([(0, None)]);
-    for index in order {
-        let (it, fate) = (&traced[index], fate(index));
-        let stack = &mut stacks[it.stack - 1];
-        let has_best = best_path.iter().any(|&on_path| traced[on_path].stack == it.stack);
-        let (count, room) = match fate {
-            Fate::Best => (&mut stack.kept, 1),
-            Fate::Kept => (&mut stack.kept, KEPT_SHOWN - usize::from(has_best)),
-            Fate::Recombined => (&mut stack.recombined, LOSERS_SHOWN),
-            Fate::Pruned => (&mut stack.pruned, LOSERS_SHOWN),
+    // This maps an index of the trace to a position among the shown hypotheses. The empty hypothesis is always
+    // there as a parent, but has no position.
+    let mut positions: HashMap<usize, Option<usize>> = HashMap::from([(0, None)]);
+    for index in drawing_order(trace) {
+        let hypothesis = &trace[index];
+        let fate = match hypothesis.fate {
+            search::Fate::Kept if best_path.contains(&index) => Fate::Best,
+            search::Fate::Kept => Fate::Kept,
+            search::Fate::Recombined(_) => Fate::Recombined,
+            search::Fate::Pruned => Fate::Pruned,
         };
-        *count += 1;
-        let has_room = stack.shown.iter().filter(|shown| shown.fate == fate).count() < room;
-        if has_room && let Some(&parent) = it.parent.and_then(|parent| places.get(&parent)) {
-            places.insert(index, Some(places.len() - 1));
+        let stack = &mut stacks[hypothesis.stack - 1];
+        match fate {
+            Fate::Best | Fate::Kept => stack.kept += 1,
+            Fate::Recombined => stack.recombined += 1,
+            Fate::Pruned => stack.pruned += 1,
+        }
+        let has_best = best_path.iter().any(|&on_path| trace[on_path].stack == hypothesis.stack);
+        let limit = match fate {
+            Fate::Best => 1,
+            Fate::Kept => KEPT_SHOWN - usize::from(has_best),
+            Fate::Recombined | Fate::Pruned => DROPPED_SHOWN,
+        };
+        let has_room = stack.shown.iter().filter(|shown| shown.fate == fate).count() < limit;
+        if has_room && let Some(&parent) = hypothesis.parent.and_then(|parent| positions.get(&parent)) {
+            positions.insert(index, Some(positions.len() - 1));
+            // A complete translation has no future cost left to estimate.
+            let is_complete = hypothesis.stack == last.stack;
+            let estimated_total = if is_complete { hypothesis.score } else { hypothesis.outlook };
+            let span = [hypothesis.span.start, hypothesis.span.end];
             stack.shown.push(Hypothesis {
                 parent,
-                phrase: PhrasePair { span: [it.span.start, it.span.end], words: legible(&it.words) },
-                score: it.score as f32,
-                // Nothing is left to guess about a complete translation.
-                outlook: if it.stack == last.stack { it.score } else { it.outlook } as f32,
+                phrase: PhrasePair { span, words: legible(&hypothesis.words) },
+                score: hypothesis.score as f32,
+                outlook: estimated_total as f32,
                 fate,
                 rank: (fate != Fate::Recombined).then_some(stack.kept + stack.pruned),
             });
         }
     }
     stacks
+}
+
+/// The indices of all hypotheses but the empty one, stack by stack. Within a stack the pruned ones come last,
+/// and otherwise the best come first.
+fn drawing_order(trace: &[Traced]) -> Vec<usize> {
+    let group = |hypothesis: &Traced| (hypothesis.stack, hypothesis.fate == search::Fate::Pruned);
+    let mut order: Vec<usize> = (1..trace.len()).collect();
+    order.sort_by(|&first, &second| {
+        let by_group = group(&trace[first]).cmp(&group(&trace[second]));
+        by_group.then(trace[second].outlook.total_cmp(&trace[first].outlook))
+    });
+    order
 }

@@ -1,43 +1,24 @@
-use std::path::PathBuf;
+//! A dev or test set in memory, ready to score translations.
+
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::error::{Place, Result};
-use crate::io::{read_lines, yaml};
+use crate::experiment::config::SetFiles;
+use crate::io::read_lines;
 use crate::metrics::{Metric, Scorer, references_of};
 use crate::records::SetScore;
 use crate::train::read_tsv;
 
-/// The files of a dev or test set.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct SetFiles {
-    /// The sentences to translate.
-    pub source: Option<PathBuf>,
-    /// Their translations, one file for each.
-    #[serde(deserialize_with = "yaml::one_or_many")]
-    pub references: Vec<PathBuf>,
-    /// In place of those, one file with a tab between source and reference.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub tsv: Option<PathBuf>,
-}
-
 /// A dev or test set.
-pub(super) struct Dataset {
+pub struct Dataset {
     pub source: Vec<String>,
-    /// By sentence.
+    /// The references of each sentence.
     pub references: Vec<Vec<String>>,
     pub scorer: Scorer,
-    /// Whether its source and references are files of their own.
+    /// Whether the source and the references are in files of their own.
     pub has_files: bool,
-}
-
-impl SetFiles {
-    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.references.iter_mut().chain(&mut self.source).chain(&mut self.tsv)
-    }
 }
 
 impl Dataset {
@@ -49,38 +30,43 @@ impl Dataset {
                 let references = references_of((path, &mut source), references)?;
                 (path, Self::new(source, references, metric))
             }
-            (None, [], Some(path)) => (path, Self::of_pairs(read_tsv(path)?, metric)),
+            (None, [], Some(path)) => (path, Self::from_columns(read_tsv(path)?, metric)),
             _ => {
                 return Err(place.error("a set is either `source` and `references`, or one two-column `tsv`"));
             }
         };
-        if set.source.is_empty() { Err(Place::file(path).error("the file is empty")) } else { Ok(set) }
+        if set.source.is_empty() {
+            return Err(Place::file(path).error("the file is empty"));
+        }
+        Ok(set)
     }
 
-    pub fn of_pairs([source, target]: [Vec<String>; 2], metric: &Arc<dyn Metric>) -> Self {
-        Self {
-            has_files: false,
-            ..Self::new(source, target.into_iter().map(|line| vec![line]).collect(), metric)
-        }
+    /// A set with one reference for each sentence, which has no files of its own.
+    pub fn from_columns([source, target]: [Vec<String>; 2], metric: &Arc<dyn Metric>) -> Self {
+        let references = target.into_iter().map(|line| vec![line]).collect();
+        Self { has_files: false, ..Self::new(source, references, metric) }
     }
 
     fn new(source: Vec<String>, references: Vec<Vec<String>>, metric: &Arc<dyn Metric>) -> Self {
         Self { scorer: Scorer::new(metric.clone(), &references), source, references, has_files: true }
     }
 
-    /// Composes the references' accents, as they are in our output. Returns how many lines changed.
+    /// Brings the references into Unicode form NFC, which our output has too. Returns how many lines changed.
     pub fn compose_accents(&mut self, metric: &Arc<dyn Metric>) -> usize {
-        let decomposed = self.references.iter_mut().flatten().filter(|line| !is_nfc(line));
-        let changed = decomposed.fold(0, |count, line| {
-            *line = line.nfc().collect();
-            count + 1
-        });
+        let mut changed = 0;
+        for line in self.references.iter_mut().flatten() {
+            if !is_nfc(line) {
+                *line = line.nfc().collect();
+                changed += 1;
+            }
+        }
         if changed > 0 {
             self.scorer = Scorer::new(metric.clone(), &self.references);
         }
         changed
     }
 
+    /// Scores a translation of the whole set.
     pub fn score(&self, translations: &[String]) -> SetScore {
         let score = self.scorer.corpus_score(translations);
         SetScore { score, signature: self.scorer.signature(), sentences: translations.len() }

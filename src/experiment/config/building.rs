@@ -1,0 +1,110 @@
+//! Builds and checks the objects that a configuration describes.
+
+use std::sync::Arc;
+
+use super::schema::Config;
+use super::sections::{MODEL_START, NOISY_CHANNEL_START};
+use crate::error::Result;
+use crate::io::yaml;
+use crate::metrics::{self, Metric};
+use crate::model::{Assignment, Description, Weights};
+use crate::search::{DEFAULT_BEAM, MAX_BEAM, MAX_K_BEST};
+use crate::text::{Mode, Modes};
+use crate::tune::{Learner, optimizers};
+use crate::{features, train};
+
+/// With more weights than this, MIRA does better than MERT on test text.
+const MAX_WEIGHTS_FOR_MERT: usize = 20;
+
+impl Config {
+    /// The model, with this experiment's features and limits. A model that is to be trained has no files yet.
+    pub fn description(&self) -> Result<Description> {
+        self.check_range("beam", self.beam(), MAX_BEAM)?;
+        self.check_range("k_best", self.k_best(), MAX_K_BEST)?;
+        let model = match (&self.model.moses, &self.model.path, &self.model.train) {
+            (Some(path), None, None) | (None, Some(path), None) => Description::read(path)?,
+            (None, None, Some(settings)) => {
+                let modes = self.text.unwrap_or(Modes::both(Mode::Raw));
+                settings.check(modes, |key| self.place_of(key))?;
+                train::outline(settings, modes)
+            }
+            _ => {
+                let cause = "`model` needs exactly one of `moses`, `path` and `train`";
+                return Err(self.place_of("model").error(cause));
+            }
+        };
+        if let Some(asked) = self.text
+            && asked != model.text
+        {
+            let cause = format!(
+                "the model takes `{}` text, not `{asked}`; a text mode is chosen in training",
+                model.text
+            );
+            return Err(self.place_of("text").error(cause));
+        }
+        Ok(self.adapt(model))
+    }
+
+    fn check_range(&self, key: &str, value: usize, max: usize) -> Result<()> {
+        if !(1..=max).contains(&value) {
+            return Err(self.place_of(key).error(format!("`{key}` must be from 1 to {max}")));
+        }
+        Ok(())
+    }
+
+    /// Adds this experiment's features and limits to a model.
+    pub(crate) fn adapt(&self, mut model: Description) -> Description {
+        model.features.extend(self.features.iter().cloned());
+        model.set_limits(self.search.distortion_limit, self.search.table_limit);
+        model
+    }
+
+    /// The weights that tuning starts from.
+    pub fn weights(&self, description: &Description) -> Result<Weights> {
+        let mut weights = features::weights(description)?;
+        let start = &self.tuning.start;
+        match start.to_str() {
+            Some(MODEL_START) => {}
+            Some(NOISY_CHANNEL_START) => weights = features::noisy_channel(description, &weights)?,
+            _ if start.exists() => weights.assign(&Assignment::read(start)?)?,
+            _ => {
+                let file = start.display();
+                let cause = format!(
+                    "`start` is `{MODEL_START}`, `{NOISY_CHANNEL_START}` or a weights file, and there is no {file}"
+                );
+                return Err(self.place_of("start").error(cause));
+            }
+        }
+        weights.assign(&Assignment::all(&self.weights, &self.document)?)?;
+        for name in &self.tuning.freeze {
+            weights.freeze(name, &self.place_of("freeze"))?;
+        }
+        Ok(weights)
+    }
+
+    /// The same experiment, in which the defaults that depend on the model are spelled out.
+    pub(crate) fn resolved(&self) -> Result<Self> {
+        let model = self.description()?;
+        let weights = features::weights(&model)?;
+        let mut config = self.clone();
+        if weights.values.len() > MAX_WEIGHTS_FOR_MERT || weights.has_sparse_features() {
+            config.tuning.optimizer.get_or_insert("mira".into());
+        }
+        config.tuning.optimizer = Some(config.optimizer_name().into());
+        config.search.beam = self.search.beam.or(model.beam).or(Some(DEFAULT_BEAM));
+        config.text = Some(model.text);
+        Ok(config)
+    }
+
+    /// The metric to tune for.
+    pub(crate) fn metric(&self) -> Result<Arc<dyn Metric>> {
+        metrics::by_name(self.metric_name(), &self.metric_options())
+            .map_err(|cause| self.place_of("metric").error(cause))
+    }
+
+    /// The optimizer, with its settings.
+    pub fn optimizer(&self) -> Result<Learner> {
+        let place = self.place_of(if self.tuning.settings.is_empty() { "optimizer" } else { "settings" });
+        optimizers::by_name(self.optimizer_name(), yaml::mapping(&self.tuning.settings), &place)
+    }
+}

@@ -1,0 +1,95 @@
+//! Reads a configuration, changes single keys of it, and makes its paths absolute.
+
+use std::path::{Path, PathBuf};
+
+use super::schema::Config;
+use super::sections::{ModelSource, SetFiles};
+use crate::error::{Place, Result};
+use crate::io::yaml::{self, Document};
+use crate::model::FeatureSpec;
+use crate::train;
+
+impl Config {
+    /// Reads a file. Its paths are relative to its folder.
+    pub fn read(path: &Path) -> Result<Self> {
+        let document = Document::read(path)?;
+        yaml::check_version(&document, Self::VERSION)?;
+        let mut config: Self = document.parse()?;
+        let folder = document.folder().to_owned();
+        config.document = document;
+        config.anchor(&folder)?;
+        config.folder = folder;
+        Ok(config)
+    }
+
+    /// Reads YAML or JSON text. Its paths are relative to `folder`.
+    pub fn from_text(text: &str, folder: &Path) -> Result<Self> {
+        let place = Place::named("experiment");
+        let (_, value) = yaml::parse_assignment(&format!("experiment={text}"), &place)?;
+        if value.get("version").is_some_and(|version| version.as_u64() != Some(Self::VERSION)) {
+            let newest = Self::VERSION;
+            let cause = format!("this format version needs a newer beamtune; this one reads up to {newest}");
+            return Err(place.error(cause));
+        }
+        let mut config: Self = yaml::from_value(value, &place)?;
+        config.anchor(folder)?;
+        config.folder = folder.to_owned();
+        Ok(config)
+    }
+
+    /// Applies `key.path=value`. A path that is given in this way is relative to the working directory.
+    /// After an error the configuration is unchanged.
+    pub fn set(&mut self, assignment: &str) -> Result<()> {
+        let place = Place::named(&format!("--set {assignment}"));
+        let (key, value) = yaml::parse_assignment(assignment, &place)?;
+        // Naming one source of the model drops the others.
+        let mut base = self.clone();
+        if key.starts_with("model.train.") {
+            base.model = ModelSource { train: base.model.train, ..ModelSource::default() };
+        } else if key.starts_with("model.") {
+            base.model = ModelSource::default();
+        }
+        let mut changed = Self {
+            document: self.document.overridden(key, &place),
+            folder: self.folder.clone(),
+            fresh: self.fresh,
+            ..yaml::with_value(&base, key, value, &place)?
+        };
+        changed.anchor(Path::new(""))?;
+        *self = changed;
+        Ok(())
+    }
+
+    /// Finishes reading: makes the paths absolute, and tells each feature where the user wrote it.
+    pub(super) fn anchor(&mut self, folder: &Path) -> Result<()> {
+        FeatureSpec::anchor(&mut self.features, &self.document, &absolute(folder)?);
+        self.make_paths_absolute(folder)
+    }
+
+    /// Resolves every relative path against `folder`, so that the configuration runs from anywhere.
+    pub(crate) fn make_paths_absolute(&mut self, folder: &Path) -> Result<()> {
+        let folder = absolute(folder)?;
+        for path in self.features.iter_mut().flat_map(|feature| &mut feature.path) {
+            *path = folder.join(&*path);
+        }
+        for path in self.paths_mut() {
+            *path = folder.join(&*path);
+        }
+        Ok(())
+    }
+
+    /// Every path except those of the features.
+    pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let sets = self.dev.iter_mut().chain(&mut self.test).flat_map(SetFiles::paths_mut);
+        sets.chain(&mut self.model.moses)
+            .chain(&mut self.model.path)
+            .chain(self.model.train.iter_mut().flat_map(train::Settings::paths_mut))
+            .chain(self.tuning.start_file_mut())
+            .chain(self.cluster.iter_mut().flat_map(|cluster| &mut cluster.program))
+    }
+}
+
+/// The absolute path of a folder. The empty path stands for the working directory.
+fn absolute(folder: &Path) -> Result<PathBuf> {
+    std::path::absolute(folder.join(".")).map_err(|error| Place::file(folder).io(error))
+}

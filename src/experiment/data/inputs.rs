@@ -1,0 +1,104 @@
+//! Reads and checks the training corpus, and the dev and test sets that are given or held out from it.
+
+use std::sync::Arc;
+
+use super::dataset::Dataset;
+use crate::error::Result;
+use crate::experiment::config::{Config, SetFiles};
+use crate::metrics::Metric;
+use crate::records::{Event, Observer, stage};
+use crate::search::check_length;
+use crate::text::{Mode, Side, mode_mismatch};
+use crate::train::TrainingText;
+
+/// All the text of an experiment.
+pub struct Inputs {
+    /// The text to train on, if the model is to be trained.
+    pub corpus: Option<TrainingText>,
+    pub dev: Dataset,
+    pub test: Option<Dataset>,
+}
+
+impl Inputs {
+    pub fn read(config: &Config, metric: &Arc<dyn Metric>, observer: &dyn Observer) -> Result<Self> {
+        let reader = SetReader { config, metric, observer };
+        let mut dev = reader.read("dev", config.dev.as_ref())?;
+        let mut test = reader.read("test", config.test.as_ref())?;
+
+        let mut corpus = None;
+        if let Some(settings) = &config.model.train {
+            let modes = config.text.unwrap_or_default();
+            let mut text = stage(observer, "read corpus", None, || TrainingText::read(settings, modes))?;
+            let size = settings.hold_out.unwrap_or_else(|| text.default_hold_out());
+            let seed = settings.hold_out_seed.unwrap_or(config.seed);
+            for set in [&mut dev, &mut test] {
+                if set.is_none() && size > 0 {
+                    *set = Some(Dataset::from_columns(text.hold_out(size, seed)?, metric));
+                }
+            }
+            corpus = Some(text);
+        }
+
+        if let Some(dev) = &mut dev {
+            reader.prepare("dev", dev, corpus.as_ref())?;
+        }
+        if let Some(test) = &mut test {
+            reader.prepare("test", test, corpus.as_ref())?;
+        }
+
+        let place = config.place_of("dev");
+        let Some(dev) = dev else {
+            return Err(place.error("a dev set is needed: `dev: {source: FILE, references: [FILE]}`"));
+        };
+        if let Some(cause) = metric.objection(&dev.references) {
+            return Err(place.error(cause));
+        }
+        Ok(Self { corpus, dev, test })
+    }
+}
+
+/// Reads and checks the sets of one experiment. A set's `name` is its key, `dev` or `test`.
+struct SetReader<'a> {
+    config: &'a Config,
+    metric: &'a Arc<dyn Metric>,
+    observer: &'a dyn Observer,
+}
+
+impl SetReader<'_> {
+    fn read(&self, name: &str, files: Option<&SetFiles>) -> Result<Option<Dataset>> {
+        let Some(files) = files else { return Ok(None) };
+        Ok(Some(Dataset::read(files, &self.config.place_of(name), self.metric)?))
+    }
+
+    /// Refuses overlong lines, normalises the references, and warns of what would distort the set's score.
+    fn prepare(&self, name: &str, set: &mut Dataset, corpus: Option<&TrainingText>) -> Result<()> {
+        let modes = self.config.text.unwrap_or_default();
+        for (number, line) in (1..).zip(&set.source) {
+            if let Err(cause) = check_length(&modes.split(Side::Source, line)) {
+                let place = self.config.place_of(name);
+                return Err(place.error(format!("line {number} of the source has {cause}")));
+            }
+        }
+        let seen = corpus.map_or(0, |corpus| corpus.overlap(&set.source));
+        if seen > 0 {
+            let size = set.source.len();
+            self.warn(&format!("{seen} of {size} {name} sources also stand in the training text"));
+        }
+        if set.has_files
+            && let Some(warning) = mode_mismatch(&format!("{name} source"), &set.source, modes.source)
+        {
+            self.warn(&warning);
+        }
+        let composed = if modes.target == Mode::Tokenized { 0 } else { set.compose_accents(self.metric) };
+        if composed > 0 {
+            self.warn(&format!(
+                "{composed} {name} references are not in Unicode form NFC, and are scored as if they were"
+            ));
+        }
+        Ok(())
+    }
+
+    fn warn(&self, warning: &str) {
+        self.observer.notify(&Event::Notice(warning));
+    }
+}

@@ -1,0 +1,25 @@
+//! One run: a model is trained or loaded, tuned on the dev set, and scored on the test set.
+//!
+//! | File | Question |
+//! |---|---|
+//! | `identity` | What do a run's results depend on? |
+//! | `folds` | How is a model tuned on its own training text? |
+//! | `mbr` | How are the final translations chosen by minimum Bayes risk? |
+//! | `plan` | What is checked before the first long step? |
+//! | `model_cache` | How do several runs share one loaded model? |
+//! | `context` | What do the stages after training share? |
+//! | `tuning` | How does the tuning loop keep its steps in the journal? |
+//! | `stages` | In which order does it all happen? |
+
+mod context;
+mod folds;
+mod identity;
+mod mbr;
+mod model_cache;
+mod plan;
+mod stages;
+mod tuning;
+
+pub use model_cache::ModelCache;
+pub use plan::Plan;
+pub use stages::{Folders, run_alone, run_with_cache};
