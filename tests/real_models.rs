@@ -1,15 +1,24 @@
-//! Against Moses' own output on two real models.
+//! Checks the search against Moses' own output on two real models.
 
 mod common;
 
 use beamtune::io::read_lines;
+use beamtune::lattice::k_best_file::write_segmentation;
 use beamtune::model::Description;
 use beamtune::search::{DEFAULT_BEAM, Decoder, System};
 use common::{Folder, data};
 use rayon::prelude::*;
 
-/// `wide` must reach classic Moses' mean model score, and the default beam that of Moses2 at pop limit 400.
-fn agrees_with_moses(model: &str, source: &str, wide: usize, at_pop_limit_400: f64) {
+/// Our best derivation of one sentence beside that of Moses.
+struct Comparison {
+    is_same: bool,
+    our_score: f64,
+    moses_score: f64,
+}
+
+/// Checks that `wide_beam` reaches classic Moses' mean model score, and that the default beam reaches
+/// `at_pop_limit_400`, which is the mean score of Moses2 at that pop limit.
+fn agrees_with_moses(model: &str, source: &str, wide_beam: usize, at_pop_limit_400: f64) {
     let description = Description::read(data(&format!("moses/{model}/tuned.ini")).as_ref()).unwrap();
     let weights = beamtune::features::weights(&description).unwrap();
     let system = System::load(description).unwrap();
@@ -17,11 +26,13 @@ fn agrees_with_moses(model: &str, source: &str, wide: usize, at_pop_limit_400: f
     let moses = read_lines(data(&format!("moses/{model}/test.1best")).as_ref()).unwrap();
     let mean = |scores: Vec<f64>| scores.iter().sum::<f64>() / scores.len() as f64;
 
-    let decoder = Decoder::new(&system, &weights, wide).unwrap();
+    let decoder = Decoder::new(&system, &weights, wide_beam).unwrap();
     let compare = |(line, moses): (&String, &String)| {
-        let (decoded, fields): (_, Vec<_>) = (decoder.search(line), moses.split(" ||| ").collect());
-        let (best, mut spans) = (decoded.best(), Vec::new());
-        beamtune::lattice::k_best_file::write_segmentation(&mut spans, &decoded.segments(&best));
+        let decoded = decoder.search(line);
+        let fields: Vec<_> = moses.split(" ||| ").collect();
+        let best = decoded.best();
+        let mut spans = Vec::new();
+        write_segmentation(&mut spans, &decoded.segments(&best));
         let ours = decoded.reader()(&best);
         let is_same = ours.text == fields[1].trim() && spans[" ||| ".len()..] == *fields[4].trim().as_bytes();
         if is_same {
@@ -31,11 +42,12 @@ fn agrees_with_moses(model: &str, source: &str, wide: usize, at_pop_limit_400: f
                 assert!((value - theirs).abs() <= 1e-5 * theirs.abs().max(1.0), "{moses}\n{ours:?}");
             }
         }
-        (is_same, (best.score, fields[3].parse::<f64>().unwrap()))
+        Comparison { is_same, our_score: best.score, moses_score: fields[3].parse().unwrap() }
     };
-    let (same, (ours, theirs)): (Vec<bool>, (Vec<f64>, Vec<f64>)) =
-        lines.par_iter().zip(&moses).map(compare).unzip();
-    let (same, ours, theirs) = (same.iter().filter(|&&same| same).count(), mean(ours), mean(theirs));
+    let comparisons: Vec<Comparison> = lines.par_iter().zip(&moses).map(compare).collect();
+    let same = comparisons.iter().filter(|comparison| comparison.is_same).count();
+    let ours = mean(comparisons.iter().map(|comparison| comparison.our_score).collect());
+    let theirs = mean(comparisons.iter().map(|comparison| comparison.moses_score).collect());
     println!("{model}: {ours:.5} against {theirs:.5}; {same} of {} derivations are the same", lines.len());
     assert!(ours >= theirs && same > lines.len() * 9 / 10);
 
@@ -61,7 +73,8 @@ fn the_bible_agrees_with_moses() {
 #[ignore = "needs BEAMTUNE_DATA"]
 fn tuning_multi30k_gains_and_stops_by_itself_on_any_number_of_threads() {
     let folder = Folder::new();
-    let (model, dev) = (data("moses/multi30k-de-en/moses.ini"), data("data/multi30k/dev"));
+    let model = data("moses/multi30k-de-en/moses.ini");
+    let dev = data("data/multi30k/dev");
     folder.write(
         "run.yaml",
         format!("model: {{moses: {model}}}\ndev: {{source: {dev}.de, references: [{dev}.en]}}"),
