@@ -163,8 +163,9 @@ impl Case {
             pairs.iter().flat_map(|pair| Some(line(pair, pair.orientations.as_ref()?))).collect::<String>(),
         );
         let mut ini = format!(
-            "[distortion-limit]\n{distortion_limit}\n[feature]\nLexicalReordering path=order\nDistortion\nWordPenalty\n\
-             PhrasePenalty\nUnknownWordPenalty\nPhraseDictionaryMemory num-features=2 path=table\n"
+            "[distortion-limit]\n{distortion_limit}\n[feature]\nLexicalReordering path=order\nDistortion\n\
+             WordPenalty\nPhrasePenalty\nUnknownWordPenalty\n\
+             PhraseDictionaryMemory num-features=2 path=table\n"
         );
         for (i, lm) in lms.iter().enumerate() {
             folder.write(&format!("lm{i}"), lm.arpa());

@@ -82,7 +82,8 @@ pub(super) fn bigram(first: &str, second: &str) -> String {
 /// A feature for each two target words in a row.
 ///
 /// The state encodes the last target word. It is 0 at the start of the sentence, one more than the word's id for
-/// a word from the table, and the bitwise complement of the source position, which is negative, for a copied word.
+/// a word from the table, and the bitwise complement of the source position, which is negative, for a
+/// copied word.
 struct TargetBigrams {
     target_words: Arc<Vocabulary>,
 }

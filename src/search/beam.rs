@@ -94,7 +94,8 @@ fn pop_limit(beam: usize, covered: usize, length: usize) -> usize {
     5 * first_places + (beam - first_places) * (covered * 3 / 4).clamp(1, most_per_further_place)
 }
 
-/// Scores about `pop_limit` of the most promising extensions that the constraint allows, and adds them to the stack.
+/// Scores about `pop_limit` of the most promising extensions that the constraint allows, and adds them to
+/// the stack.
 fn fill_stack(
     context: &SearchContext,
     stack: &mut Stack,

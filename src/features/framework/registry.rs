@@ -11,7 +11,7 @@ use crate::model::{Description, FeatureSpec, Model, Weights};
 pub struct Kind {
     /// The feature's `type` in a YAML file.
     pub name: &'static str,
-    /// The default name of the feature's weights. A number is appended, which counts features of this kind from 0.
+    /// The default name of the feature's weights. Features of this kind are numbered from 0 after it.
     pub label: &'static str,
     /// Checks a feature's settings, and gives one default weight for each of its values.
     pub weights: fn(&FeatureSpec) -> Result<Vec<f64>>,

@@ -55,7 +55,7 @@ impl LineParser {
         Ok(Line { id, candidate, terms: self.sparse.take(), has_total: total.is_some() })
     }
 
-    /// Parses the field of feature values, in which a token with `=` starts a feature and bare numbers continue it.
+    /// Parses the field of feature values. A token with `=` starts a feature, and bare numbers continue it.
     ///
     /// Returns the dense values, and leaves the sparse ones in `self.sparse`.
     fn parse_values(&mut self, field: &str) -> Result<Vec<f64>, String> {
