@@ -1,5 +1,8 @@
 //! Where the loop's candidates come from.
 
+use std::sync::Arc;
+
+use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use crate::error::Result;
@@ -10,6 +13,7 @@ use crate::search::{Decoder, System};
 
 /// Anything that lists translations of the dev set under given weights.
 #[allow(clippy::len_without_is_empty, reason = "an empty dev set is refused when it is read")]
+// RENAME: CandidateSource
 pub trait Source: Sync {
     /// The number of sentences.
     fn len(&self) -> usize;
@@ -17,49 +21,31 @@ pub trait Source: Sync {
     /// From one to `k` translations of each sentence, best first. Reports a step for each sentence.
     fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Candidate>>>;
 
-    /// The searches that translate the sentences in turn, for learners that need more than lists.
+    /// The searches behind the lists, for optimizers that need lattices or forced decoding.
+    /// Each search translates the sentences that follow those of the one before.
     fn searches(&self) -> Vec<&Decoding<'_>> {
         Vec::new()
     }
 }
 
-/// The usual source: our own search.
+/// The usual source of candidates: beam search over a set of sentences.
 pub struct Decoding<'a> {
     /// The model.
-    pub system: &'a std::sync::Arc<System>,
+    pub system: &'a Arc<System>,
     /// The source sentences, as the user wrote them.
     pub sentences: &'a [String],
-    /// The hypotheses kept per stack.
+    /// The number of hypotheses kept in each stack.
     pub beam: usize,
 }
 
 impl Decoding<'_> {
     /// The best translation of each sentence.
     pub fn translate(&self, weights: &Weights, observer: &dyn Observer) -> Result<Vec<String>> {
-        self.each_once(weights, observer, |decoder, sentence| decoder.translate(sentence))
+        self.map_distinct(weights, observer, |decoder, sentence| decoder.translate(sentence))
     }
 
-    /// Like [`each`](Self::each), but a sentence that recurs gets a copy. In spelling, most words do.
-    fn each_once<T: Send + Clone>(
-        &self,
-        weights: &Weights,
-        observer: &dyn Observer,
-        work: impl Fn(&Decoder, &str) -> T + Sync,
-    ) -> Result<Vec<T>> {
-        let mut firsts = indexmap::IndexMap::new();
-        self.sentences.iter().enumerate().for_each(|(id, sentence)| _ = firsts.entry(sentence).or_insert(id));
-        (firsts.len()..self.sentences.len()).for_each(|_| observer.notify(&Event::Stepped));
-        let distinct: Vec<String> = firsts.keys().map(|&sentence| sentence.clone()).collect();
-        let mut fresh = Decoding { sentences: &distinct, ..*self }.each(weights, observer, work)?.into_iter();
-        let mut results: Vec<T> = Vec::with_capacity(self.sentences.len());
-        for sentence in self.sentences {
-            let result = results.get(firsts[sentence]).cloned().or_else(|| fresh.next());
-            results.extend(result);
-        }
-        Ok(results)
-    }
-
-    /// Does `work` on the tokens of every sentence, in parallel, and reports a step for each.
+    /// Calls `work` with the tokens of every sentence, in parallel, and reports a step for each.
+    // RENAME: map_sentences
     pub fn each<T: Send>(
         &self,
         weights: &Weights,
@@ -67,12 +53,41 @@ impl Decoding<'_> {
         work: impl Fn(&Decoder, &str) -> T + Sync,
     ) -> Result<Vec<T>> {
         let decoder = Decoder::new(self.system, weights, self.beam)?;
-        let results = self
-            .sentences
-            .par_iter()
-            .with_max_len(4)
-            .map(|sentence| work(&decoder, &decoder.prepare(sentence)));
-        Ok(results.inspect(|_| observer.notify(&Event::Stepped)).collect())
+        let decode = |sentence: &String| {
+            observer.check_cancelled()?;
+            let result = work(&decoder, &decoder.prepare(sentence));
+            observer.notify(&Event::Stepped);
+            Ok(result)
+        };
+        self.sentences.par_iter().with_max_len(4).map(decode).collect()
+    }
+
+    /// Calls `work` once for each distinct sentence, and copies the result to its repeats.
+    /// When the sentences are single words, as in spelling normalisation, most of them are repeats.
+    fn map_distinct<T: Send + Clone>(
+        &self,
+        weights: &Weights,
+        observer: &dyn Observer,
+        work: impl Fn(&Decoder, &str) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let mut first_positions = IndexMap::new();
+        for (position, sentence) in self.sentences.iter().enumerate() {
+            first_positions.entry(sentence).or_insert(position);
+        }
+        for _repeat in first_positions.len()..self.sentences.len() {
+            observer.notify(&Event::Stepped);
+        }
+        let distinct: Vec<String> = first_positions.keys().map(|&sentence| sentence.clone()).collect();
+        let mut decoded =
+            Decoding { sentences: &distinct, ..*self }.each(weights, observer, work)?.into_iter();
+        let mut results: Vec<T> = Vec::with_capacity(self.sentences.len());
+        for sentence in self.sentences {
+            match results.get(first_positions[sentence]) {
+                Some(earlier) => results.push(earlier.clone()),
+                None => results.extend(decoded.next()),
+            }
+        }
+        Ok(results)
     }
 }
 
@@ -82,7 +97,7 @@ impl Source for Decoding<'_> {
     }
 
     fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Candidate>>> {
-        self.each_once(weights, observer, |decoder, sentence| decoder.search(sentence).k_best(k))
+        self.map_distinct(weights, observer, |decoder, sentence| decoder.search(sentence).k_best(k))
     }
 
     fn searches(&self) -> Vec<&Decoding<'_>> {
@@ -90,34 +105,68 @@ impl Source for Decoding<'_> {
     }
 }
 
-/// A decoder for each of the searches that translate a set in turn.
-pub(crate) struct Decoders<'a>(Vec<(Decoder, &'a [String])>);
+/// The decoders of a set of sentences that is split among several searches.
+pub(crate) struct Decoders<'a> {
+    parts: Vec<Part<'a>>,
+}
+
+/// Consecutive sentences of the set, and their decoder.
+struct Part<'a> {
+    decoder: Decoder,
+    sentences: &'a [String],
+}
 
 impl<'a> Decoders<'a> {
     pub fn new(searches: impl IntoIterator<Item = &'a Decoding<'a>>, weights: &Weights) -> Result<Self> {
-        let part = |it: &Decoding<'a>| Ok((Decoder::new(it.system, weights, it.beam)?, it.sentences));
-        searches.into_iter().map(part).collect::<Result<_>>().map(Self)
-    }
-
-    /// The decoder of a sentence, and the sentence as the user wrote it.
-    pub fn of(&self, mut sentence: usize) -> (&Decoder, &'a str) {
-        let mut part = 0;
-        while let Some(later) = sentence.checked_sub(self.0[part].1.len()) {
-            (sentence, part) = (later, part + 1);
+        let mut parts = Vec::new();
+        for search in searches {
+            let decoder = Decoder::new(search.system, weights, search.beam)?;
+            parts.push(Part { decoder, sentences: search.sentences });
         }
-        (&self.0[part].0, &self.0[part].1[sentence])
+        Ok(Self { parts })
     }
 
-    /// Does `work` on the tokens of some sentences, in parallel.
+    /// The decoder of a sentence.
+    pub fn decoder(&self, sentence: usize) -> &Decoder {
+        &self.locate(sentence).0.decoder
+    }
+
+    /// Calls `work` with the number, the decoder and the tokens of each of these sentences, in parallel.
+    // RENAME: map_sentences
     pub fn each<T: Send>(
         &self,
         sentences: impl IntoParallelIterator<Item = usize>,
         work: impl Fn(usize, &Decoder, &str) -> T + Sync,
     ) -> Vec<T> {
-        let one = |sentence| {
-            let (decoder, line) = self.of(sentence);
-            work(sentence, decoder, &decoder.prepare(line))
+        let decode = |sentence| {
+            let (Part { decoder, sentences }, position) = self.locate(sentence);
+            work(sentence, decoder, &decoder.prepare(&sentences[position]))
         };
-        sentences.into_par_iter().map(one).collect()
+        sentences.into_par_iter().map(decode).collect()
+    }
+
+    /// Does the same, but decodes no further sentence once `observer` has cancelled.
+    pub fn map_until_cancelled<T: Send>(
+        &self,
+        sentences: impl IntoParallelIterator<Item = usize>,
+        observer: &dyn Observer,
+        work: impl Fn(usize, &Decoder, &str) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let results = self.each(sentences, |sentence, decoder, line| {
+            observer.check_cancelled()?;
+            Ok(work(sentence, decoder, line))
+        });
+        results.into_iter().collect()
+    }
+
+    /// The part that holds a sentence, and the sentence's position in it.
+    fn locate(&self, sentence: usize) -> (&Part<'a>, usize) {
+        let mut part = 0;
+        let mut position = sentence;
+        while position >= self.parts[part].sentences.len() {
+            position -= self.parts[part].sentences.len();
+            part += 1;
+        }
+        (&self.parts[part], position)
     }
 }

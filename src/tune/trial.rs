@@ -1,41 +1,56 @@
-//! Weights that were put to the test of decoding.
+//! A set of weights together with the result of decoding the dev set with them.
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answers, Pool, Unreachable};
+use super::Pool;
 use crate::lattice::Candidate;
 use crate::model::Weights;
 use crate::records::Iteration;
 
-/// Weights that were really decoded, and what came out.
+/// Weights with which the dev set was decoded, and the result.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Trial {
-    /// How many optimizer steps led to them.
+    /// How many optimizer steps led to these weights.
+    #[serde(rename = "after")]
+    // RENAME: steps_taken
     pub after: usize,
     /// The weights.
     pub weights: Weights,
     /// The best translation of each sentence.
     pub translations: Vec<String>,
-    /// Their score.
+    /// The corpus score of the translations.
     pub score: f64,
-    /// If sentences are held out, the score of the others and their own.
+    /// If sentences are held out: the score of those that are learned from, and that of the held-out ones.
+    #[serde(rename = "parts")]
+    // RENAME: split_scores
     pub parts: Option<[f64; 2]>,
 }
 
 impl Trial {
-    pub(super) fn new(after: usize, weights: &Weights, lists: &[Vec<Candidate>], pool: &Pool) -> Self {
+    pub(super) fn new(steps: usize, weights: &Weights, lists: &[Vec<Candidate>], pool: &Pool) -> Self {
         let translations: Vec<_> = lists.iter().map(|list| list[0].text.clone()).collect();
-        let (statistics, metric) = (pool.scorer().corpus_statistics(&translations), pool.metric());
-        let score_of = |sentences: std::ops::Range<usize>| {
+        let statistics = pool.scorer().corpus_statistics(&translations);
+        let metric = pool.metric();
+        let score_of = |sentences: Range<usize>| {
             let sum = |i| sentences.clone().map(|sentence| f64::from(statistics.row(sentence)[i])).sum();
             metric.score(&(0..metric.width()).map(sum).collect::<Vec<_>>())
         };
-        let (tuned, all) = (pool.lists().len(), lists.len());
-        let parts = (tuned < all).then(|| [0..tuned, tuned..all].map(score_of));
-        Self { after, weights: weights.clone(), translations, score: score_of(0..all), parts }
+        let first_held_out = pool.lists().len();
+        let end = lists.len();
+        let split_scores =
+            (first_held_out < end).then(|| [score_of(0..first_held_out), score_of(first_held_out..end)]);
+        Self {
+            after: steps,
+            weights: weights.clone(),
+            translations,
+            score: score_of(0..end),
+            parts: split_scores,
+        }
     }
 
-    /// The record of the iteration that begins with it.
+    /// Starts the record of the iteration that begins with this trial.
     pub(super) fn record(&self) -> Iteration {
         Iteration {
             number: self.after + 1,
@@ -48,17 +63,8 @@ impl Trial {
         }
     }
 
-    /// The score by which the loop judges it: the held-out one, if there is one.
-    pub(super) fn merit(&self) -> f64 {
+    /// The score by which the loop compares trials: the held-out one, if sentences are held out.
+    pub(super) fn selection_score(&self) -> f64 {
         self.parts.map_or(self.score, |[_, held_out]| held_out)
-    }
-}
-
-impl Iteration {
-    /// Notes how the `next` weights do on the pool.
-    pub(super) fn describe_pool(&mut self, pool: &Pool, next: &Weights, policy: Unreachable) {
-        let answers = Answers::new(pool, policy);
-        (self.pool_size, self.pool_score) = (pool.size(), pool.score(next));
-        (self.losses, self.unreachable) = (answers.losses(pool, next), answers.unreachable);
     }
 }

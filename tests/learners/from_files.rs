@@ -1,11 +1,11 @@
-//! `optimize` and `rerank`.
+//! Learning from k-best files with `optimize`, and using the weights with `rerank`.
 
 use super::*;
 
 #[test]
 fn every_learner_separates_separable_data() {
     let folder = separable(60);
-    for name in from_files() {
+    for name in list_optimizers() {
         folder.run(&format!("{OPTIMIZE} --optimizer {name}"));
         assert_eq!(folder.run(RERANK), folder.read("ref"), "{name}");
     }
@@ -15,18 +15,19 @@ fn every_learner_separates_separable_data() {
 fn each_loss_is_minimised_or_refused_by_name() {
     let folder = separable(60);
     for loss in ["metric", "sentence-error", "ranking-error", "likelihood", "log-loss"] {
-        let mut takers = 0;
-        for name in from_files() {
+        let mut accepting_optimizers = 0;
+        for name in list_optimizers() {
             let output = folder.output(&format!("{OPTIMIZE} --optimizer {name} --set loss={loss}"), "");
             let message = String::from_utf8(output.stderr).unwrap();
-            takers += usize::from(output.status.success());
-            let expected = match output.status.success() {
-                true => "sentence error 0.000, ranking error 0.000".into(),
-                false => format!("{name} cannot take the loss `{loss}`"),
+            accepting_optimizers += usize::from(output.status.success());
+            let expected = if output.status.success() {
+                "sentence error 0.000, ranking error 0.000".into()
+            } else {
+                format!("{name} cannot take the loss `{loss}`")
             };
             assert!(message.contains(&expected), "{name}, {loss}: {message}");
         }
-        assert!(takers >= 2, "{loss}");
+        assert!(accepting_optimizers >= 2, "{loss}");
     }
     folder.refuses(&format!("{OPTIMIZE} --optimizer lattice-mert"), &["lattice-mert needs the search"]);
     folder.refuses(
@@ -39,7 +40,8 @@ fn each_loss_is_minimised_or_refused_by_name() {
 
 #[test]
 fn maximum_entropy_spreads_what_it_does_not_know() {
-    let (folder, words) = (Folder::new(), ["egli", "lui", "esso", "quello"]);
+    let folder = Folder::new();
+    let words = ["egli", "lui", "esso", "quello"];
     let entry = |id, word| format!("{id} ||| {word} ||| egli= {}\n", u8::from(word == "egli"));
     folder.write("lists", (0..10).flat_map(|id| words.map(|word| entry(id, word))).collect::<String>());
     // The others are not seen equally often, but no feature knows that.
@@ -72,10 +74,10 @@ fn both_maximum_entropy_solvers_find_the_same_weights() {
 #[test]
 fn an_unreachable_reference_is_substituted_or_discarded() {
     let folder = Folder::new();
-    let list = |id, [right, wrong]: [u8; 2]| {
+    let list = |id, right: u8, wrong: u8| {
         format!("{id} ||| a b c d ||| f= {right}\n{id} ||| a x y z ||| f= {wrong}\n")
     };
-    folder.write("lists", [list(0, [1, 0]), list(1, [0, 1]), list(2, [0, 1])].concat());
+    folder.write("lists", [list(0, 1, 0), list(1, 0, 1), list(2, 0, 1)].concat());
     folder.write("ref", "a b c d\na b c e\na b c e\n");
     for (policy, sign) in [("substitute", -1.0), ("discard", 1.0)] {
         let message = stderr(&folder, &format!("{OPTIMIZE} --optimizer crf --set unreachable={policy}"));
@@ -92,7 +94,7 @@ fn an_unreachable_reference_is_substituted_or_discarded() {
 #[test]
 fn every_learner_learns_surface_features() {
     let folder = lexical();
-    for name in from_files() {
+    for name in list_optimizers() {
         folder.run(&format!("{OPTIMIZE} --optimizer {name} --features target-bigrams"));
         assert_eq!(folder.run(RERANK), folder.read("ref"), "{name}");
     }

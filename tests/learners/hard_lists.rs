@@ -24,7 +24,7 @@ fn every_step_of_a_line_search_has_the_score_of_direct_evaluation() {
         pool.merge((0..8).map(|_| (0..70).map(|_| entry()).collect()).collect());
         let steps = line_search(&pool, &Lines::new(&pool, &[1.0, 0.0]), &Lines::new(&pool, &[0.0, 1.0]), 7.0);
         assert!(steps[0].from == -7.0 && steps[steps.len() - 1].to == 7.0 && steps.len() > 3);
-        assert!(steps.windows(2).all(|two| two[0].to == two[1].from));
+        assert!(steps.windows(2).all(|pair| pair[0].to == pair[1].from));
         for step in steps {
             for share in [0.01, 0.5, 0.99] {
                 let direct = pool.score_of(pool.lists(), &[1.0, step.from + share * (step.to - step.from)]);
@@ -42,7 +42,7 @@ fn features_that_are_constant_or_frozen_keep_their_weights() {
     };
     folder.write("lists", folder.read("lists").lines().enumerate().map(extend).collect::<String>());
     folder.write("start.yaml", "{a: 0, b: 0, noise: 0.001, constant: 0.5, rounding: 0.25}");
-    for name in from_files() {
+    for name in list_optimizers() {
         folder.run(&format!("{OPTIMIZE} --optimizer {name} --weights start.yaml --freeze noise"));
         let learned = weights(&folder, "w.yaml");
         assert_eq!(
@@ -54,9 +54,11 @@ fn features_that_are_constant_or_frozen_keep_their_weights() {
     }
 }
 
-/// Candidates that get the reference's first `length` words right, but for every so many, and then ramble on.
+/// Lists with a candidate of each length. The reference has 20 words. Candidates of more than 12 words get
+/// some of them wrong, and every word after the twentieth is wrong.
 fn lists_of_lengths(lengths: &[usize]) -> Folder {
-    let (folder, mut lists) = (Folder::new(), String::new());
+    let folder = Folder::new();
+    let mut lists = String::new();
     for id in 0..40 {
         let mut random = Pcg64Mcg::seed_from_u64(id);
         for &length in lengths {
@@ -69,7 +71,7 @@ fn lists_of_lengths(lengths: &[usize]) -> Folder {
                 .map(|(at, &wrong)| if wrong { "x".into() } else { format!("w{at}") })
                 .collect();
             let fluency = random.random_range(-2.0..2.0)
-                - wrong.iter().filter(|&&it| it).count() as f64
+                - wrong.iter().filter(|&&is_wrong| is_wrong).count() as f64
                 - length as f64;
             writeln!(lists, "{id} ||| {} ||| fluency= {fluency} words= {length}", words.join(" ")).unwrap();
         }
@@ -84,7 +86,7 @@ const LENGTHS: [usize; 12] = [6, 8, 10, 12, 16, 18, 19, 20, 20, 20, 21, 22];
 #[test]
 fn short_precise_candidates_do_not_shorten_the_output() {
     let folder = lists_of_lengths(&LENGTHS);
-    for name in from_files() {
+    for name in list_optimizers() {
         folder.run(&format!("{OPTIMIZE} --optimizer {name}"));
         let ratio = folder.run(RERANK).split_whitespace().count() as f64 / 800.0;
         assert!((0.93..1.07).contains(&ratio), "{name}: {ratio}");
@@ -92,7 +94,7 @@ fn short_precise_candidates_do_not_shorten_the_output() {
 }
 
 #[test]
-fn monstrous_candidates_hardly_move_pros_weights() {
+fn very_long_candidates_hardly_move_pros_weights() {
     let [usual, with_monsters] = [&[][..], &[100; 6]].map(|monsters| {
         let folder = lists_of_lengths(&[&LENGTHS, monsters].concat());
         folder.run(&format!("{OPTIMIZE} --optimizer pro"));

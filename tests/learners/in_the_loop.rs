@@ -1,21 +1,14 @@
 //! Learners and sparse features with a search behind them.
 
+use beamtune::Result;
 use beamtune::lattice::Candidate;
 use beamtune::metrics::{self, Scorer};
 use beamtune::model::Weights;
 use beamtune::records::{Observer, SILENT};
-use beamtune::tune::{Source, TuningLoop};
-use beamtune::{Place, Result};
+use beamtune::tune::{Learner, Source, TuningLoop};
 
 use super::common::repository;
 use super::*;
-
-/// The score before tuning, and after.
-fn tune(folder: &Folder, settings: &str) -> [f64; 2] {
-    folder.run(&format!("run tiny.yaml --out run {settings}"));
-    let summary = folder.json("run/summary.json");
-    [&summary["iterations"][0]["decoded_score"], &summary["dev"]["score"]].map(|it| it.as_f64().unwrap())
-}
 
 #[test]
 fn every_learner_beats_the_noisy_channel_in_the_loop_on_any_number_of_threads() {
@@ -24,8 +17,10 @@ fn every_learner_beats_the_noisy_channel_in_the_loop_on_any_number_of_threads() 
     let early = "perceptron --set tuning.settings.unreachable=early --set tuning.settings.epochs=50";
     for name in optimizers::names().into_iter().chain([early]) {
         let [one, three] = [1, 3].map(|threads| {
-            let [before, after] =
-                tune(&folder, &format!("--threads {threads} --set tuning.optimizer={name}"));
+            folder.run(&format!("run tiny.yaml --out run --threads {threads} --set tuning.optimizer={name}"));
+            let summary = folder.json("run/summary.json");
+            let before = summary["iterations"][0]["decoded_score"].as_f64().unwrap();
+            let after = summary["dev"]["score"].as_f64().unwrap();
             assert!(after > before, "{name}: {before} to {after}");
             folder.read("run/weights.yaml")
         });
@@ -60,7 +55,8 @@ fn totals_follow_from_sparse_values_and_the_search_follows_their_weights() {
     let dense = "Distortion0: 0\nLM0: 0\nWordPenalty0: 0\nTranslationModel0: [0, 0]\nUnknownWordPenalty0: 0";
     folder.write("w.yaml", format!("{dense}\nsparse: |\n{lines}"));
 
-    let (decode, line) = ("decode --model sparse.yaml --weights w.yaml", "Mann beißt Hund a|b\n");
+    let decode = "decode --model sparse.yaml --weights w.yaml";
+    let line = "Mann beißt Hund a|b\n";
     let best = folder.pipe(decode, line);
     assert!(best.starts_with("husband") && best.contains("stings") && best.ends_with("a|b\n"), "{best}");
     assert_eq!(
@@ -109,7 +105,7 @@ fn a_training_sentence_is_translated_without_what_only_it_supplied() {
 }
 
 /// A search that hides a trap: far enough in the direction that its lists recommend, it finds only rubbish.
-struct Cliff;
+pub struct Cliff;
 
 impl Source for Cliff {
     fn len(&self) -> usize {
@@ -144,21 +140,23 @@ fn a_step_that_decodes_badly_is_taken_back_and_the_loop_recovers() {
     let scorer = Scorer::new(metrics::by_name("bleu", &Default::default()).unwrap(), &references);
     let mut start = Weights::default();
     start.push("f", &[1.0, 0.1], false);
-    for name in from_files() {
-        let optimizer =
-            &optimizers::by_name(name, beamtune::io::yaml::mapping(&Default::default()), &Place::default())
-                .unwrap();
+    for name in list_optimizers() {
+        let learner = Learner::named(name).unwrap();
         let tuner = TuningLoop {
             source: &Cliff,
             scorer: &scorer,
-            optimizer,
+            optimizer: &learner,
             k_best: 9,
             max_iterations: 25,
             seed: 1,
             observer: SILENT,
         };
         let tuned = tuner.tune(start.clone()).unwrap();
-        let scores: Vec<_> = tuned.iterations.iter().map(|it| (it.decoded_score, it.taken_back)).collect();
+        let scores: Vec<_> = tuned
+            .iterations
+            .iter()
+            .map(|iteration| (iteration.decoded_score, iteration.taken_back))
+            .collect();
         assert!(scores.iter().all(|&(score, taken_back)| score > 0.0 || taken_back), "{name}: {scores:?}");
         assert!(name != "mert" || scores[1] == (0.0, true), "the trap was missed: {scores:?}");
         assert!(tuned.best.score > scores[0].0, "{name}: {scores:?}");

@@ -5,6 +5,7 @@ mod common;
 mod from_files;
 mod hard_lists;
 mod in_the_loop;
+mod stepping;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -18,12 +19,17 @@ use rand_pcg::Pcg64Mcg;
 const OPTIMIZE: &str = "optimize --k-best lists --ref ref --out w.yaml";
 const RERANK: &str = "rerank --k-best lists --weights w.yaml";
 
-fn from_files() -> impl Iterator<Item = &'static str> {
+/// The names of the optimizers that can work on k-best files.
+fn list_optimizers() -> impl Iterator<Item = &'static str> {
     optimizers::names().into_iter().filter(|&name| name != "lattice-mert")
 }
 
 fn weights(folder: &Folder, file: &str) -> BTreeMap<String, f64> {
-    Assignment::read(&folder.path(file)).unwrap().into_iter().map(|it| (it.name, it.values[0])).collect()
+    Assignment::read(&folder.path(file))
+        .unwrap()
+        .into_iter()
+        .map(|weight| (weight.name, weight.values[0]))
+        .collect()
 }
 
 fn stderr(folder: &Folder, arguments: &str) -> String {
@@ -34,7 +40,9 @@ fn stderr(folder: &Folder, arguments: &str) -> String {
 
 /// Lists in which `2 × a - b` is highest, by a margin, for the reference, and `noise` means nothing.
 fn separable(sentences: usize) -> Folder {
-    let (folder, mut random, mut lists) = (Folder::new(), Pcg64Mcg::seed_from_u64(1), String::new());
+    let folder = Folder::new();
+    let mut random = Pcg64Mcg::seed_from_u64(1);
+    let mut lists = String::new();
     for id in 0..sentences {
         let right = random.random_range(0..4);
         for entry in 0..4 {

@@ -4,18 +4,19 @@
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Capability, Optimizer, Task, lbfgs};
+use super::shared::lbfgs;
 use crate::error::Result;
 use crate::lattice::normalize;
 use crate::metrics::Metric;
-use crate::tune::restraint::Penalty;
-use crate::tune::{List, Loss, Pool, total_loss};
+use crate::tune::learning::Penalty;
+use crate::tune::loss::{LossAndGradient, total_loss};
+use crate::tune::{Capability, List, Loss, Optimizer, Pool, Task};
 
 /// Minimum risk training, for any metric (Smith and Eisner 2006).
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ExpectedBleu {
-    /// The most steps of L-BFGS.
+    /// The most iterations of L-BFGS.
     pub iterations: u16,
 }
 
@@ -35,11 +36,10 @@ impl Optimizer for ExpectedBleu {
     }
 
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
-        // Large weights give all probability to the winners, and leave no slope to follow.
+        // Large weights give all probability to the winners, which leaves no gradient to follow.
         let start: Vec<f64> = task.start().iter().map(|weight| weight / task.scale()).collect();
-        Ok(lbfgs::minimize(task, &start, self.iterations, Penalty::new(task, 1.0), &|point| {
-            risk(task.pool, point)
-        }))
+        let objective = |point: &[f64]| risk(task.pool, point);
+        lbfgs::minimize(task, &start, self.iterations, Penalty::new(task, 1.0), &objective)
     }
 
     fn capabilities(&self) -> &'static [Capability] {
@@ -47,38 +47,45 @@ impl Optimizer for ExpectedBleu {
     }
 }
 
-/// In hundreds of points, times the number of sentences; and its gradient.
-pub(super) fn risk(pool: &Pool, point: &[f64]) -> (f64, Vec<f64>) {
-    let (lists, metric) = (pool.lists(), pool.metric());
-    let expect = |list: &List| {
-        let (mut shares, mut sum) = (list.rows().scores(point), vec![0.0; metric.width()]);
-        normalize(&mut shares);
-        shares.iter().enumerate().for_each(|(entry, &share)| list.add_statistics(&mut sum, entry, share));
+/// The risk and its gradient. The risk is the corpus score of the expected statistics, negated if higher is
+/// better, in hundreds of points, times the number of sentences.
+pub(super) fn risk(pool: &Pool, point: &[f64]) -> LossAndGradient {
+    let lists = pool.lists();
+    let metric = pool.metric();
+    let expected_statistics = |list: &List| {
+        let mut probabilities = list.rows().scores(point);
+        normalize(&mut probabilities);
+        let mut sum = vec![0.0; metric.width()];
+        for (entry, &probability) in probabilities.iter().enumerate() {
+            list.add_statistics(&mut sum, entry, probability);
+        }
         sum
     };
-    let each: Vec<Vec<f64>> = lists.par_iter().map(expect).collect();
-    let expected: Vec<f64> = (0..metric.width()).map(|i| each.iter().map(|sum| sum[i]).sum()).collect();
+    let per_sentence: Vec<Vec<f64>> = lists.par_iter().map(expected_statistics).collect();
+    let expected: Vec<f64> =
+        (0..metric.width()).map(|i| per_sentence.iter().map(|sum| sum[i]).sum()).collect();
 
-    // Near the expected statistics the metric is linear, so each entry has a gain of its own.
+    // Near the expected statistics the metric is about linear, so each entry has a gain of its own.
     let factor = metric.sign() * lists.len() as f64;
-    let slopes = slopes(metric, &expected);
-    let (_, gradient) = total_loss(lists, point, |sentence, scores| {
-        let gain =
-            |statistics: &[f64]| factor * statistics.iter().zip(&slopes).map(|(a, b)| a * b).sum::<f64>();
+    let derivatives = metric_gradient(metric, &expected);
+    let gain =
+        |statistics: &[f64]| factor * statistics.iter().zip(&derivatives).map(|(a, b)| a * b).sum::<f64>();
+    let linearised = total_loss(lists, point, |sentence, scores| {
         Loss::Metric.smooth(scores, &[], &lists[sentence].metric_scores(gain).collect::<Vec<_>>())
     });
-    (-factor * metric.score(&expected) / 100.0, gradient)
+    LossAndGradient { loss: -factor * metric.score(&expected) / 100.0, gradient: linearised.gradient }
 }
 
-/// The score's derivative by each statistic. Central differences need nothing of a metric but its score.
-fn slopes(metric: &dyn Metric, statistics: &[f64]) -> Vec<f64> {
-    let slope = |i: usize| {
-        let (step, mut moved) = (1e-6 * statistics[i].abs(), statistics.to_vec());
-        let [above, below] = [step, -step].map(|step| {
-            moved[i] = statistics[i] + step;
-            metric.score(&moved)
-        });
+/// The derivative of the score with respect to each statistic. Central differences work for any metric.
+fn metric_gradient(metric: &dyn Metric, statistics: &[f64]) -> Vec<f64> {
+    let derivative = |i: usize| {
+        let step = 1e-6 * statistics[i].abs();
+        let mut moved = statistics.to_vec();
+        moved[i] = statistics[i] + step;
+        let above = metric.score(&moved);
+        moved[i] = statistics[i] - step;
+        let below = metric.score(&moved);
         if step > 0.0 { (above - below) / (2.0 * step) } else { 0.0 }
     };
-    (0..statistics.len()).map(slope).collect()
+    (0..statistics.len()).map(derivative).collect()
 }

@@ -1,25 +1,29 @@
-//! Mini-batch gradient descent on any smooth loss. Each weight has its own rate, which falls with the
-//! gradients that it has seen (AdaGrad: Duchi, Hazan and Singer 2011; for translation, Green et al. 2013).
+//! Mini-batch gradient descent on any smooth loss. Each weight has its own learning rate, which falls as its
+//! gradients add up (AdaGrad: Duchi, Hazan and Singer 2011; for translation, Green et al. 2013).
+
+use std::num::NonZeroUsize;
 
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Capability, Optimizer, Task, online};
+use super::shared::online;
 use crate::error::Result;
-use crate::tune::Loss;
-use crate::tune::restraint::{Keeper, Penalty};
+use crate::tune::learning::{EarlyStopping, Penalty};
+use crate::tune::{Capability, Loss, Optimizer, Task};
 
-/// An epoch has about this many steps at least, or a small set would end far from its minimum.
-const LEAST_STEPS: usize = 10;
+/// Batches are cut down so that an epoch has at least about this many steps. Otherwise learning from a small
+/// set would end far from the minimum.
+const MIN_STEPS: usize = 10;
+const DEFAULT_BATCH: NonZeroUsize = NonZeroUsize::new(20).unwrap();
 
 /// Mini-batch gradient descent with AdaGrad (Duchi, Hazan and Singer 2011).
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct GradientDescent {
-    /// Passes over the sentences.
+    /// The number of passes over the sentences.
     pub epochs: u16,
     /// The most sentences per step.
-    pub batch: std::num::NonZeroUsize,
+    pub batch: NonZeroUsize,
     /// The length of each weight's first step.
     pub rate: f64,
 }
@@ -30,7 +34,7 @@ impl GradientDescent {
 
 impl Default for GradientDescent {
     fn default() -> Self {
-        Self { epochs: 20, batch: std::num::NonZeroUsize::MIN.saturating_add(19), rate: 0.05 }
+        Self { epochs: 20, batch: DEFAULT_BATCH, rate: 0.05 }
     }
 }
 
@@ -40,40 +44,48 @@ impl Optimizer for GradientDescent {
     }
 
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
-        let (lists, correct, penalty) = (task.pool.lists(), &task.answers().correct, Penalty::new(task, 0.1));
+        let lists = task.pool.lists();
+        let correct = &task.correct_entries().by_sentence;
+        let penalty = Penalty::new(task, 0.1);
         let gains: Vec<_> = lists.par_iter().map(|list| list.gains(task.pool.metric())).collect();
-        let (mut point, mut keeper) = (task.point.clone(), Keeper::of_last(task));
-        // The sum of each weight's squared gradients. An infinite one holds the weight still.
-        let (mut squares, mut gradient) = (vec![f64::INFINITY; point.len()], vec![0.0; point.len()]);
-        task.free.iter().for_each(|&i| squares[i] = 1e-4);
+        let mut point = task.point.clone();
+        let mut gradient = vec![0.0; point.len()];
+        let mut early_stopping = EarlyStopping::or_last_point(task);
+        // The sum of each weight's squared gradients. An infinite sum keeps a weight that is not free from moving.
+        let mut squares = vec![f64::INFINITY; point.len()];
+        for &i in &task.free {
+            squares[i] = 1e-4;
+        }
 
-        let batch_size = self.batch.get().min(lists.len().div_ceil(LEAST_STEPS));
+        let batch_size = self.batch.get().min(lists.len().div_ceil(MIN_STEPS));
         for epoch in 0..self.epochs {
             for batch in online::shuffled(task, epoch).chunks(batch_size) {
+                task.observer.check_cancelled()?;
                 for &sentence in batch {
                     let mut scores = lists[sentence].rows().scores(&point);
                     task.loss.smooth(&mut scores, &correct[sentence], &gains[sentence]);
                     lists[sentence].rows().add_to(&mut gradient, &scores);
                 }
-                // Only the weights of this batch are visited, however many there are in all.
-                let width = task.weights.values.len();
+                // Only the weights that occur in this batch are visited, since there may be very many in all.
+                let width = task.dense_count();
                 let terms = batch.iter().flat_map(|&sentence| lists[sentence].rows().all_sparse());
                 for i in (0..width).chain(terms.map(|term| width + term.id as usize)) {
-                    let slope = std::mem::take(&mut gradient[i]);
-                    if slope != 0.0 {
-                        squares[i] += slope * slope;
-                        point[i] -= self.rate * slope / squares[i].sqrt();
+                    let derivative = std::mem::take(&mut gradient[i]);
+                    if derivative != 0.0 {
+                        squares[i] += derivative * derivative;
+                        point[i] -= self.rate * derivative / squares[i].sqrt();
                     }
                 }
             }
-            task.free
-                .iter()
-                .for_each(|&i| point[i] = penalty.shrink(point[i], self.rate / squares[i].sqrt()));
-            if !keeper.offer(&point) {
+            for &i in &task.free {
+                point[i] = penalty.shrink(point[i], self.rate / squares[i].sqrt());
+            }
+            early_stopping.record(&point);
+            if early_stopping.should_stop() {
                 break;
             }
         }
-        Ok(keeper.finish())
+        Ok(early_stopping.finish())
     }
 
     fn losses(&self) -> &'static [Loss] {
@@ -85,6 +97,6 @@ impl Optimizer for GradientDescent {
     }
 
     fn validate(&self) -> std::result::Result<(), String> {
-        online::objection(self.epochs, "rate", self.rate).map_or(Ok(()), Err)
+        online::validate(self.epochs, "rate", self.rate)
     }
 }

@@ -1,18 +1,18 @@
 //! MERT over whole lattices (Macherey, Och, Thayer and Uszkoreit 2008).
 //!
-//! Before each line search, every path that wins anywhere on the line joins a copy of the pool. The ordinary
-//! line search is then exact for the lattices, and still knows what earlier iterations found.
+//! Before each line search, every path that wins anywhere on the line is added to a copy of the pool. The
+//! ordinary line search is then exact for the lattices, and still sees the candidates of earlier iterations.
 
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::terrain::{self, Direction, LEAST_GAIN};
-use super::{Capability, Optimizer, Task};
+use super::shared::arcs::{candidate_of_path, push_arcs};
+use super::shared::coordinate_ascent::{self, Direction, MIN_GAIN, SearchLine};
 use crate::error::Result;
-use crate::lattice::Lattice;
+use crate::lattice::{Candidate, Lattice};
 use crate::search::Decoder;
-use crate::tune::graph::{lattice_envelope, push_arcs, read_path};
-use crate::tune::{Lines, Loss, Rows, line_search};
+use crate::tune::line_search::lattice_envelope;
+use crate::tune::{Capability, Lines, Loss, Optimizer, Rows, Task, line_search};
 
 /// Minimum error rate training over whole lattices (Macherey et al. 2008).
 #[derive(Clone, Debug, Deserialize)]
@@ -20,11 +20,11 @@ use crate::tune::{Lines, Loss, Rows, line_search};
 pub struct LatticeMert {
     /// The most passes over all directions.
     pub passes: u16,
-    /// Directions beside the axes, drawn anew for each pass.
+    /// The number of directions besides the axes. They are drawn anew for each pass.
     pub random_directions: u16,
     /// The longest move of one line search, relative to the size of the weights.
     pub reach: f64,
-    /// The distance over which a line's scores are averaged, in the same unit.
+    /// The radius over which a line's scores are averaged, relative to the size of the weights.
     pub smoothing: f64,
 }
 
@@ -44,30 +44,36 @@ impl Optimizer for LatticeMert {
     }
 
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
-        let decoders = task.decoders(task.weights, "lattice-mert")?;
-        let graphs = decoders.each(0..task.pool.lists().len(), |_, decoder, line| graph(task, decoder, line));
-        let (mut pool, mut point, reach) = (task.pool.clone(), task.start(), self.reach * task.scale());
+        let decoders = task.decoders(task.weights, Self::NAME)?;
+        let search = |_, decoder: &Decoder, line: &str| SentenceLattice::new(task, decoder, line);
+        let lattices = decoders.map_until_cancelled(0..task.pool.lists().len(), task.observer, search)?;
+        let mut pool = task.pool.clone();
+        let mut point = task.start();
+        let reach = self.reach * task.scale();
         for pass in 0..self.passes {
             let mut gain = 0.0;
-            for vector in terrain::vectors(task, self.random_directions, &mut task.random(pass.into())) {
-                let (here, along) = (task.point_at(&point), task.direction(&vector));
-                let winners = |(sentence, (lattice, rows)): (usize, &(Lattice, Rows))| {
-                    let paths = lattice_envelope(lattice, &rows.scores(&here), &rows.scores(&along), reach);
-                    let text = |arcs: &[_]| decoders.of(sentence).0.restore(lattice.text(arcs));
-                    paths.iter().map(|(_, arcs)| read_path(rows, arcs, text(arcs), task)).collect()
-                };
-                pool.merge(graphs.par_iter().enumerate().map(winners).collect());
+            let mut random = task.random(pass.into());
+            for vector in coordinate_ascent::search_vectors(task, self.random_directions, &mut random) {
+                let origin = task.point_at(&point);
+                let along = task.direction(&vector);
+                let winners = lattices.par_iter().enumerate().map(|(sentence, lattice)| {
+                    task.observer.check_cancelled()?;
+                    Ok(lattice.winners(task, decoders.decoder(sentence), &origin, &along, reach))
+                });
+                pool.merge(winners.collect::<Result<_>>()?);
 
-                let (before, direction) =
-                    (terrain::height(task, &pool, &point), Direction::new(task, &pool, vector));
-                let steps = line_search(&pool, &Lines::new(&pool, &here), &direction.slopes, reach);
-                let found = terrain::best_move(task, &steps, [&point, &direction.vector], self.smoothing);
-                if let Some((distance, height)) = found.filter(|&(_, height)| height > before) {
-                    terrain::advance(&mut point, &direction.vector, distance);
-                    gain += height - before;
+                let before = coordinate_ascent::objective(task, &pool, &point);
+                let Direction { vector, slopes } = Direction::new(task, &pool, vector);
+                let steps = line_search(&pool, &Lines::new(&pool, &origin), &slopes, reach);
+                let line = SearchLine { origin: &point, vector: &vector };
+                if let Some(best) = coordinate_ascent::best_move(task, &steps, line, self.smoothing)
+                    && best.objective > before
+                {
+                    coordinate_ascent::advance(&mut point, &vector, best.distance);
+                    gain += best.objective - before;
                 }
             }
-            if gain < LEAST_GAIN {
+            if gain < MIN_GAIN {
                 break;
             }
         }
@@ -83,12 +89,41 @@ impl Optimizer for LatticeMert {
     }
 
     fn validate(&self) -> std::result::Result<(), String> {
-        terrain::objection(self.reach, self.smoothing).map_or(Ok(()), Err)
+        coordinate_ascent::validate(self.reach, self.smoothing)
     }
 }
 
-fn graph(task: &Task, decoder: &Decoder, line: &str) -> (Lattice, Rows) {
-    let (decoded, mut rows) = (decoder.search(line), Rows::new(task.weights.values.len()));
-    push_arcs(&mut rows, &decoded, task);
-    (decoded.lattice().clone(), rows)
+/// A sentence's lattice, with a row of feature values for each arc.
+struct SentenceLattice {
+    lattice: Lattice,
+    rows: Rows,
+}
+
+impl SentenceLattice {
+    fn new(task: &Task, decoder: &Decoder, line: &str) -> Self {
+        let decoded = decoder.search(line);
+        let mut rows = Rows::new(task.dense_count());
+        push_arcs(&mut rows, &decoded, task);
+        Self { lattice: decoded.lattice().clone(), rows }
+    }
+
+    /// Every path that has the highest model score somewhere within `reach` of `origin` along a direction.
+    fn winners(
+        &self,
+        task: &Task,
+        decoder: &Decoder,
+        origin: &[f64],
+        along: &[f64],
+        reach: f64,
+    ) -> Vec<Candidate> {
+        let paths =
+            lattice_envelope(&self.lattice, &self.rows.scores(origin), &self.rows.scores(along), reach);
+        paths
+            .iter()
+            .map(|path| {
+                let text = decoder.restore(self.lattice.text(&path.arcs));
+                candidate_of_path(&self.rows, &path.arcs, text, task)
+            })
+            .collect()
+    }
 }

@@ -2,18 +2,22 @@
 //! outcome, and those of one sentence share a count of 1, so the loss is convex.
 //!
 //! Both solvers reach the same weights. Generalised iterative scaling (Darroch and Ratcliff 1972) is
-//! the classic, and needs many times the passes of L-BFGS.
+//! the classic one, and needs many times as many passes as L-BFGS.
 
+use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::{Capability, Optimizer, Task, lbfgs};
+use super::shared::lbfgs::{self, Objective};
 use crate::error::{Error, Result};
 use crate::lattice::normalize;
-use crate::tune::restraint::{Keeper, Penalty};
-use crate::tune::{Loss, total_loss};
+use crate::tune::learning::{EarlyStopping, Penalty};
+use crate::tune::loss::total_loss;
+use crate::tune::{Capability, List, Loss, Optimizer, Task};
 
-/// Steps of iterative scaling that count as one iteration.
-const SCALINGS: usize = 10;
+/// This many steps of iterative scaling count as one iteration.
+const SCALINGS_PER_ITERATION: usize = 10;
+/// The number of steps of Newton's method that find one weight's change.
+const NEWTON_STEPS: usize = 5;
 
 /// Conditional maximum entropy training (Och and Ney 2002).
 #[derive(Clone, Debug, Deserialize)]
@@ -51,15 +55,17 @@ impl Optimizer for Maxent {
     }
 
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
-        let (correct, penalty) = (&task.answers().correct, Penalty::new(task, 3.0));
-        let objective =
-            |point: &[f64]| total_loss(task.pool.lists(), point, |i, scores| loss(scores, &correct[i]));
+        let correct = &task.correct_entries().by_sentence;
+        let penalty = Penalty::new(task, 3.0);
+        let objective = |point: &[f64]| {
+            total_loss(task.pool.lists(), point, |sentence, scores| loss(scores, &correct[sentence]))
+        };
         match self.solver {
-            Solver::Lbfgs => Ok(lbfgs::minimize(task, &task.start(), self.iterations, penalty, &objective)),
+            Solver::Lbfgs => lbfgs::minimize(task, &task.start(), self.iterations, penalty, &objective),
             Solver::Gis if penalty.l1 > 0.0 => {
                 Err(Error::Refused("the solver gis cannot take `l1`; lbfgs can".into()))
             }
-            Solver::Gis => Ok(self.scale_iteratively(task, penalty.l2, &objective)),
+            Solver::Gis => self.scale_iteratively(task, penalty.l2, &objective),
         }
     }
 
@@ -72,6 +78,7 @@ impl Optimizer for Maxent {
     }
 }
 
+/// The loss of one list. Overwrites each score with the loss's derivative with respect to it.
 pub(super) fn loss(scores: &mut [f64], correct: &[usize]) -> f64 {
     if correct.is_empty() {
         scores.fill(0.0);
@@ -80,66 +87,106 @@ pub(super) fn loss(scores: &mut [f64], correct: &[usize]) -> f64 {
     let share = 1.0 / correct.len() as f64;
     let observed: f64 = correct.iter().map(|&entry| share * scores[entry]).sum();
     let loss = normalize(scores) - observed;
-    correct.iter().for_each(|&entry| scores[entry] -= share);
+    for &entry in correct {
+        scores[entry] -= share;
+    }
     loss
 }
 
 impl Maxent {
     /// Each step scales a feature's expected count towards its observed one: `δ = ln(observed / expected) / C`.
     /// With a penalty there is no closed form, so Newton's method finds δ (Chen and Rosenfeld 2000).
-    fn scale_iteratively(&self, task: &Task, l2: f64, objective: lbfgs::Objective) -> Vec<f64> {
-        let (observed, limits) = observed_counts(task);
-        let (mut point, mut keeper) = (task.point.clone(), Keeper::of_last(task));
+    fn scale_iteratively(&self, task: &Task, l2: f64, objective: Objective) -> Result<Vec<f64>> {
+        let ScalingCounts { observed, bounds } = ScalingCounts::new(task);
+        let mut point = task.point.clone();
+        let mut early_stopping = EarlyStopping::or_last_point(task);
         for _ in 0..self.iterations {
-            for _ in 0..SCALINGS {
-                let (_, excess) = objective(&point);
-                for &i in task.free.iter().filter(|&&i| limits[i] > 0.0) {
-                    let (expected, c, weight) = ((observed[i] + excess[i]).max(1e-12), limits[i], point[i]);
-                    point[i] += (0..5).fold(0.0, |step: f64, _| {
-                        let grown = expected * (c * step).exp();
-                        step + ((observed[i] - grown - l2 * (weight + step)) / (c * grown + l2)).min(1.0 / c)
-                    });
+            for _ in 0..SCALINGS_PER_ITERATION {
+                task.observer.check_cancelled()?;
+                // The gradient is each feature's expected count minus its observed one.
+                let gradient = objective(&point).gradient;
+                for &i in task.free.iter().filter(|&&i| bounds[i] > 0.0) {
+                    let expected = (observed[i] + gradient[i]).max(1e-12);
+                    let bound = bounds[i];
+                    let mut change: f64 = 0.0;
+                    for _ in 0..NEWTON_STEPS {
+                        let scaled = expected * (bound * change).exp();
+                        let residual = observed[i] - scaled - l2 * (point[i] + change);
+                        change += (residual / (bound * scaled + l2)).min(1.0 / bound);
+                    }
+                    point[i] += change;
                 }
             }
-            if !keeper.offer(&point) {
+            early_stopping.record(&point);
+            if early_stopping.should_stop() {
                 break;
             }
         }
-        keeper.finish()
+        Ok(early_stopping.finish())
     }
 }
 
-/// Each feature's observed count, and its C.
+/// What iterative scaling needs to know of each feature.
 ///
-/// Iterative scaling needs values of at least 0 whose sum is at most C. Neither changes the model: values are
-/// counted from their lowest in each list, and summed in units of their feature's widest range.
-fn observed_counts(task: &Task) -> (Vec<f64>, Vec<f64>) {
-    let lists =
-        task.pool.lists().iter().zip(&task.answers().correct).filter(|(_, correct)| !correct.is_empty());
-    let (mut observed, mut ranges) = (vec![0.0; task.point.len()], vec![0.0f64; task.point.len()]);
-    let mut floors = Vec::new();
-    for (list, correct) in lists.clone() {
-        // A sparse value is 0 in the first entry.
-        let mut bounds: indexmap::IndexMap<_, _> =
-            list.rows().values(0).map(|(i, it)| (i, [it; 2])).collect();
-        for (i, value) in (1..list.len()).flat_map(|entry| list.rows().values(entry)) {
-            let [low, high] = bounds.entry(i).or_default();
-            (*low, *high) = (low.min(value), high.max(value));
+/// It needs feature values that are at least 0, and whose sum is at most C. So values are counted from their
+/// lowest in each list, and summed in units of their feature's widest range. Neither changes the model.
+struct ScalingCounts {
+    /// The feature's total value in the correct entries.
+    observed: Vec<f64>,
+    /// The constant C, in the feature's own units.
+    bounds: Vec<f64>,
+}
+
+impl ScalingCounts {
+    fn new(task: &Task) -> Self {
+        let lists = task.pool.lists().iter().zip(&task.correct_entries().by_sentence);
+        let lists = lists.filter(|(_, correct)| !correct.is_empty());
+        let mut observed = vec![0.0; task.point.len()];
+        let mut widest_ranges = vec![0.0f64; task.point.len()];
+        let mut minima_by_list = Vec::new();
+        for (list, correct) in lists.clone() {
+            for (i, value) in correct.iter().flat_map(|&entry| list.rows().values(entry)) {
+                observed[i] += value / correct.len() as f64;
+            }
+            let mut minima = Vec::new();
+            for (i, ValueRange { low, high }) in value_ranges(list) {
+                observed[i] -= low;
+                widest_ranges[i] = widest_ranges[i].max(high - low);
+                minima.push((i, low));
+            }
+            minima_by_list.push(minima);
         }
-        for (i, value) in correct.iter().flat_map(|&entry| list.rows().values(entry)) {
-            observed[i] += value / correct.len() as f64;
+
+        let mut inverse_ranges = vec![0.0; widest_ranges.len()];
+        for &i in task.free.iter().filter(|&&i| widest_ranges[i] > 0.0) {
+            inverse_ranges[i] = 1.0 / widest_ranges[i];
         }
-        for (&i, &[low, high]) in &bounds {
-            (observed[i], ranges[i]) = (observed[i] - low, ranges[i].max(high - low));
+        let mut largest_sum = 0.0f64;
+        for ((list, _), minima) in lists.zip(minima_by_list) {
+            let offset: f64 = minima.into_iter().map(|(i, low)| inverse_ranges[i] * low).sum();
+            for sum in list.rows().scores(&inverse_ranges) {
+                largest_sum = largest_sum.max(sum - offset);
+            }
         }
-        floors.push(bounds.into_iter().map(|(i, [low, _])| (i, low)).collect::<Vec<_>>());
+        Self { observed, bounds: widest_ranges.into_iter().map(|range| largest_sum * range).collect() }
     }
-    let mut per_unit = vec![0.0; ranges.len()];
-    task.free.iter().filter(|&&i| ranges[i] > 0.0).for_each(|&i| per_unit[i] = 1.0 / ranges[i]);
-    let sums = lists.zip(floors).flat_map(|((list, _), floor)| {
-        let floor: f64 = floor.into_iter().map(|(i, low)| per_unit[i] * low).sum();
-        list.rows().scores(&per_unit).into_iter().map(move |sum| sum - floor)
-    });
-    let most = sums.fold(0.0, f64::max);
-    (observed, ranges.into_iter().map(|range| most * range).collect())
+}
+
+#[derive(Default)]
+struct ValueRange {
+    low: f64,
+    high: f64,
+}
+
+/// The lowest and highest value of each feature in a list, by the position of its weight.
+fn value_ranges(list: &List) -> IndexMap<usize, ValueRange> {
+    let mut ranges: IndexMap<_, _> =
+        list.rows().values(0).map(|(i, value)| (i, ValueRange { low: value, high: value })).collect();
+    for (i, value) in (1..list.len()).flat_map(|entry| list.rows().values(entry)) {
+        // A sparse value is 0 in the first entry, so its range starts out at 0.
+        let range = ranges.entry(i).or_default();
+        range.low = range.low.min(value);
+        range.high = range.high.max(value);
+    }
+    ranges
 }

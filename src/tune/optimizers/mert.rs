@@ -1,39 +1,40 @@
 //! Minimum error rate training (Och 2003), with random directions (Cer, Jurafsky and Manning 2008).
 //!
-//! A climb takes exact line searches in turn, along each axis and some random directions, until none
-//! gains. Random restarts lie around the current weights, where the pool knows what decoding would find
-//! (Moore and Quirk 2008). The first passes climb a smoothed surface, which carries them over small peaks.
+//! An ascent does exact line searches along each axis and some random directions in turn, until none gains.
+//! Random restarts begin near the current weights, where the pool predicts what decoding would find (Moore
+//! and Quirk 2008). The first passes of an ascent work on smoothed scores, which carries it over small peaks.
 
+use rand::Rng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::exhibits::BestLineSearch;
-use super::terrain::{self, Direction, LEAST_GAIN, random_vector};
-use super::{Optimizer, Task};
+use super::shared::coordinate_ascent::{self, Direction, MIN_GAIN, SearchLine, random_vector};
+use super::shared::trace::LineSearchTrace;
 use crate::error::Result;
-use crate::tune::{Lines, first_best, line_search};
+use crate::tune::{Lines, Optimizer, Task, first_best, line_search};
 
-/// Unmoved weights end the loop, so other directions are tried before they are left so.
+/// The loop stops if the weights do not move, so this many sets of directions are tried before giving up.
 const ATTEMPTS: usize = 3;
-/// The passes of a climb that are annealed. The smoothing halves from each to the next.
-const HOT_PASSES: i32 = 3;
+/// The number of passes of an ascent that are annealed. The smoothing halves from each to the next.
+const ANNEALED_PASSES: i32 = 3;
 
 /// Minimum error rate training (Och 2003).
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Mert {
-    /// Climbs from random points, beside the one from the current weights.
+    /// The number of ascents from random points, besides the one from the current weights.
+    /// The default is 1 in the tuning loop, and 5 on fixed lists.
     pub restarts: Option<u16>,
-    /// Directions beside the axes.
+    /// The number of directions besides the axes. The default is 14 in the tuning loop, and 28 on fixed lists.
     pub random_directions: Option<u16>,
     /// The longest move of one line search, relative to the size of the weights.
     pub reach: f64,
-    /// The distance over which a line's scores are averaged, in the same unit.
+    /// The radius over which a line's scores are averaged, relative to the size of the weights.
     pub smoothing: f64,
-    /// How far from the current weights a restart begins, in the same unit.
+    /// How far from the current weights a restart begins, relative to their size.
     pub spread: f64,
-    /// The smoothing of a climb's first pass, in the same unit.
+    /// The smoothing of an ascent's first pass, relative to the size of the weights.
     pub annealing: f64,
 }
 
@@ -60,81 +61,103 @@ impl Optimizer for Mert {
     }
 
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
-        let mut attempts =
-            (0..if task.is_final { 1 } else { ATTEMPTS }).map(|attempt| self.attempt(task, attempt));
-        Ok(attempts.find(|point| *point != task.start()).unwrap_or_else(|| task.start()))
+        let start = task.start();
+        let attempts = if task.is_final { 1 } else { ATTEMPTS };
+        for attempt in 0..attempts {
+            let point = self.attempt(task, attempt)?;
+            if point != start {
+                return Ok(point);
+            }
+        }
+        Ok(start)
     }
 
     fn validate(&self) -> std::result::Result<(), String> {
-        let is_sound = [self.spread, self.annealing].iter().all(|size| (0.0..=1e3).contains(size));
-        terrain::objection(self.reach, self.smoothing)
-            .or((!is_sound).then(|| "`spread` and `annealing` must be from 0 to 1000".into()))
-            .map_or(Ok(()), Err)
+        coordinate_ascent::validate(self.reach, self.smoothing)?;
+        if ![self.spread, self.annealing].iter().all(|size| (0.0..=1e3).contains(size)) {
+            return Err("`spread` and `annealing` must be from 0 to 1000".into());
+        }
+        Ok(())
     }
 }
 
 impl Mert {
-    /// The highest point that any climb reaches along one draw of directions.
-    fn attempt(&self, task: &Task, attempt: usize) -> Vec<f64> {
+    /// Draws one set of directions, and returns the best point that any ascent along them reaches.
+    fn attempt(&self, task: &Task, attempt: usize) -> Result<Vec<f64>> {
         let stream = |number: usize| task.random(attempt << 20 | number);
-        let (start, width) = (task.start(), task.free.len());
-        // Each iteration of the loop climbs on from the last, so only a single call needs to be thorough.
-        let (restarts, random_directions) = if task.is_final { (5, 28) } else { (1, 14) };
-        let restarts = self.restarts.unwrap_or(restarts);
-        let vectors =
-            terrain::vectors(task, self.random_directions.unwrap_or(random_directions), &mut stream(0));
+        let start = task.start();
+        // Each iteration of the loop goes on from the last, so only a call on its own needs to be thorough.
+        let restarts = self.restarts.unwrap_or(if task.is_final { 5 } else { 1 });
+        let random_directions = self.random_directions.unwrap_or(if task.is_final { 28 } else { 14 });
         let directions: Vec<Direction> =
-            vectors.into_par_iter().map(|vector| Direction::new(task, task.pool, vector)).collect();
+            coordinate_ascent::search_vectors(task, random_directions, &mut stream(0))
+                .into_par_iter()
+                .map(|vector| {
+                    task.observer.check_cancelled()?;
+                    Ok(Direction::new(task, task.pool, vector))
+                })
+                .collect::<Result<_>>()?;
 
-        let climb = |restart: usize| {
+        // Restart 0 is the ascent from the current weights.
+        let ascend_from = |restart: usize| {
             let mut random = stream(1 + restart);
             let distance = if restart == 0 { 0.0 } else { self.spread * task.scale() };
-            let point =
-                start.iter().zip(random_vector(&mut random, width)).map(|(w, offset)| w + distance * offset);
-            let mut exhibit = BestLineSearch::default();
-            let top = self.climb(task, point.collect(), &directions, &mut random, &mut exhibit);
+            let mut point = start.clone();
+            coordinate_ascent::advance(&mut point, &random_vector(&mut random, start.len()), distance);
+            let trace = self.ascend(task, &mut point, &directions, &mut random)?;
             if restart == 0 {
-                exhibit.show(task);
+                trace.report(task);
             }
-            top
+            Ok(point)
         };
-        // The start comes first, so that only a real gain moves the weights.
-        let mut points = vec![start.clone()];
-        points.par_extend((0..usize::from(restarts) + 1).into_par_iter().map(climb));
-        let gains = points.iter().map(|point| terrain::height(task, task.pool, point));
-        points.swap_remove(first_best(gains))
+        let mut points: Vec<Vec<f64>> =
+            (0..usize::from(restarts) + 1).into_par_iter().map(ascend_from).collect::<Result<_>>()?;
+        // The start comes first and so wins a tie. Only a real gain moves the weights.
+        points.insert(0, start);
+        let best =
+            first_best(points.iter().map(|point| coordinate_ascent::objective(task, task.pool, point)));
+        Ok(points.swap_remove(best))
     }
 
-    fn climb(
+    /// Moves `point` by line searches along the directions, in random order, until a whole pass gains too little.
+    fn ascend(
         &self,
         task: &Task,
-        mut point: Vec<f64>,
+        point: &mut [f64],
         directions: &[Direction],
-        random: &mut impl rand::Rng,
-        exhibit: &mut BestLineSearch,
-    ) -> Vec<f64> {
-        let mut heights = Lines::new(task.pool, &task.point_at(&point));
+        random: &mut impl Rng,
+    ) -> Result<LineSearchTrace> {
+        let mut trace = LineSearchTrace::default();
+        let mut heights = Lines::new(task.pool, &task.point_at(point));
         let mut order: Vec<&Direction> = directions.iter().collect();
-        let mut best = f64::NEG_INFINITY;
+        let mut objective = f64::NEG_INFINITY;
         for pass in 0.. {
-            let (before, is_hot) = (best, pass < HOT_PASSES && self.annealing > self.smoothing);
-            let smoothing =
-                if is_hot { self.smoothing.max(self.annealing * 0.5f64.powi(pass)) } else { self.smoothing };
+            let before = objective;
+            let is_annealed = pass < ANNEALED_PASSES && self.annealing > self.smoothing;
+            let smoothing = if is_annealed {
+                self.smoothing.max(self.annealing * 0.5f64.powi(pass))
+            } else {
+                self.smoothing
+            };
             order.shuffle(random);
             for Direction { vector, slopes } in &order {
+                task.observer.check_cancelled()?;
+                let line = SearchLine { origin: point, vector };
                 let steps = line_search(task.pool, &heights, slopes, self.reach * task.scale());
-                let found = terrain::best_move(task, &steps, [&point, vector], smoothing);
-                if let Some((distance, height)) = found.filter(|&(_, height)| is_hot || height > best) {
-                    best = height;
-                    exhibit.offer(task, [&point, vector], &steps, distance);
-                    heights.shift(slopes, distance);
-                    terrain::advance(&mut point, vector, distance);
+                if let Some(best) = coordinate_ascent::best_move(task, &steps, line, smoothing)
+                    && (is_annealed || best.objective > objective)
+                {
+                    objective = best.objective;
+                    trace.record(task, line, &steps, best.distance);
+                    heights.shift(slopes, best.distance);
+                    coordinate_ascent::advance(point, vector, best.distance);
                 }
             }
-            if !is_hot && (best - before < LEAST_GAIN || best == before) {
+            // The second test is for an objective that is still infinite, whose difference is not a number.
+            if !is_annealed && (objective - before < MIN_GAIN || objective == before) {
                 break;
             }
         }
-        point
+        Ok(trace)
     }
 }

@@ -1,31 +1,31 @@
 //! Batch MIRA (Cherry and Foster 2012): for each sentence in turn, move the weights as little as will put
 //! the *hope* ahead of the *fear* by the difference of their gains.
 //!
-//! Hope is the entry with the most score plus gain, and fear that with the most score less gain (Chiang 2012),
-//! so the derivation to learn from is latent. An entry's gain is what it adds to the corpus score of recent
-//! winners, which keeps the output's length right.
+//! The hope is the entry with the highest model score plus gain, and the fear is the one with the highest
+//! model score minus gain (Chiang 2012), so the derivation to learn from is latent. An entry's gain is the
+//! corpus score that it has together with a *background* of recent winners, which keeps the output's length right.
 
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::online::{self, Averaged};
-use super::{Capability, Optimizer, Task};
+use super::shared::online::{self, AveragedWeights};
 use crate::error::Result;
-use crate::tune::restraint::{Keeper, Penalty};
-use crate::tune::{List, first_best};
+use crate::tune::learning::{EarlyStopping, Penalty};
+use crate::tune::{Capability, List, Optimizer, Task, first_best};
 
 /// About this many recent winners make up the background.
-const MEMORY: usize = 1000;
-/// It is renewed in so many blocks. While one is learned from, other threads work out the gains of the next.
+const MAX_BACKGROUND_SIZE: usize = 1000;
+/// Sentences are taken in blocks, this many to a background. While the weights learn from one block, other
+/// threads compute the gains of the next.
 const BLOCKS: f64 = 16.0;
-/// The margin that is asked for one point of a sentence's gain.
+/// The margin in model score that is required for each point of a sentence's gain.
 const MARGIN_PER_POINT: f64 = 0.15;
 
 /// Batch MIRA (Cherry and Foster 2012).
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Mira {
-    /// Passes over the sentences.
+    /// The number of passes over the sentences.
     pub epochs: u16,
     /// The longest step, which the paper calls C.
     pub max_step: f64,
@@ -48,35 +48,48 @@ impl Optimizer for Mira {
 
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let lists = task.pool.lists();
-        let memory = lists.len().min(MEMORY) as f64;
+        let background_size = lists.len().min(MAX_BACKGROUND_SIZE) as f64;
         let mut background = task.pool.sum(&task.pool.winners(task.weights));
-        background.iter_mut().for_each(|sum| *sum *= memory / lists.len() as f64);
+        for sum in &mut background {
+            *sum *= background_size / lists.len() as f64;
+        }
         let gains_of = |block: &[usize], background: &[f64]| -> Vec<_> {
-            block.par_iter().map(|&sentence| gains(task, &lists[sentence], background, memory)).collect()
+            block
+                .par_iter()
+                .map(|&sentence| gains(task, &lists[sentence], background, background_size))
+                .collect()
         };
 
-        let (mut weights, mut keeper) = (Averaged::new(task), Keeper::of_best(task));
+        let mut weights = AveragedWeights::new(task);
+        let mut early_stopping = EarlyStopping::or_best_on_pool(task);
         for epoch in 0..self.epochs {
             let order = online::shuffled(task, epoch);
-            let mut blocks = order.chunks((memory / BLOCKS).ceil() as usize);
+            let mut blocks = order.chunks((background_size / BLOCKS).ceil() as usize);
             let mut block = blocks.next().unwrap_or_default();
-            let mut ready = gains_of(block, &background);
+            let mut block_gains = gains_of(block, &background);
             while !block.is_empty() {
-                let (next, lagging) = (blocks.next().unwrap_or_default(), background.clone());
+                task.observer.check_cancelled()?;
+                let next_block = blocks.next().unwrap_or_default();
+                let background_before = background.clone();
                 let learn = || {
-                    for (&sentence, gains) in block.iter().zip(&ready) {
+                    for (&sentence, gains) in block.iter().zip(&block_gains) {
                         let winner = self.update(&mut weights, &lists[sentence], gains);
-                        background.iter_mut().for_each(|sum| *sum *= 1.0 - 1.0 / memory);
+                        for sum in &mut background {
+                            *sum *= 1.0 - 1.0 / background_size;
+                        }
                         lists[sentence].add_statistics(&mut background, winner, 1.0);
                     }
                 };
-                (ready, block) = (rayon::join(learn, || gains_of(next, &lagging)).1, next);
+                let ((), next_gains) = rayon::join(learn, || gains_of(next_block, &background_before));
+                block = next_block;
+                block_gains = next_gains;
             }
-            if !keeper.offer(&weights.end_epoch(Penalty::new(task, 1.0), self.max_step)) {
+            early_stopping.record(&weights.end_epoch(Penalty::new(task, 1.0), self.max_step));
+            if early_stopping.should_stop() {
                 break;
             }
         }
-        Ok(keeper.finish())
+        Ok(early_stopping.finish())
     }
 
     fn capabilities(&self) -> &'static [Capability] {
@@ -84,34 +97,37 @@ impl Optimizer for Mira {
     }
 
     fn validate(&self) -> std::result::Result<(), String> {
-        online::objection(self.epochs, "max_step", self.max_step).map_or(Ok(()), Err)
+        online::validate(self.epochs, "max_step", self.max_step)
     }
 }
 
 impl Mira {
     /// Learns from one sentence, and returns the entry that was its winner.
-    fn update(&self, weights: &mut Averaged, list: &List, gains: &[f64]) -> usize {
+    fn update(&self, weights: &mut AveragedWeights, list: &List, gains: &[f64]) -> usize {
         let scores = list.rows().scores(&weights.point);
-        let [hope, fear] =
-            [1.0, -1.0].map(|sign| first_best(scores.iter().zip(gains).map(|(s, gain)| s + sign * gain)));
-        let shortfall = (gains[hope] - gains[fear]) - (scores[hope] - scores[fear]);
-        if shortfall > 0.0 {
-            let change = weights.difference(list.rows(), [hope, fear]);
-            let square: f64 = change.iter().map(|(_, value)| value * value).sum();
-            weights.add(&change, self.max_step.min(shortfall / square));
+        let hope = first_best(scores.iter().zip(gains).map(|(score, gain)| score + gain));
+        let fear = first_best(scores.iter().zip(gains).map(|(score, gain)| score - gain));
+        let hinge_loss = (gains[hope] - gains[fear]) - (scores[hope] - scores[fear]);
+        if hinge_loss > 0.0 {
+            let change = weights.difference(list.rows(), hope, fear);
+            let squared_norm: f64 = change.iter().map(|(_, value)| value * value).sum();
+            weights.add(&change, self.max_step.min(hinge_loss / squared_norm));
         }
         weights.tick();
         first_best(scores)
     }
 }
 
-fn gains(task: &Task, list: &List, background: &[f64], memory: f64) -> Vec<f64> {
-    let background = Vec::from_iter(background.iter().map(|sum| sum * (1.0 - 1.0 / memory)));
-    let (metric, mut sum) = (task.pool.metric(), background.clone());
-    let factor = metric.sign() * memory * MARGIN_PER_POINT;
+/// The gain of each entry, in units of model score, when it takes one sentence's place in the background.
+fn gains(task: &Task, list: &List, background: &[f64], background_size: f64) -> Vec<f64> {
+    let background = Vec::from_iter(background.iter().map(|sum| sum * (1.0 - 1.0 / background_size)));
+    let metric = task.pool.metric();
+    let mut sum = background.clone();
+    let factor = metric.sign() * background_size * MARGIN_PER_POINT;
     let gain = |entry| {
-        let parts = background.iter().zip(list.statistics(entry));
-        sum.iter_mut().zip(parts).for_each(|(sum, (rest, &own))| *sum = rest + f64::from(own));
+        for ((sum, others), &own) in sum.iter_mut().zip(&background).zip(list.statistics(entry)) {
+            *sum = others + f64::from(own);
+        }
         factor * metric.score(&sum)
     };
     (0..list.len()).map(gain).collect()

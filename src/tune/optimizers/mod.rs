@@ -15,7 +15,7 @@ mod mira;
 mod perceptron;
 mod powell;
 mod pro;
-pub(super) mod shared;
+mod shared;
 mod simplex;
 #[cfg(test)]
 mod tests;
@@ -24,8 +24,6 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use self::shared::{exhibits, lbfgs, online, terrain};
-use super::{Capability, Task};
 pub use crf::Crf;
 pub use expected_bleu::ExpectedBleu;
 pub use gradient_descent::GradientDescent;

@@ -6,21 +6,21 @@
 
 use serde::Deserialize;
 
-use super::online::{self, Averaged};
-use super::{Capability, Optimizer, Task};
+use super::shared::online::{self, AveragedWeights};
 use crate::error::Result;
-use crate::tune::loss::best_of;
-use crate::tune::restraint::{Keeper, Penalty};
-use crate::tune::{Loss, Rows, Unreachable, first_best};
+use crate::tune::learning::{EarlyStopping, Penalty};
+use crate::tune::pool::first_best_among;
+use crate::tune::{Capability, Loss, Optimizer, Rows, Task, Unreachable, first_best};
 
-/// Sentences that are decoded side by side between early updates (Zhao and Huang 2013).
-const BATCH: usize = 24;
+/// With early update, this many sentences are decoded in parallel between updates (Zhao and Huang 2013).
+const BATCH_SIZE: usize = 24;
 
 /// The averaged structured perceptron (Collins 2002).
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Perceptron {
-    /// Passes over the sentences: by default 20, or 1 with early update, which decodes in each.
+    /// The number of passes over the sentences. The default is 20, or 1 with early update, since that
+    /// decodes the sentences in each pass.
     pub epochs: Option<u16>,
     /// The size of an update, relative to that of the starting weights.
     pub rate: f64,
@@ -42,20 +42,28 @@ impl Optimizer for Perceptron {
     }
 
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
-        let (mut weights, mut keeper) = (Averaged::new(task), Keeper::of_best(task));
-        let (rate, is_early) = (self.rate * task.scale(), task.learning.unreachable == Unreachable::Early);
+        let mut weights = AveragedWeights::new(task);
+        let mut early_stopping = EarlyStopping::or_best_on_pool(task);
+        let rate = self.rate * task.scale();
+        let is_early = task.settings.unreachable == Unreachable::Early;
         for epoch in 0..self.epochs.unwrap_or(if is_early { 1 } else { 20 }) {
+            task.observer.check_cancelled()?;
             let order = online::shuffled(task, epoch);
             if is_early {
-                order.chunks(BATCH).try_for_each(|batch| update_early(task, &mut weights, batch, rate))?;
+                for batch in order.chunks(BATCH_SIZE) {
+                    update_early(task, &mut weights, batch, rate)?;
+                }
             } else {
-                order.into_iter().for_each(|sentence| update(task, &mut weights, sentence, rate));
+                for sentence in order {
+                    update(task, &mut weights, sentence, rate);
+                }
             }
-            if !keeper.offer(&weights.end_epoch(Penalty::new(task, 1.0), rate)) {
+            early_stopping.record(&weights.end_epoch(Penalty::new(task, 1.0), rate));
+            if early_stopping.should_stop() {
                 break;
             }
         }
-        Ok(keeper.finish())
+        Ok(early_stopping.finish())
     }
 
     fn losses(&self) -> &'static [Loss] {
@@ -67,36 +75,41 @@ impl Optimizer for Perceptron {
     }
 
     fn validate(&self) -> std::result::Result<(), String> {
-        online::objection(self.epochs.unwrap_or(1), "rate", self.rate).map_or(Ok(()), Err)
+        online::validate(self.epochs.unwrap_or(1), "rate", self.rate)
     }
 }
 
-fn update(task: &Task, weights: &mut Averaged, sentence: usize, rate: f64) {
-    let (rows, correct) = (task.pool.lists()[sentence].rows(), &task.answers().correct[sentence]);
+/// Learns from one sentence's list.
+fn update(task: &Task, weights: &mut AveragedWeights, sentence: usize, rate: f64) {
+    let rows = task.pool.lists()[sentence].rows();
+    let correct = &task.correct_entries().by_sentence[sentence];
     let scores = rows.scores(&weights.point);
     let winner = first_best(scores.iter().copied());
     if !correct.is_empty() && !correct.contains(&winner) {
-        weights.add(&weights.difference(rows, [best_of(correct, &scores), winner]), rate);
+        weights.add(&weights.difference(rows, first_best_among(correct, &scores), winner), rate);
     }
     weights.tick();
 }
 
+/// Decodes a batch, and learns from each point at which the search lost a reference.
+///
 /// Where the model cannot produce a reference at all, the closest candidate is followed in its place.
-fn update_early(task: &Task, weights: &mut Averaged, batch: &[usize], rate: f64) -> Result<()> {
-    let decoders = task.decoders(&task.with_free(&task.free_of(&weights.point)), "early update")?;
-    let lost = decoders.each(batch.to_vec(), |sentence, decoder, line| {
+fn update_early(task: &Task, weights: &mut AveragedWeights, batch: &[usize], rate: f64) -> Result<()> {
+    let decoders = task.decoders(&task.weights_at(&task.free_of(&weights.point)), "early update")?;
+    let lost = decoders.map_until_cancelled(batch.to_vec(), task.observer, |sentence, decoder, line| {
         task.targets(sentence, true)
             .find_map(|text| decoder.lost_prefix(line, &decoder.prepare_target(text)).ok())?
-    });
+    })?;
     for prefixes in lost.into_iter().flatten() {
-        let mut rows = Rows::new(task.weights.values.len());
+        // Row 0 is the reference's prefix, and row 1 is the prefix that beat it.
+        let mut rows = Rows::new(task.dense_count());
         for prefix in prefixes {
             let dense: Vec<f32> = prefix.values.iter().map(|&value| value as f32).collect();
             rows.push(&dense, &task.terms(prefix.sparse.iter()));
         }
-        // The future cost can rank a prefix too low that the weights do not. That is no fault of theirs.
+        // If the weights prefer the reference's prefix, the future cost estimate lost it, and they need no update.
         if rows.scores(&weights.point).is_sorted() {
-            weights.add(&weights.difference(&rows, [0, 1]), rate / (BATCH as f64).sqrt());
+            weights.add(&weights.difference(&rows, 0, 1), rate / (BATCH_SIZE as f64).sqrt());
         }
     }
     weights.tick();

@@ -1,14 +1,14 @@
-//! Powell's method (Powell 1964), with Och's exact line search. A pass moves one weight at a time. Its whole
-//! move then becomes a direction, in place of the one that gained most, which that move already holds.
+//! Powell's method (Powell 1964), with Och's exact line search.
+//!
+//! The first pass moves one weight at a time. The total move of each pass then becomes a new direction. It
+//! replaces the direction that gained most, since that one makes up much of the new direction.
 
 use serde::Deserialize;
 
-use super::exhibits::BestLineSearch;
-use super::terrain::{self, Direction, LEAST_GAIN};
-use super::{Optimizer, Task};
+use super::shared::coordinate_ascent::{self, Direction, MIN_GAIN, SearchLine, normalized, unit_vector};
+use super::shared::trace::LineSearchTrace;
 use crate::error::Result;
-use crate::tune::task::norm;
-use crate::tune::{Lines, first_best, line_search};
+use crate::tune::{Lines, Optimizer, Task, first_best, line_search};
 
 /// Powell's method with an exact line search (Powell 1964).
 #[derive(Clone, Debug, Deserialize)]
@@ -16,7 +16,7 @@ use crate::tune::{Lines, first_best, line_search};
 pub struct Powell {
     /// The longest move of one line search, relative to the size of the weights.
     pub reach: f64,
-    /// The distance over which a line's scores are averaged, in the same unit.
+    /// The radius over which a line's scores are averaged, relative to the size of the weights.
     pub smoothing: f64,
 }
 
@@ -36,38 +36,46 @@ impl Optimizer for Powell {
     }
 
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
-        let (pool, mut point) = (task.pool, task.start());
-        let axes = terrain::vectors(task, 0, &mut task.random(0));
-        let mut directions: Vec<_> = axes.into_iter().map(|axis| Direction::new(task, pool, axis)).collect();
-        let (mut heights, mut best) = (Lines::new(pool, &task.point), terrain::height(task, pool, &point));
-        let mut exhibit = BestLineSearch::default();
-        let mut climb = |point: &mut Vec<f64>, Direction { vector, slopes }: &Direction| {
+        let pool = task.pool;
+        let mut point = task.start();
+        let axes = (0..point.len()).map(|axis| unit_vector(axis, point.len()));
+        let mut directions: Vec<_> = axes.map(|axis| Direction::new(task, pool, axis)).collect();
+        let mut heights = Lines::new(pool, &task.point);
+        let mut objective = coordinate_ascent::objective(task, pool, &point);
+        let mut trace = LineSearchTrace::default();
+        // Moves the point to the best place along a direction, and returns the gain.
+        let mut search = |point: &mut [f64], Direction { vector, slopes }: &Direction| -> Result<f64> {
+            task.observer.check_cancelled()?;
+            let line = SearchLine { origin: point, vector };
             let steps = line_search(pool, &heights, slopes, self.reach * task.scale());
-            let found = terrain::best_move(task, &steps, [point, vector], self.smoothing);
-            found.filter(|&(_, height)| height > best).map_or(0.0, |(distance, height)| {
-                exhibit.offer(task, [point, vector], &steps, distance);
-                heights.shift(slopes, distance);
-                terrain::advance(point, vector, distance);
-                height - std::mem::replace(&mut best, height)
-            })
+            let best = coordinate_ascent::best_move(task, &steps, line, self.smoothing);
+            let Some(best) = best.filter(|best| best.objective > objective) else { return Ok(0.0) };
+            trace.record(task, line, &steps, best.distance);
+            heights.shift(slopes, best.distance);
+            coordinate_ascent::advance(point, vector, best.distance);
+            let gain = best.objective - objective;
+            objective = best.objective;
+            Ok(gain)
         };
         loop {
             let before = point.clone();
-            let gains: Vec<f64> = directions.iter().map(|direction| climb(&mut point, direction)).collect();
-            if gains.iter().sum::<f64>() < LEAST_GAIN {
-                exhibit.show(task);
+            let mut gains = Vec::new();
+            for direction in &directions {
+                gains.push(search(&mut point, direction)?);
+            }
+            if gains.iter().sum::<f64>() < MIN_GAIN {
+                trace.report(task);
                 return Ok(point);
             }
-            let moved: Vec<f64> = point.iter().zip(before).map(|(new, old)| new - old).collect();
-            let length = norm(&moved).max(f64::MIN_POSITIVE);
-            let whole = Direction::new(task, pool, moved.iter().map(|along| along / length).collect());
-            climb(&mut point, &whole);
+            let total_move = point.iter().zip(before).map(|(new, old)| new - old).collect();
+            let new_direction = Direction::new(task, pool, normalized(total_move));
+            search(&mut point, &new_direction)?;
             directions.remove(first_best(gains));
-            directions.push(whole);
+            directions.push(new_direction);
         }
     }
 
     fn validate(&self) -> std::result::Result<(), String> {
-        terrain::objection(self.reach, self.smoothing).map_or(Ok(()), Err)
+        coordinate_ascent::validate(self.reach, self.smoothing)
     }
 }

@@ -1,36 +1,40 @@
 //! Pairwise ranking optimisation (Hopkins and May 2011): sample pairs of one sentence's candidates, and
 //! learn by logistic regression which of two is better.
 //!
-//! As published it has two faults of length. It shortens the output, since sentence-level BLEU is smoothed in
-//! its precisions only; the metric's tuning score smooths the brevity penalty too (Nakov, Guzmán and Vogel
-//! 2012). And it learns mostly from monstrously long candidates, which make the pairs that differ most;
-//! here they are left out, and pairs are kept as they are drawn (Nakov, Guzmán and Vogel 2013).
+//! The published method has two problems with length, and this one differs in both. First, it shortens the
+//! output, because sentence-level BLEU is smoothed in its precisions only. Here the metric's tuning score
+//! smooths the brevity penalty too (Nakov, Guzmán and Vogel 2012). Second, it keeps the pairs that differ
+//! most, and so learns mostly from very long candidates, or "monsters". Here those are left out, and pairs
+//! are kept in the order in which they are drawn (Nakov, Guzmán and Vogel 2013).
 
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Capability, Optimizer, Task, exhibits, lbfgs};
+use super::shared::lbfgs;
+use super::shared::trace::{self, RankedPair};
 use crate::error::Result;
-use crate::tune::restraint::Penalty;
-use crate::tune::{List, Rows, first_best, log_odds_loss, total_loss};
+use crate::tune::learning::Penalty;
+use crate::tune::loss::{LogisticLoss, total_loss};
+use crate::tune::{Capability, List, Optimizer, Rows, Task, first_best};
 
-/// Draws for each pair that is wanted.
-const PATIENCE: usize = 100;
-/// A uniform share, raised to this power, picks a rank. The order at the top of a list matters most.
-const FOCUS: i32 = 3;
-/// A candidate with more than this many times the characters of its sentence's best one is a monster.
-const MONSTROUS: usize = 2;
+/// Sampling gives up after this many draws for each pair that is wanted.
+const DRAWS_PER_PAIR: usize = 100;
+/// A uniform number from 0 to 1, raised to this power, picks a rank. That favours the top of a list, where
+/// the order matters most.
+const RANK_EXPONENT: i32 = 3;
+/// A candidate that is more than this many times as long as its sentence's oracle is left out.
+const MAX_LENGTH_RATIO: usize = 2;
 
 /// Pairwise ranking optimisation (Hopkins and May 2011).
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Pro {
-    /// Pairs per sentence.
+    /// The number of pairs to sample for each sentence.
     pub pairs: u16,
-    /// The points by which a pair's metric scores must differ.
+    /// The metric scores of a pair must differ by more than this many points.
     pub least_difference: f64,
-    /// The share of the new weights when they are mixed with the old.
+    /// The share of the new weights when the loop mixes them with the old ones.
     pub interpolation: f64,
 }
 
@@ -52,17 +56,19 @@ impl Optimizer for Pro {
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let sentences = (0..task.pool.lists().len()).into_par_iter();
         let sampled: Vec<_> = sentences.map(|sentence| self.sample(task, sentence)).collect();
-        // A row is a better candidate's values less a worse one's.
+        // A row is a better candidate's values minus a worse one's.
         let differences = |(sentence, list): (usize, &List)| {
-            let mut rows = Rows::new(task.weights.values.len());
-            sampled[sentence].iter().for_each(|&pair| rows.push_difference(list.rows(), pair));
+            let mut rows = Rows::new(task.dense_count());
+            for pair in &sampled[sentence] {
+                rows.push_difference(list.rows(), pair.better, pair.worse);
+            }
             rows
         };
         let pairs: Vec<_> = task.pool.lists().par_iter().enumerate().map(differences).collect();
         let objective = |point: &[f64]| total_loss(&pairs, point, |_, margins| loss(margins));
         let fitted =
-            lbfgs::minimize(task, &vec![0.0; task.free.len()], 50, Penalty::new(task, 100.0), &objective);
-        exhibits::show_pairs(task, &sampled, &fitted);
+            lbfgs::minimize(task, &vec![0.0; task.free.len()], 50, Penalty::new(task, 100.0), &objective)?;
+        trace::report_pairs(task, &sampled, &fitted);
         Ok(fitted)
     }
 
@@ -75,37 +81,53 @@ impl Optimizer for Pro {
     }
 
     fn validate(&self) -> std::result::Result<(), String> {
-        (self.pairs == 0).then(|| "`pairs` must be above 0".into()).map_or(Ok(()), Err)
+        if self.pairs == 0 {
+            return Err("`pairs` must be above 0".into());
+        }
+        Ok(())
     }
 }
 
 impl Pro {
-    /// Pairs of a sentence's entries, the better first.
-    fn sample(&self, task: &Task, sentence: usize) -> Vec<[usize; 2]> {
+    /// Draws pairs of a sentence's entries whose metric scores differ enough.
+    fn sample(&self, task: &Task, sentence: usize) -> Vec<RankedPair> {
         let list = &task.pool.lists()[sentence];
         let gains = list.gains(task.pool.metric());
-        let longest = MONSTROUS * list.text(first_best(gains.iter().copied())).len().max(8);
+        let longest = MAX_LENGTH_RATIO * list.text(first_best(gains.iter().copied())).len().max(8);
         let mut entries: Vec<usize> =
             (0..list.len()).filter(|&entry| list.text(entry).len() <= longest).collect();
         let scores = list.rows().scores(&task.point);
         entries.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
 
         let mut random = task.random(sentence);
-        let mut draw = |()| entries[(random.random::<f64>().powi(FOCUS) * entries.len() as f64) as usize];
-        let draws = (0..PATIENCE * usize::from(self.pairs)).map(|_| [(); 2].map(&mut draw));
-        let telling = draws.filter(|&[a, b]| (gains[a] - gains[b]).abs() > self.least_difference.max(0.0));
-        telling
-            .map(|[a, b]| if gains[a] > gains[b] { [a, b] } else { [b, a] })
-            .take(self.pairs.into())
-            .collect()
+        let mut draw =
+            || entries[(random.random::<f64>().powi(RANK_EXPONENT) * entries.len() as f64) as usize];
+        let wanted = usize::from(self.pairs);
+        let mut pairs = Vec::new();
+        for _ in 0..DRAWS_PER_PAIR * wanted {
+            let first = draw();
+            let second = draw();
+            if (gains[first] - gains[second]).abs() > self.least_difference.max(0.0) {
+                pairs.push(if gains[first] > gains[second] {
+                    RankedPair { better: first, worse: second }
+                } else {
+                    RankedPair { better: second, worse: first }
+                });
+            }
+            if pairs.len() == wanted {
+                break;
+            }
+        }
+        pairs
     }
 }
 
+/// The logistic loss of a sentence's pairs. Overwrites each pair's margin with the loss's derivative.
 pub(super) fn loss(margins: &mut [f64]) -> f64 {
-    let of_pair = |margin: &mut f64| {
-        let loss;
-        (loss, *margin) = log_odds_loss(*margin);
+    let pair_loss = |margin: &mut f64| {
+        let LogisticLoss { loss, derivative } = LogisticLoss::at(*margin);
+        *margin = derivative;
         loss
     };
-    margins.iter_mut().map(of_pair).sum()
+    margins.iter_mut().map(pair_loss).sum()
 }

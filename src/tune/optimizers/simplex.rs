@@ -1,18 +1,19 @@
-//! The downhill simplex (Nelder and Mead 1965; for translation, Zens, Hasan and Ney 2007). It only ever
-//! compares the loss at points, so it takes any loss as it is.
+//! The downhill simplex (Nelder and Mead 1965; for translation, Zens, Hasan and Ney 2007). It only
+//! compares the loss at points and needs no gradient, so it takes any loss without smoothing.
 
-use argmin::core::{CostFunction, Error, Executor, State};
+use std::cell::OnceCell;
+
+use argmin::core::{CostFunction, Executor, State};
 use argmin::solver::neldermead::NelderMead;
 use rand::RngExt;
 use serde::Deserialize;
 
-use super::{Optimizer, Task};
-use crate::error::Result;
-use crate::tune::Loss;
-use crate::tune::restraint::Penalty;
+use crate::error::{Error, Result};
+use crate::tune::learning::MovePenalty;
+use crate::tune::{Loss, Optimizer, Task};
 
-/// A simplex whose corners' losses deviate less than this has come to rest.
-const LEAST_DEVIATION: f64 = 2e-3;
+/// A simplex has converged when the standard deviation of the losses at its corners is below this.
+const TOLERANCE: f64 = 2e-3;
 
 /// The downhill simplex (Nelder and Mead 1965).
 #[derive(Clone, Debug, Deserialize)]
@@ -20,9 +21,9 @@ const LEAST_DEVIATION: f64 = 2e-3;
 pub struct Simplex {
     /// The most moves of one simplex.
     pub iterations: u16,
-    /// New simplexes around the best point, once one has come to rest.
+    /// How many times a new simplex is started around the best point, once one has converged.
     pub restarts: u16,
-    /// A new simplex's edge, relative to the size of the weights.
+    /// The length of a new simplex's edges, relative to the size of the weights.
     pub size: f64,
 }
 
@@ -44,14 +45,21 @@ impl Optimizer for Simplex {
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let mut best = task.start();
         for round in 0..=self.restarts {
-            let (mut random, mut corners) = (task.random(round.into()), vec![best.clone(); best.len() + 1]);
+            let mut random = task.random(round.into());
+            let mut corners = vec![best.clone(); best.len() + 1];
             for (axis, corner) in corners[1..].iter_mut().enumerate() {
                 corner[axis] += self.size * task.scale() * if random.random() { 1.0 } else { -1.0 };
             }
-            let run = NelderMead::new(corners).with_sd_tolerance(LEAST_DEVIATION).and_then(|solver| {
-                Executor::new(task, solver).configure(|it| it.max_iters(self.iterations.into())).run()
+            let problem = Problem { task, penalty: MovePenalty::new(task), cancellation: OnceCell::new() };
+            let run = NelderMead::new(corners).with_sd_tolerance(TOLERANCE).and_then(|solver| {
+                Executor::new(&problem, solver)
+                    .configure(|state| state.max_iters(self.iterations.into()))
+                    .run()
             });
-            let state = run.map_err(|cause| crate::Error::Refused(format!("simplex: {cause}")))?.state;
+            let state = run.map_err(|cause| Error::Refused(format!("simplex: {cause}")))?.state;
+            if let Some(error) = problem.cancellation.into_inner() {
+                return Err(error);
+            }
             best = state.get_best_param().cloned().unwrap_or(best);
         }
         Ok(best)
@@ -62,23 +70,40 @@ impl Optimizer for Simplex {
     }
 
     fn validate(&self) -> std::result::Result<(), String> {
-        (!(1e-6..=1e3).contains(&self.size))
-            .then(|| "`size` must be from 0.000001 to 1000".into())
-            .map_or(Ok(()), Err)
+        if !(1e-6..=1e3).contains(&self.size) {
+            return Err("`size` must be from 0.000001 to 1000".into());
+        }
+        Ok(())
     }
 }
 
-impl CostFunction for &Task<'_> {
+/// The task in the form that the solver takes.
+struct Problem<'a> {
+    task: &'a Task<'a>,
+    penalty: MovePenalty,
+    cancellation: OnceCell<Error>,
+}
+
+impl CostFunction for &Problem<'_> {
     type Param = Vec<f64>;
     type Output = f64;
 
-    /// In points, or hundredths of a loss.
-    fn cost(&self, free: &Vec<f64>) -> std::result::Result<f64, Error> {
-        let (pool, point) = (self.pool, self.point_at(free));
-        let loss = match self.loss {
+    /// The penalised loss at these free weights, in points of the metric or in hundredths of another loss.
+    fn cost(&self, free: &Vec<f64>) -> std::result::Result<f64, argmin::core::Error> {
+        let Problem { task, penalty, cancellation } = self;
+        // The solver panics if the cost of a first corner fails. A constant cost ends it at once instead.
+        if let Err(error) = task.observer.check_cancelled() {
+            cancellation.get_or_init(|| error);
+            return Ok(0.0);
+        }
+        let pool = task.pool;
+        let point = task.point_at(free);
+        let loss = match task.loss {
             Loss::Metric | Loss::SentenceError => -pool.metric().sign() * pool.score_of(pool.lists(), &point),
-            loss => self.answers().means(pool, &point, [loss]).map_or(0.0, |[mean]| 100.0 * mean),
+            loss => {
+                task.correct_entries().mean_losses(pool, &point, [loss]).map_or(0.0, |[mean]| 100.0 * mean)
+            }
         };
-        Ok(loss + Penalty::on_move(self)(&mut free.iter().copied()))
+        Ok(loss + penalty.of(free.iter().copied()))
     }
 }

@@ -1,20 +1,22 @@
-//! Each smooth loss against finite differences, and each sum over a lattice against all its paths.
+//! Checks each gradient against finite differences, and each sum over a lattice against all its paths.
 
+use std::cell::Cell;
 use std::path::Path;
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::crf::Example;
+use super::shared::arcs::push_arcs;
 use super::{expected_bleu, logistic, maxent, pro};
 use crate::lattice::{Candidate, log_sum};
 use crate::metrics::{self, Scorer};
 use crate::model::{Description, FeatureSpec, SparseCounter, Weights};
 use crate::records::SILENT;
 use crate::search::{Decoded, Decoder, System};
-use crate::tune::graph::lattice_envelope;
-use crate::tune::graph::push_arcs;
-use crate::tune::{Answers, Loss, Pool, Rows, Task, Unreachable, total_loss};
+use crate::tune::line_search::lattice_envelope;
+use crate::tune::loss::{LossAndGradient, total_loss};
+use crate::tune::{Answers, Loss, Pool, Rows, Task, Unreachable};
 
 const REFERENCE: &str = "a b c d e f";
 
@@ -33,10 +35,12 @@ fn random_vector(random: &mut Pcg64Mcg, width: usize) -> Vec<f64> {
 fn random_pool<'a>(scorer: &'a Scorer, random: &mut Pcg64Mcg) -> Pool<'a> {
     let mut entry = || {
         let words: Vec<_> = REFERENCE.split(' ').chain(["x"]).filter(|_| random.random_bool(0.8)).collect();
-        let mut tally = SparseCounter::default();
-        words.iter().for_each(|word| tally.add(word, 1.0));
-        let terms = tally.take();
-        let sparse = tally.finish([terms]).next().unwrap();
+        let mut counter = SparseCounter::default();
+        for word in &words {
+            counter.add(word, 1.0);
+        }
+        let terms = counter.take();
+        let sparse = counter.finish([terms]).next().unwrap();
         Candidate { text: words.join(" "), values: random_vector(random, 5), sparse, score: 0.0 }
     };
     let mut pool = Pool::new(scorer, 5, 5);
@@ -45,14 +49,14 @@ fn random_pool<'a>(scorer: &'a Scorer, random: &mut Pcg64Mcg) -> Pool<'a> {
 }
 
 #[track_caller]
-fn assert_gradient(name: &str, point: &[f64], objective: impl Fn(&[f64]) -> (f64, Vec<f64>)) {
-    let (_, gradient) = objective(point);
+fn assert_gradient(name: &str, point: &[f64], objective: impl Fn(&[f64]) -> LossAndGradient) {
+    let gradient = objective(point).gradient;
     assert!(gradient.iter().any(|slope| slope.abs() > 1e-4), "{name} is flat");
     for (i, slope) in gradient.into_iter().enumerate() {
         let [above, below] = [1e-5, -1e-5].map(|step| {
             let mut moved = point.to_vec();
             moved[i] += step;
-            objective(&moved).0
+            objective(&moved).loss
         });
         let measured = (above - below) / 2e-5;
         assert!((slope - measured).abs() < 1e-5, "{name}, weight {i}: {slope} against {measured}");
@@ -61,9 +65,11 @@ fn assert_gradient(name: &str, point: &[f64], objective: impl Fn(&[f64]) -> (f64
 
 #[test]
 fn gradients_match_finite_differences() {
-    let (scorer, mut random) = (scorer("bleu", 5), Pcg64Mcg::seed_from_u64(1));
+    let scorer = scorer("bleu", 5);
+    let mut random = Pcg64Mcg::seed_from_u64(1);
     let pool = random_pool(&scorer, &mut random);
-    let (lists, correct) = (pool.lists(), Answers::new(&pool, Unreachable::Substitute).correct);
+    let lists = pool.lists();
+    let correct = Answers::new(&pool, Unreachable::Substitute).by_sentence;
     assert!(correct.iter().any(|entries| entries.len() > 1), "no list has latent derivations");
     let point = random_vector(&mut random, 5 + pool.sparse_names().len());
     for loss in [Loss::Metric, Loss::SentenceError, Loss::RankingError, Loss::Likelihood, Loss::Log] {
@@ -72,10 +78,10 @@ fn gradients_match_finite_differences() {
         assert_gradient(&loss.to_string(), &point, |point| total_loss(lists, point, of_list));
     }
     assert_gradient("maxent", &point, |point| {
-        total_loss(lists, point, |i, it| maxent::loss(it, &correct[i]))
+        total_loss(lists, point, |i, scores| maxent::loss(scores, &correct[i]))
     });
     assert_gradient("logistic", &point, |point| {
-        total_loss(lists, point, |i, it| logistic::loss(it, &correct[i]))
+        total_loss(lists, point, |i, scores| logistic::loss(scores, &correct[i]))
     });
     assert_gradient("pro", &point, |point| total_loss(lists, point, |_, margins| pro::loss(margins)));
 }
@@ -83,7 +89,8 @@ fn gradients_match_finite_differences() {
 #[test]
 fn the_risk_has_its_gradient_under_any_metric() {
     for metric in ["bleu", "chrf", "ter", "bleu,ter"] {
-        let (scorer, mut random) = (scorer(metric, 5), Pcg64Mcg::seed_from_u64(2));
+        let scorer = scorer(metric, 5);
+        let mut random = Pcg64Mcg::seed_from_u64(2);
         let pool = random_pool(&scorer, &mut random);
         let point = random_vector(&mut random, 5 + pool.sparse_names().len());
         assert_gradient(metric, &point, |point| expected_bleu::risk(&pool, point));
@@ -93,7 +100,8 @@ fn the_risk_has_its_gradient_under_any_metric() {
 #[test]
 fn losses_of_a_list_small_enough_to_work_out() {
     // The probabilities are 0.4, 0.3, 0.2 and 0.1, and the second and fourth entries are correct.
-    let (scores, correct) = ([4.0, 3.0, 2.0, 1.0].map(f64::ln), [1, 3]);
+    let scores = [4.0, 3.0, 2.0, 1.0].map(f64::ln);
+    let correct = [1, 3];
     let expected = [
         (Loss::SentenceError, 1.0),
         (Loss::RankingError, 0.5),
@@ -110,11 +118,12 @@ fn with_tiny_model(seed: u64, beam: usize, check: impl Fn(&Task, &Decoder, &mut 
     let mut description =
         Description::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("corpora/tiny")).unwrap();
     description.features.push(FeatureSpec::new("word-pairs", None));
-    let (mut weights, mut random): (Weights, _) =
-        (crate::features::weights(&description).unwrap(), Pcg64Mcg::seed_from_u64(seed));
+    let mut weights: Weights = crate::features::weights(&description).unwrap();
+    let mut random = Pcg64Mcg::seed_from_u64(seed);
     weights.values = random_vector(&mut random, weights.values.len());
     weights.sparse.set("pair:Hund~dog", 0.7);
-    let (system, scorer) = (System::load(description).unwrap(), scorer("bleu", 1));
+    let system = System::load(description).unwrap();
+    let scorer = scorer("bleu", 1);
     let mut pool = Pool::new(&scorer, 1, weights.values.len());
     pool.merge(vec![Decoder::new(&system, &weights, 1000).unwrap().search(LINE).k_best(1000)]);
     check(
@@ -134,37 +143,42 @@ fn scores(decoded: &Decoded, of: Option<&str>) -> Vec<f64> {
 
 #[test]
 fn the_crf_sums_equal_enumeration() {
-    let (target, lost) = ("a man bites a dog", std::cell::Cell::new([0; 2]));
+    let target = "a man bites a dog";
+    let times_lost = Cell::new(0);
+    let times_found = Cell::new(0);
     for (seed, beam) in (0..6).flat_map(|seed| [(seed, 1000), (seed, 3)]) {
         with_tiny_model(seed, beam, |task, decoder, _| {
             let searched = decoder.search(LINE);
-            let (mut all, mut right) = (scores(&searched, None), scores(&searched, Some(target)));
+            let mut all = scores(&searched, None);
+            let mut right = scores(&searched, Some(target));
             let was_lost = right.is_empty();
             if was_lost {
                 let Ok(forced) = decoder.force(LINE, target) else { return };
                 right = scores(&forced, None);
                 all.extend(&right);
             }
-            lost.update(|[no, yes]| [no + usize::from(!was_lost), yes + usize::from(was_lost)]);
-            let examples = [Example::new(task, decoder, &searched, [LINE, target]).unwrap()];
+            let counter = if was_lost { &times_lost } else { &times_found };
+            counter.update(|count| count + 1);
+            let examples = [Example::new(task, decoder, &searched, LINE, target).unwrap()];
             let objective =
                 |point: &[f64]| total_loss(&examples, point, |_, scores| examples[0].loss(scores));
             let expected = log_sum(all.into_iter()) - log_sum(right.into_iter());
-            assert!((objective(&task.point).0 - expected).abs() < 1e-4, "seed {seed}, beam {beam}");
+            assert!((objective(&task.point).loss - expected).abs() < 1e-4, "seed {seed}, beam {beam}");
             assert_gradient("crf", &task.point, objective);
         });
     }
-    assert!(lost.get().iter().all(|&count| count > 0), "both cases must occur: {:?}", lost.get());
+    assert!(times_lost.get() > 0 && times_found.get() > 0, "both cases must occur");
 }
 
 #[test]
 fn the_lattice_envelope_equals_that_of_all_paths() {
     for seed in 0..10 {
         with_tiny_model(seed, 1000, |task, decoder, random| {
-            let (decoded, mut rows) = (decoder.search(LINE), Rows::new(task.weights.values.len()));
+            let decoded = decoder.search(LINE);
+            let mut rows = Rows::new(task.weights.values.len());
             push_arcs(&mut rows, &decoded, task);
-            let (heights, slopes) =
-                (rows.scores(&task.point), rows.scores(&random_vector(random, task.point.len())));
+            let heights = rows.scores(&task.point);
+            let slopes = rows.scores(&random_vector(random, task.point.len()));
             let at = |arcs: &[u32], x: f64| {
                 arcs.iter().map(|&arc| heights[arc as usize] + x * slopes[arc as usize]).sum::<f64>()
             };
@@ -172,10 +186,10 @@ fn the_lattice_envelope_equals_that_of_all_paths() {
             let envelope = lattice_envelope(decoded.lattice(), &heights, &slopes, 10.0);
             assert!(paths.len() > 50 && envelope.len() > 1);
             // Both are convex, and ours is straight between its corners, so they are equal if they meet at those.
-            for (i, (from, arcs)) in envelope.iter().enumerate() {
-                for x in [*from, envelope.get(i + 1).map_or(10.0, |next| next.0)] {
+            for (i, on_top) in envelope.iter().enumerate() {
+                for x in [on_top.from, envelope.get(i + 1).map_or(10.0, |next| next.from)] {
                     let top = paths.iter().map(|path| at(&path.arcs, x)).fold(f64::NEG_INFINITY, f64::max);
-                    assert!((at(arcs, x) - top).abs() < 1e-3, "seed {seed} at {x}");
+                    assert!((at(&on_top.arcs, x) - top).abs() < 1e-3, "seed {seed} at {x}");
                 }
             }
         });

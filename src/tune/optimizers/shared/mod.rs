@@ -1,6 +1,7 @@
-//! What several optimizers have in common.
+//! Code that several optimizers use.
 
-pub mod exhibits;
+pub mod arcs;
+pub mod coordinate_ascent;
 pub mod lbfgs;
 pub mod online;
-pub mod terrain;
+pub mod trace;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{REGISTRY, names};
 use crate::error::{Place, Result, unknown};
 use crate::io::yaml::{self, Value};
+use crate::tune::optimizers::{REGISTRY, names};
 use crate::tune::{Capability, Learning, Loss, Optimizer, Unreachable};
 
 /// An optimizer with all its settings, ready to run. Clones share the optimizer.
@@ -36,7 +36,7 @@ impl Learner {
         Self { optimizer: Arc::new(optimizer), learning: Learning::default() }
     }
 
-    /// The built-in optimizer of this [name](super::names), with its default settings.
+    /// The built-in optimizer of this [name](names), with its default settings.
     pub fn named(name: &str) -> Result<Self> {
         Self::with_settings(name, &[] as &[&str])
     }

@@ -1,15 +1,15 @@
-//! A look inside the loop, for those who need more than its events tell.
+//! Hooks into the tuning loop, for callers that need more than its progress events.
 
-use super::{Learner, Pool, Task, Trial, Tuned, TuningLoop};
+use super::{Learner, Pool, Task, Trial};
 use crate::error::Result;
 use crate::lattice::Candidate;
 use crate::model::Weights;
 
-/// The end of one stage of the loop.
+/// The outcome of one step of the loop.
 pub enum LoopEvent<'a> {
     /// The dev set has been decoded.
     Decoded {
-        /// With which weights, and how well.
+        /// The weights that were used, and their score.
         trial: &'a Trial,
         /// The candidates of each sentence, best first.
         lists: &'a [Vec<Candidate>],
@@ -18,36 +18,31 @@ pub enum LoopEvent<'a> {
     Merged(&'a Pool<'a>),
     /// The optimizer has run.
     Optimised {
-        /// On what.
+        /// The pool that it learned from.
         pool: &'a Pool<'a>,
-        /// From which weights.
+        /// The weights that it started from.
         start: &'a Weights,
         /// The weights to decode next.
         next: &'a Weights,
     },
 }
 
-/// Goes along with the loop. `()` is a companion that adds nothing.
+/// Is called at each step of the loop. Pass `&()` to use no hooks.
 pub trait LoopObserver {
-    /// Sees the outcome of each stage.
-    fn watch(&self, _moment: LoopEvent) {}
+    /// Receives the outcome of each step.
+    // RENAME: on_step
+    fn watch(&self, _event: LoopEvent) {}
 
-    /// Sees each trial that is the best so far.
+    /// Receives each trial that is the best so far, for example to save its weights.
+    // RENAME: on_new_best
     fn keep(&self, _best: &Trial) -> Result<()> {
         Ok(())
     }
 
-    /// Runs the optimizer of an iteration, counted from 0, unless it knows the answer.
+    /// Runs the optimizer of an iteration, counted from 0. A resumed run returns its stored result instead.
     fn solve(&self, task: &Task, learner: &Learner, _iteration: usize) -> Result<Weights> {
         task.solve(learner)
     }
 }
 
 impl LoopObserver for () {}
-
-impl<'a> TuningLoop<'a> {
-    /// Runs the loop from the given weights.
-    pub fn tune(&self, weights: Weights) -> Result<Tuned<'a>> {
-        self.tune_with(weights, &())
-    }
-}
