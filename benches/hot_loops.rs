@@ -1,6 +1,7 @@
 //! The loops that most time goes to, on the demo corpus: `cargo bench`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use beamtune::io::{read_lines, tokens};
 use beamtune::metrics::{self, Scorer};
@@ -13,7 +14,7 @@ use beamtune::tune::{Decoding, Lines, Pool, Source, line_search};
 use beamtune::{features, model::LanguageModel};
 use divan::{Bencher, black_box};
 
-fn demo(name: &str) -> std::path::PathBuf {
+fn demo(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("corpora/demo").join(name)
 }
 
@@ -25,8 +26,9 @@ fn numbered(name: &str) -> Sentences {
     Sentences::new(&lines(name), &Truecaser::default(), Side::Source)
 }
 
-fn system(recipe: Recipe) -> (std::sync::Arc<System>, Weights) {
-    let (source, target) = (Some(demo("train.de")), Some(demo("train.en")));
+fn system(recipe: Recipe) -> (Arc<System>, Weights) {
+    let source = Some(demo("train.de"));
+    let target = Some(demo("train.en"));
     let settings = Settings { source, target, recipe: Some(recipe), ..Settings::default() };
     let text = TrainingText::read(&settings, Modes::both(Mode::Raw)).unwrap();
     let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{recipe:?}"));
@@ -42,7 +44,8 @@ fn scorer(metric: &str) -> Scorer {
 
 #[divan::bench]
 fn language_model(bencher: Bencher) {
-    let (lm, text) = (LanguageModel::new(&kneser_ney::estimate(&numbered("train.en"), 5)), lines("dev.en"));
+    let lm = LanguageModel::new(&kneser_ney::estimate(&numbered("train.en"), 5));
+    let text = lines("dev.en");
     let ids: Vec<_> = text.iter().flat_map(|line| tokens(line)).map(|word| lm.word_id(word)).collect();
     bencher
         .counter(ids.len())
@@ -51,7 +54,8 @@ fn language_model(bencher: Bencher) {
 
 #[divan::bench(args = [Recipe::Standard, Recipe::Full], sample_count = 10)]
 fn search(bencher: Bencher, recipe: Recipe) {
-    let ((system, weights), text) = (system(recipe), lines("dev.de"));
+    let (system, weights) = system(recipe);
+    let text = lines("dev.de");
     let decoder = Decoder::new(&system, &weights, system.default_beam()).unwrap();
     let translate = |line: &String| decoder.translate(&decoder.prepare(line)).len();
     bencher.counter(text.len()).bench(|| text.iter().map(translate).sum::<usize>());
@@ -60,7 +64,8 @@ fn search(bencher: Bencher, recipe: Recipe) {
 #[divan::bench]
 fn hundred_best(bencher: Bencher) {
     let (system, weights) = system(Recipe::Standard);
-    let (decoder, text) = (Decoder::new(&system, &weights, 100).unwrap(), lines("dev.de"));
+    let decoder = Decoder::new(&system, &weights, 100).unwrap();
+    let text = lines("dev.de");
     let line = decoder.prepare(&text[0]);
     let decoded = decoder.search(&line);
     bencher.bench_local(|| decoded.k_best(100));
@@ -68,19 +73,22 @@ fn hundred_best(bencher: Bencher) {
 
 #[divan::bench]
 fn one_line_search(bencher: Bencher) {
-    let ((system, weights), text, scorer) = (system(Recipe::Standard), lines("dev.de"), scorer("bleu"));
+    let (system, weights) = system(Recipe::Standard);
+    let text = lines("dev.de");
+    let scorer = scorer("bleu");
     let mut pool = Pool::new(&scorer, text.len(), weights.values.len());
     pool.merge(
         Decoding { system: &system, sentences: &text, beam: 100 }.k_best(&weights, 100, SILENT).unwrap(),
     );
-    let [heights, slopes] =
-        [&weights.values, &vec![1.0; weights.values.len()]].map(|it| Lines::new(&pool, it));
+    let heights = Lines::new(&pool, &weights.values);
+    let slopes = Lines::new(&pool, &vec![1.0; weights.values.len()]);
     bencher.counter(pool.size()).bench(|| line_search(&pool, &heights, &slopes, 1.0));
 }
 
 #[divan::bench(args = ["bleu", "chrf", "ter"])]
 fn metric(bencher: Bencher, name: &str) {
-    let (scorer, hypotheses) = (scorer(name), lines("dev.2.en"));
+    let scorer = scorer(name);
+    let hypotheses = lines("dev.2.en");
     bencher.counter(hypotheses.len()).bench(|| scorer.corpus_score(&hypotheses));
 }
 

@@ -3,8 +3,8 @@
 //!     cargo run --example own_feature
 
 use beamtune::features::{self, AnyFeature, Kind, Phrase, PhraseFeature, Scores};
-use beamtune::model::{Description, FeatureSpec};
-use beamtune::search::{Decoder, System};
+use beamtune::model::{Assignment, FeatureSpec};
+use beamtune::{Translator, TranslatorOptions};
 
 struct Articles;
 
@@ -27,17 +27,16 @@ features::submit!(Kind {
 });
 
 fn main() -> beamtune::Result<()> {
-    let mut description = Description::read(concat!(env!("CARGO_MANIFEST_DIR"), "/corpora/tiny").as_ref())?;
-    description.features.push(FeatureSpec::new("articles", None));
-    let mut weights = features::weights(&description)?;
-    let system = System::load(description)?;
-
-    for (weight, count) in [(-10.0, 0), (10.0, 2)] {
-        weights.values.last_mut().into_iter().for_each(|of_articles| *of_articles = weight);
-        let translation =
-            Decoder::new(&system, &weights, system.default_beam())?.translate("Mann beißt Hund");
-        println!("at weight {weight}: {translation}");
-        assert_eq!(translation.split(' ').filter(|&word| word == "a").count(), count);
+    let model = concat!(env!("CARGO_MANIFEST_DIR"), "/corpora/tiny");
+    for (weight, article_count) in [(-10.0, 0), (10.0, 2)] {
+        let options = TranslatorOptions {
+            features: vec![FeatureSpec::new("articles", None)],
+            weights: vec![Assignment::parse(&format!("Articles0={weight}"))?],
+            ..Default::default()
+        };
+        let text = Translator::open_with(model, &options)?.translate("Mann beißt Hund")?.text;
+        println!("at weight {weight}: {text}");
+        assert_eq!(text.split(' ').filter(|&word| word == "a").count(), article_count);
     }
     Ok(())
 }

@@ -1,14 +1,27 @@
 //! A phrase-based translation decoder with its tuning loop built in.
 //!
-//! [`experiment::run`] does all that a YAML file describes. Beneath it, a [`search::System`] is a loaded model,
-//! a [`search::Decoder`] adds weights to it, and a [`tune::Tuner`] learns them. Nothing here prints: progress
-//! goes to a [`records::Observer`].
+//! A [`Translator`] is a loaded model with weights, and a [`Tuner`] learns better weights for it:
 //!
 //! ```
 #![doc = include_str!("../examples/decode_and_tune.rs")]
 //! ```
 //!
-//! A program can bring its own [`features`]:
+//! Each command of the `beamtune` program is also a function here.
+//!
+//! | To | Call |
+//! |---|---|
+//! | Translate and explain single lines | [`Translator`] |
+//! | Do so for a file or a stream | [`decode`], [`explain`] |
+//! | Learn weights | [`Tuner`], or [`optimize`] on k-best files |
+//! | Score translations | [`score`], [`score_all`] |
+//! | Choose among translations | [`rerank`], [`rerank_lists`], [`minimum_risk`], [`combine`] |
+//! | Make a model | [`train()`], [`compile`] |
+//! | Write an experiment's YAML file | [`init`] |
+//!
+//! These types own their data and can be shared between threads. Nothing here prints: long work reports to a
+//! [`Monitor`], through which another thread can also cancel it.
+//!
+//! The modules hold the engine beneath these entries. A program can add its own [`features`] to it:
 //!
 //! ```
 #![doc = include_str!("../examples/own_feature.rs")]
@@ -36,3 +49,15 @@ pub mod tune;
 pub mod workflows;
 
 pub use error::{Error, Place, Result};
+pub use records::Monitor;
+pub use translator::{
+    MbrOptions, Translation, Translator, TranslatorOptions, Tuner, TuningOptions, TuningResult,
+};
+pub use tune::Learner;
+pub use workflows::{
+    CombineOptions, CombineTuning, Combined, Compiled, DecodeOptions, DecodedLine, DevScore, ExplainOptions,
+    Improvement, InitOptions, Initialized, Input, KBestOutput, LatticeOutput, ListMetric, OptimizeOptions,
+    Optimized, ParallelTexts, RerankOptions, RerankScores, Reranked, Score, ScoreOptions, TrainOptions,
+    combine, compile, decode, explain, init, minimum_risk, optimize, rerank, rerank_lists, score, score_all,
+    train,
+};

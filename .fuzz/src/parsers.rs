@@ -41,7 +41,9 @@ pub struct Bench(tempfile::TempDir);
 impl Bench {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        SAMPLES.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+        for (name, text) in SAMPLES {
+            fs::write(folder.path().join(name), text).unwrap();
+        }
         Self(folder)
     }
 

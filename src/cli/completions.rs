@@ -1,7 +1,8 @@
+use clap::Command;
+use clap_complete::Shell;
+
 use super::terminal::print;
 use crate::Result;
-use clap::CommandFactory;
-use clap_complete::Shell;
 
 /// Print a script that lets a shell complete commands and options
 #[derive(clap::Args)]
@@ -14,9 +15,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn execute(self) -> Result<()> {
+    /// Prints the script for `command`, which describes the whole command line.
+    pub fn execute(self, mut command: Command) -> Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut super::Cli::command(), "beamtune", &mut script);
+        clap_complete::generate(self.shell, &mut command, "beamtune", &mut script);
         print([String::from_utf8_lossy(&script)])
     }
 }

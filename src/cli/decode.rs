@@ -1,18 +1,14 @@
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::consensus::Mbr;
-use crate::io::{Reader, stream};
-use crate::lattice::Candidate;
-use crate::lattice::k_best_file::{write_alignment, write_entry, write_segmentation};
-use crate::model::Weights;
-use crate::search::{Decoded, Decoder, MAX_BEAM, MAX_K_BEST, System, check_length};
-use crate::workflows::check_output;
-use crate::{Place, Result};
-use indicatif::ProgressBar;
+use indicatif::{ProgressBar, ProgressDrawTarget};
 
-use super::options::{LatticeOptions, MbrOptions, ModelOptions, up_to};
-use super::terminal::{print, say};
+use super::options::{LatticeArgs, MbrArgs, ModelArgs, up_to};
+use super::terminal::{print, say, style};
+use crate::Result;
+use crate::records::{Event, Monitor};
+use crate::search::{MAX_BEAM, MAX_K_BEST};
+use crate::translator::TranslatorOptions;
+use crate::workflows::{DecodeOptions, DecodedLine, Input, KBestOutput, decode};
 
 /// Translate lines, each as soon as it arrives
 #[derive(clap::Args)]
@@ -21,7 +17,7 @@ use super::terminal::{print, say};
 )]
 pub struct Decode {
     #[command(flatten)]
-    model: ModelOptions,
+    model: ModelArgs,
     /// The text to translate [default: standard input]
     #[arg(long, value_name = "F")]
     input: Option<PathBuf>,
@@ -44,120 +40,46 @@ pub struct Decode {
     #[arg(long, requires = "k_best")]
     alignment: bool,
     #[command(flatten)]
-    mbr: MbrOptions,
+    mbr: MbrArgs,
     #[command(flatten)]
-    lattices: LatticeOptions,
+    lattices: LatticeArgs,
 }
 
 impl Decode {
     pub fn execute(self) -> Result<()> {
-        let (description, weights) = self.model.read()?;
-        if let Some(path) = &self.k_best_out {
-            let tables = description.features.iter().filter_map(|spec| spec.path.as_ref());
-            check_output(
-                path,
-                tables.chain(&self.input).chain(&self.model.weights).chain([&self.model.model]),
-            )?;
-        }
-        let bar = progress_bar(self.input.as_deref())?;
-        let mbr = self.mbr.read()?;
-        self.lattices.prepare()?;
-        let system = System::load(description)?;
-        let decoder = Decoder::new(&system, &weights, self.beam.unwrap_or(system.default_beam()))?;
+        let k_best = self.k_best.zip(self.k_best_out).map(|(size, path)| KBestOutput {
+            path,
+            size,
+            all_derivations: self.all_derivations,
+            segmentation: self.segmentation,
+            alignment: self.alignment,
+        });
+        let lattices = self.lattices.output(self.mbr.mbr_scale);
+        let translator =
+            TranslatorOptions { beam: self.beam, mbr: self.mbr.options(), ..self.model.options()? };
+        let options = DecodeOptions { translator, k_best, lattices };
+        let input = self.input.map_or(Input::StandardInput, Input::File);
 
-        let input = self.input.as_deref().map_or(Place::named("standard input"), Place::file);
-        let work = |id, line: String| {
-            let tokens = decoder.prepare(&line);
-            match check_length(&tokens) {
-                Ok(()) => {
-                    self.translate(&decoder, &weights, mbr.as_ref(), id, &tokens).map(|done| (done, None))
-                }
-                Err(cause) => {
-                    Ok((self.copy(&weights, id, line.clone()), Some(input.line(id + 1).error(cause))))
-                }
+        let bar = ProgressBar::hidden().with_style(style(true)).with_message("decode");
+        decode(&self.model.model, &input, &options, &show_progress(bar.clone()), |line| {
+            if let DecodedLine::Copied { cause, .. } = &line {
+                bar.suspend(|| say(&format!("error: {cause}")));
             }
-        };
-        let mut copied = 0;
-        let mut translate_all = |lists: &mut dyn Write| {
-            stream(Reader::open_or_stdin(self.input.as_deref())?.lines(), work, |result| {
-                let ((best, list), fault) = result?;
-                if let Some(fault) = fault {
-                    bar.suspend(|| say(&format!("error: {fault}")));
-                    copied += 1;
-                }
-                bar.inc(1);
-                lists
-                    .write_all(&list)
-                    .map_err(|e| Place::file(&self.k_best_out.clone().unwrap_or_default()).io(e))?;
-                print([best])
-            })
-        };
-        match &self.k_best_out {
-            Some(path) => crate::io::try_write_whole(path, translate_all)?,
-            None => translate_all(&mut io::sink())?,
-        }
-        if copied == 0 {
-            Ok(())
-        } else {
-            Err(input.error(format!("lines that are copied, not translated: {copied}")))
-        }
-    }
-
-    /// Stands in for a line that cannot be translated, so that no other line loses its place.
-    fn copy(&self, weights: &Weights, id: usize, text: String) -> (String, Vec<u8>) {
-        let (entry, mut list) =
-            (Candidate { text, values: vec![0.0; weights.values.len()], ..Default::default() }, Vec::new());
-        write_entry(&mut list, id, &entry, weights);
-        list.push(b'\n');
-        (entry.text, list)
-    }
-
-    /// The best translation, and the lines of the k-best list.
-    fn translate(
-        &self,
-        decoder: &Decoder,
-        weights: &Weights,
-        mbr: Option<&Mbr>,
-        id: usize,
-        line: &str,
-    ) -> Result<(String, Vec<u8>)> {
-        if self.k_best.is_none() && mbr.is_none() && self.lattices.lattice_out.is_none() {
-            return Ok((decoder.translate(line), Vec::new()));
-        }
-        let (decoded, scale) = (decoder.search(line), self.mbr.scale(weights));
-        self.lattices.write(id, decoded.lattice(), scale)?;
-        let (best, list) = self.list(&decoded, weights, id);
-        Ok((mbr.map_or(best, |mbr| decoder.restore(mbr.decode(decoded.lattice(), &[scale]).concat())), list))
-    }
-
-    fn list(&self, decoded: &Decoded, weights: &Weights, id: usize) -> (String, Vec<u8>) {
-        let paths =
-            if self.all_derivations { decoded.lattice().paths() } else { decoded.lattice().distinct_paths() };
-        let (mut best, mut list) = (None, Vec::new());
-        for (path, translation) in decoded.list(paths, self.k_best.unwrap_or(1)) {
-            write_entry(&mut list, id, &translation, weights);
-            if self.segmentation {
-                write_segmentation(&mut list, &decoded.segments(&path));
-            }
-            if self.alignment {
-                write_alignment(&mut list, &decoded.segments(&path));
-            }
-            list.push(b'\n');
-            best.get_or_insert(translation.text);
-        }
-        (best.unwrap_or_default(), list)
+            print([line.text()])
+        })
     }
 }
 
-/// Reads a plain input file through once, which finds its faults before the long work, and its length.
-fn progress_bar(input: Option<&Path>) -> Result<ProgressBar> {
-    let Some(path) = input.filter(|path| path.is_file() || !path.exists()) else {
-        return Ok(ProgressBar::hidden());
-    };
-    let lines = Reader::open(path)?.lines().try_fold(0, |count, line| line.map(|_| count + 1))?;
-    // A bar would tangle with translations that go to the same terminal.
-    if console::user_attended() {
-        return Ok(ProgressBar::hidden());
-    }
-    Ok(ProgressBar::new(lines).with_style(super::terminal::style(true)).with_message("decode"))
+/// A monitor that shows the bar if the number of lines is known.
+fn show_progress(bar: ProgressBar) -> Monitor {
+    Monitor::new(move |event: &Event| match *event {
+        // A bar would tangle with translations that go to the same terminal.
+        Event::Started { steps: Some(lines), .. } if !console::user_attended() => {
+            bar.reset();
+            bar.set_length(lines as u64);
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        Event::Stepped => bar.inc(1),
+        _ => {}
+    })
 }

@@ -1,13 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::io::Reader;
-use crate::metrics::significance::{BOOTSTRAP_SAMPLES, Resampler, interval};
-use crate::metrics::{self, Metric, Options, Statistics, references_of, signature_for};
-use crate::{Place, Result};
-use serde::Serialize;
-
-use super::options::metric_named;
-use super::terminal::{print, say};
+use super::options::MetricSettingsArgs;
+use super::terminal::{Display, print, say};
+use crate::Result;
+use crate::records::Monitor;
+use crate::workflows::{self, Input, ParallelTexts, ScoreOptions, score_all};
 
 /// Score translations against references, as sacreBLEU does
 #[derive(clap::Args)]
@@ -20,7 +17,7 @@ pub struct Score {
     #[arg(long = "ref", value_name = "F", required = true, num_args = 1..)]
     references: Vec<PathBuf>,
     /// bleu, chrf, chrf++, ter, wer, cer, exact-match, or a mix such as bleu:2,ter:1
-    #[arg(long, value_name = "NAME", num_args = 1.., default_value = "bleu")]
+    #[arg(long, value_name = "NAME", num_args = 1.., default_values_t = [ScoreOptions::default().metric])]
     metric: Vec<String>,
     /// Print each line's scores, separated by tabs
     #[arg(long, conflicts_with = "confidence")]
@@ -29,79 +26,59 @@ pub struct Score {
     #[arg(long)]
     confidence: bool,
     /// The seed of the bootstrap
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = ScoreOptions::default().seed)]
     seed: u64,
     /// Print a JSON object for each metric, one to a line
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    options: super::options::MetricSettingsArgs,
-}
-
-#[derive(Serialize)]
-struct Scored {
-    name: String,
-    score: f64,
-    signature: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    details: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    interval: Option<[f64; 2]>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    sentences: Vec<f64>,
+    settings: MetricSettingsArgs,
 }
 
 impl Score {
     pub fn execute(self) -> Result<()> {
-        let mut options = Options::from(self.options.clone());
-        options.effective_order |= self.sentence_level;
-        let metrics =
-            self.metric.iter().map(|name| metric_named(name, &options)).collect::<Result<Vec<_>>>()?;
-        let mut hypotheses =
-            Reader::open_or_stdin(self.hyp.as_deref())?.lines().collect::<Result<Vec<_>>>()?;
-        let name = self.hyp.as_deref().unwrap_or(Path::new("standard input"));
-        let references = references_of((name, &mut hypotheses), &self.references)?;
-        if hypotheses.is_empty() {
-            return Err(Place::file(name).error("there is no line to score"));
-        }
-        let objections = metrics.iter().filter_map(|metric| metric.objection(&references));
-        objections
-            .chain(metrics::mismatch(&hypotheses, &references))
-            .for_each(|note| say(&format!("note: {note}")));
-
-        let all: Vec<Scored> =
-            metrics.iter().map(|metric| self.score(&**metric, &hypotheses, &references)).collect();
+        let options_of = |metric| ScoreOptions {
+            metric,
+            settings: self.settings.clone().into(),
+            sentence_level: self.sentence_level,
+            confidence: self.confidence,
+            seed: self.seed,
+        };
+        let options: Vec<ScoreOptions> = self.metric.into_iter().map(options_of).collect();
+        let hypotheses = self.hyp.map_or(Input::StandardInput, Input::File);
+        let references = ParallelTexts::Files(self.references);
+        let scores = score_all(&hypotheses, &references, &options, &Monitor::new(Display::default()))?;
         if self.json {
-            print(all.iter().map(|scored| serde_json::json!(scored)))
+            print(scores.iter().map(|score| serde_json::json!(score)))
         } else if self.sentence_level {
-            all.iter().for_each(|scored| say(&format!("{}  {}", scored.name, scored.signature)));
-            let line = |i: usize| {
-                all.iter().map(|it| format!("{:.2}", it.sentences[i])).collect::<Vec<_>>().join("\t")
-            };
-            print((0..hypotheses.len()).map(line))
+            show_sentences(&scores)
         } else {
-            print(all.iter().map(|Scored { name, score, signature, details, interval, .. }| {
-                let interval =
-                    interval.map(|[low, high]| format!(" [{low:.2}, {high:.2}]")).unwrap_or_default();
-                let details = details.as_ref().map(|details| format!("  {details}")).unwrap_or_default();
-                format!("{name} {score:.2}{interval}{details}  {signature}")
-            }))
+            print(scores.iter().map(describe))
         }
     }
+}
 
-    fn score(&self, metric: &dyn Metric, hypotheses: &[String], references: &[Vec<String>]) -> Scored {
-        let statistics = Statistics::measure(metric, hypotheses, references);
-        let of_row =
-            |row: &[f32]| metric.sentence_score(&row.iter().map(|&it| it.into()).collect::<Vec<_>>());
-        let (sum, resampler) =
-            (statistics.sum(), Resampler { metric, samples: BOOTSTRAP_SAMPLES, seed: self.seed });
-        Scored {
-            name: metric.name(),
-            score: metric.score(&sum),
-            signature: signature_for(metric, references),
-            details: metric.details(&sum),
-            sentences: if self.sentence_level { statistics.rows().map(of_row).collect() } else { Vec::new() },
-            interval: self.confidence.then(|| interval(resampler.bootstrap(&[vec![statistics]]).concat())),
-        }
+/// Prints a line for each sentence, with a column for each metric.
+fn show_sentences(scores: &[workflows::Score]) -> Result<()> {
+    for score in scores {
+        say(&format!("{}  {}", score.name, score.signature));
     }
+    let row = |sentence: usize| {
+        let cells: Vec<String> =
+            scores.iter().map(|score| format!("{:.2}", score.sentences[sentence])).collect();
+        cells.join("\t")
+    };
+    let sentence_count = scores.first().map_or(0, |score| score.sentences.len());
+    print((0..sentence_count).map(row))
+}
+
+fn describe(score: &workflows::Score) -> String {
+    let mut line = format!("{} {:.2}", score.name, score.score);
+    if let Some([low, high]) = score.interval {
+        line += &format!(" [{low:.2}, {high:.2}]");
+    }
+    if let Some(details) = &score.details {
+        line += &format!("  {details}");
+    }
+    format!("{line}  {}", score.signature)
 }

@@ -1,14 +1,13 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::model::Description;
-use crate::records::stage;
+use super::options::{CorpusArgs, choice};
+use super::terminal::{Display, say};
+use crate::Result;
+use crate::records::Monitor;
 use crate::text::Modes;
-use crate::train::{self, Part, Recipe, Settings, TrainingText};
-use crate::{Place, Result, features};
-
-use super::options::CorpusOptions;
-use super::terminal::Display;
+use crate::train::{Part, Recipe, Settings};
+use crate::workflows::{TrainOptions, train};
 
 /// Train a model on parallel text, without tuning it
 #[derive(clap::Args)]
@@ -16,12 +15,12 @@ use super::terminal::Display;
 #[command(mut_group("corpus", |group| group.required(true)))]
 pub struct Train {
     #[command(flatten)]
-    corpus: CorpusOptions,
+    corpus: CorpusArgs,
     /// The model directory to make
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// raw, tokenized or characters; or one for each side, as in characters,raw
-    #[arg(long, value_name = "MODE", default_value = "raw")]
+    #[arg(long, value_name = "MODE", default_value_t = TrainOptions::default().text)]
     text: Modes,
     /// More target text for the language model
     #[arg(long, value_name = "F", num_args = 1..)]
@@ -30,13 +29,13 @@ pub struct Train {
     #[arg(long, value_name = "F", num_args = 1..)]
     word_lists: Vec<PathBuf>,
     /// The parts to start from [default: full, or standard with --export-moses]
-    #[arg(long, value_name = "NAME", value_parser = super::options::choice::<Recipe>())]
+    #[arg(long, value_name = "NAME", value_parser = choice::<Recipe>())]
     recipe: Option<Recipe>,
     /// Parts to add
-    #[arg(long, value_name = "PART,...", value_parser = super::options::choice::<Part>(), value_delimiter = ',')]
+    #[arg(long, value_name = "PART,...", value_parser = choice::<Part>(), value_delimiter = ',')]
     with: Vec<Part>,
     /// Parts to leave out
-    #[arg(long, value_name = "PART,...", value_parser = super::options::choice::<Part>(), value_delimiter = ',', hide_possible_values = true)]
+    #[arg(long, value_name = "PART,...", value_parser = choice::<Part>(), value_delimiter = ',', hide_possible_values = true)]
     without: Vec<Part>,
     /// Lines of a source word, a tab and its tag, over which reordering rules are learned
     #[arg(long, value_name = "F")]
@@ -85,26 +84,10 @@ impl Train {
             export_moses: self.export_moses,
             ..Settings::default()
         };
-        settings.check(self.text, |key| Place::named(&format!("--{}", key.replace('_', "-"))))?;
-        // Only an untuned model of ours can be made again, so only that is replaced.
-        let is_foreign = self.out.join(Description::FILE).exists()
-            && !Description::read(&self.out).is_ok_and(|old| old.is_compiled());
-        if is_foreign || self.out.join(Description::WEIGHTS_FILE).exists() {
-            return Err(Place::file(&self.out).error("holds weights or another model; choose another folder"));
-        }
-
-        let (clock, display) = (Instant::now(), Display::default());
-        let text = stage(&display, "read corpus", None, || TrainingText::read(&settings, self.text))?;
-        if let Some(dir) = &settings.export_moses {
-            let outline = train::outline(&settings, self.text);
-            train::export_ini(dir, &outline, &features::weights(&outline)?)?;
-        }
-        train::train(text, &settings, &self.out, &display)?;
-        display.say(&format!(
-            "the model is in {}, after {:.2} s",
-            self.out.display(),
-            clock.elapsed().as_secs_f64()
-        ));
+        let start = Instant::now();
+        train(&self.out, &TrainOptions { settings, text: self.text }, &Monitor::new(Display::default()))?;
+        let seconds = start.elapsed().as_secs_f64();
+        say(&format!("the model is in {}, after {seconds:.2} s", self.out.display()));
         Ok(())
     }
 }

@@ -1,6 +1,29 @@
-//! A model with weights, ready to translate a user's lines and to explain its choices.
+//! A model with weights, ready to translate a user's lines, to explain its choices and to be tuned.
+//!
+//! | File | Question |
+//! |---|---|
+//! | `options` | Which model, weights and search does the caller ask for? |
+//! | `mbr` | How is a translation chosen by minimum Bayes risk? |
+//! | `translate` | What can a [`Translator`] do with a line? |
+//! | `translation`, `derivation` | What is known about a result? |
+//! | `forced` | Why was a given translation not chosen? |
+//! | `tuner`, `references` | Which weights translate a dev set best? |
 
-mod explain;
+mod derivation;
+mod forced;
+mod mbr;
+mod options;
+mod references;
+mod translate;
+mod translation;
+mod tuner;
 
-pub use explain::Explainer;
-pub(crate) use explain::phrases;
+pub(crate) use derivation::phrases;
+pub use mbr::MbrOptions;
+pub(crate) use mbr::MinimumRisk;
+pub(crate) use options::Plan;
+pub use options::TranslatorOptions;
+pub(crate) use references::references_by_sentence;
+pub use translate::Translator;
+pub use translation::Translation;
+pub use tuner::{Tuner, TuningDefaults, TuningOptions, TuningResult};

@@ -15,7 +15,8 @@ fn each_variant_runs_with_each_seed_on_one_loaded_model() {
     );
     let output = folder.output("run tiny.yaml --out out --seed 5", "");
     assert_eq!(String::from_utf8_lossy(&output.stderr).matches("load model").count(), 1);
-    let (table, summary) = (folder.json("out/table.json"), folder.json("out/2-a-b/seed-6/summary.json"));
+    let table = folder.json("out/table.json");
+    let summary = folder.json("out/2-a-b/seed-6/summary.json");
     assert_eq!((&summary["optimizer"], &table["rows"][1]["name"]), (&"pro".into(), &"../a b".into()));
     assert_eq!(table["rows"][1]["scores"][0]["runs"][1], summary["test"]["score"]);
     assert!(
@@ -67,7 +68,8 @@ fn decode_repeats_what_a_run_chose_by_mbr() {
 #[test]
 fn the_shipped_comparisons_run() {
     for (name, rows) in [("features", 7), ("optimizers", 3)] {
-        let (folder, config) = (Folder::new(), repository(&format!("configs/{name}.yaml")));
+        let folder = Folder::new();
+        let config = repository(&format!("configs/{name}.yaml"));
         let quickly = "--out out --set repeats=1 --set tuning.max_iterations=0 --set search.beam=2";
         assert!(folder.command(&format!("run {quickly}")).arg(config).output().unwrap().status.success());
         assert_eq!(folder.json("out/table.json")["rows"].as_array().unwrap().len(), rows);

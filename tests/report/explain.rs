@@ -35,17 +35,18 @@ fn assert_near(value: &Value, expected: f64) {
 fn the_figures_equal_those_of_all_derivations() {
     let folder = Folder::tiny();
     let all = all_derivations(&folder);
-    let (it, text) = explain(&folder, "", SENTENCE, "man bites dog");
+    let (explanation, text) = explain(&folder, "", SENTENCE, "man bites dog");
     let runner_up = all.iter().find(|(text, _)| *text != all[0].0).unwrap();
-    for (found, (text, score)) in [(&it["best"], &all[0]), (&it["runner_up"], runner_up)] {
+    for (found, (text, score)) in [(&explanation["best"], &all[0]), (&explanation["runner_up"], runner_up)] {
         assert_eq!(found["text"], **text);
         assert_near(&found["score"], *score);
     }
-    let scores: Vec<f64> = all.iter().filter(|(text, _)| text == "man bites dog").map(|it| it.1).collect();
+    let scores: Vec<f64> =
+        all.iter().filter(|(text, _)| text == "man bites dog").map(|(_, score)| *score).collect();
     assert!(scores.len() > 1);
-    assert_near(&it["given"]["count"], scores.len() as f64);
-    assert_near(&it["given"]["best"]["score"], scores[0]);
-    assert_near(&it["given"]["log_sum"], scores.iter().map(|score| score.exp()).sum::<f64>().ln());
+    assert_near(&explanation["given"]["count"], scores.len() as f64);
+    assert_near(&explanation["given"]["best"]["score"], scores[0]);
+    assert_near(&explanation["given"]["log_sum"], scores.iter().map(|score| score.exp()).sum::<f64>().ln());
     assert!(["Runner-up:", "loses", "share", "Model error"].iter().all(|part| text.contains(part)), "{text}");
 }
 
@@ -64,8 +65,11 @@ fn each_kind_of_error_is_told_from_the_others() {
     let far = verdict("--distortion-limit 0", "dog bites man");
     assert_eq!((&far["verdict"], &far["longest_jump"]), (&json!("distortion_limit"), &json!(2)));
 
-    let (it, text) = explain(&folder, "", SENTENCE, "man eats dog");
-    assert_eq!([&it["given"]["unmatched_source"], &it["given"]["unmatched_target"]], [&json!([1]); 2]);
+    let (explanation, text) = explain(&folder, "", SENTENCE, "man eats dog");
+    assert_eq!(
+        [&explanation["given"]["unmatched_source"], &explanation["given"]["unmatched_target"]],
+        [&json!([1]); 2]
+    );
     assert!(text.contains("Unreachable") && text.contains(" eats\n") && text.contains(" beißt\n"), "{text}");
     // Every word can be produced, but not twice.
     assert_eq!(verdict("", "man bites dog dog")["produced"], 3);
@@ -85,8 +89,8 @@ fn a_garden_path_is_a_search_error() {
     );
     let features = "[{type: phrase-table, path: table, scores: 1}, {type: language-model, path: lm}]";
     folder.write("model.yaml", format!("distortion_limit: 0\nfeatures: {features}\n"));
-    let (it, text) = explain(&folder, "--beam 1", "a b", "y z");
-    assert_eq!([&it["best"]["text"], &it["given"]["verdict"]], ["x z", "search_error"]);
+    let (explanation, text) = explain(&folder, "--beam 1", "a b", "y z");
+    assert_eq!([&explanation["best"]["text"], &explanation["given"]["verdict"]], ["x z", "search_error"]);
     assert!(text.contains("Search error"));
     assert_eq!(explain(&folder, "--beam 2", "a b", "y z").0["given"]["verdict"], "chosen");
 }
@@ -129,8 +133,8 @@ fn control_characters_do_not_reach_the_terminal() {
     let folder = Folder::tiny();
     let word = "\u{1b}[2J\u{7}\u{9b}31m\u{7f}";
     let (sentence, given) = (format!("Mann {word} Hund\n"), format!("man {word} {word}"));
-    let (it, text) = explain(&folder, "", &sentence, &given);
-    assert_eq!(it["tokens"][1], word);
+    let (explanation, text) = explain(&folder, "", &sentence, &given);
+    assert_eq!(explanation["tokens"][1], word);
     assert!(text.contains(r"\u{1b}[2J"));
     assert_harmless(&text);
     assert_harmless(&folder.pipe("explain --model . --json", &sentence));

@@ -3,11 +3,12 @@ use std::path::PathBuf;
 use crate::features::SurfaceFeature;
 use crate::tune::Additions;
 
-use super::choice;
+use super::parsers::choice;
 
-#[derive(clap::Args, Clone)]
+/// The options that add features to k-best lists.
+#[derive(clap::Args)]
 #[command(next_help_heading = "Added features", about = None, long_about = None)]
-pub struct AdditionsArgs {
+pub(in crate::cli) struct AdditionsArgs {
     /// The source sentences, which length-ratio and cooccurring-words need
     #[arg(long, value_name = "F")]
     source: Option<PathBuf>,
@@ -25,10 +26,9 @@ pub struct AdditionsArgs {
     scores: Vec<PathBuf>,
 }
 
-impl AdditionsArgs {
-    pub fn additions(&self) -> Additions {
-        let args = self.clone();
-        Additions {
+impl From<AdditionsArgs> for Additions {
+    fn from(args: AdditionsArgs) -> Self {
+        Self {
             source: args.source,
             features: args.features,
             word_list: args.word_list,

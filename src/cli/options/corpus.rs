@@ -3,7 +3,7 @@ use std::path::PathBuf;
 /// The options of every command that takes a parallel corpus.
 #[derive(clap::Args)]
 #[group(id = "corpus")]
-pub struct CorpusOptions {
+pub struct CorpusArgs {
     /// Source sentences, one per line, plain or gzipped
     #[arg(long, value_name = "F", requires = "target")]
     pub source: Option<PathBuf>,

@@ -1,6 +1,6 @@
 use crate::metrics::{Options, Smoothing, Tokenizer};
 
-use super::choice;
+use super::parsers::choice;
 
 /// The options that set up metrics, with sacreBLEU's names.
 #[derive(clap::Args, Clone)]

@@ -1,17 +1,18 @@
 use std::path::PathBuf;
 
-use crate::model::{Assignment, Description, Weights};
-use crate::{Result, features};
+use crate::Result;
+use crate::model::Assignment;
+use crate::translator::TranslatorOptions;
 
 /// The options of every command that takes a model.
 #[derive(clap::Args)]
-pub struct ModelOptions {
+pub struct ModelArgs {
     /// A moses.ini, a model directory or a finished run's directory
     #[arg(long, value_name = "M")]
     pub model: PathBuf,
     /// A weights file, to use in place of the model's weights
     #[arg(long, value_name = "W")]
-    pub weights: Option<PathBuf>,
+    weights: Option<PathBuf>,
     /// Start from the plain noisy channel: the LM and p(f|e) at 1, the other weights at 0
     #[arg(long, conflicts_with = "weights")]
     noisy_channel: bool,
@@ -26,20 +27,15 @@ pub struct ModelOptions {
     table_limit: Option<usize>,
 }
 
-impl ModelOptions {
-    /// The model and weights that were asked for. No table is loaded yet.
-    pub fn read(&self) -> Result<(Description, Weights)> {
-        let mut description = Description::read(&self.model)?;
-        description.set_limits(self.distortion_limit, self.table_limit);
-        let mut weights = features::weights(&description)?;
-        if self.noisy_channel {
-            weights = features::noisy_channel(&description, &weights)?;
-        }
-        if let Some(path) = &self.weights {
-            weights.assign(&Assignment::read(path)?)?;
-        }
-        weights
-            .assign(&self.weight.iter().map(|text| Assignment::parse(text)).collect::<Result<Vec<_>>>()?)?;
-        Ok((description, weights))
+impl ModelArgs {
+    pub fn options(&self) -> Result<TranslatorOptions> {
+        Ok(TranslatorOptions {
+            noisy_channel: self.noisy_channel,
+            weights_file: self.weights.clone(),
+            weights: self.weight.iter().map(|text| Assignment::parse(text)).collect::<Result<_>>()?,
+            distortion_limit: self.distortion_limit,
+            table_limit: self.table_limit,
+            ..TranslatorOptions::default()
+        })
     }
 }

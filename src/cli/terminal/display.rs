@@ -1,4 +1,4 @@
-//! Shows events: bars on a terminal, and plain lines anywhere.
+//! Shows progress events as plain lines, and on a terminal also as bars.
 
 use std::io::{self, Write};
 use std::sync::Mutex;
@@ -8,7 +8,7 @@ use crate::records::{Event, Iteration, Observer};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 const HEADER: &str = "iteration  decoded  on pool  new entries  weight change  seconds";
-/// Stages that the iteration lines account for.
+/// The stages whose time is part of an iteration's line, and is not shown separately.
 const IN_THE_LOOP: [&str; 3] = ["decode dev", "merge", "optimise"];
 
 /// Writes a line to standard error. Control characters from users' files are shown, not obeyed.
@@ -18,8 +18,10 @@ pub fn say(line: &str) {
 
 /// The text with its control characters spelled out.
 pub fn harmless(text: &str) -> String {
-    let spell =
-        |c: char| if c.is_control() && c != '\n' { c.escape_default().collect() } else { String::from(c) };
+    let spell = |character: char| {
+        let must_escape = character.is_control() && character != '\n';
+        if must_escape { character.escape_default().collect() } else { String::from(character) }
+    };
     text.chars().map(spell).collect()
 }
 
@@ -41,11 +43,12 @@ pub struct Display {
 }
 
 impl Display {
+    /// Writes a line to standard error, above the bars.
     pub fn say(&self, line: &str) {
         self.screen.suspend(|| say(line));
     }
 
-    fn bar(&self, stage: &str, steps: Option<usize>) -> ProgressBar {
+    fn add_bar(&self, stage: &str, steps: Option<usize>) -> ProgressBar {
         let bar =
             self.screen.add(steps.map_or(ProgressBar::no_length(), |steps| ProgressBar::new(steps as u64)));
         bar.set_style(style(steps.is_some()));
@@ -56,17 +59,23 @@ impl Display {
         bar
     }
 
-    fn iteration(&self, it: &Iteration) {
-        if it.number == 1 {
+    fn show_iteration(&self, iteration: &Iteration) {
+        if iteration.number == 1 {
             self.say(HEADER);
         }
-        let parts = it.tuning_score.zip(it.held_out_score);
-        let parts = parts
-            .map_or(String::new(), |(tuning, held)| format!("  (tuning {tuning:.2}, held out {held:.2})"));
-        let remark = if it.taken_back { "  (step taken back)" } else { "" };
+        let parts = match (iteration.tuning_score, iteration.held_out_score) {
+            (Some(tuning), Some(held_out)) => format!("  (tuning {tuning:.2}, held out {held_out:.2})"),
+            _ => String::new(),
+        };
+        let remark = if iteration.taken_back { "  (step taken back)" } else { "" };
         self.say(&format!(
             "{:9}  {:7.2}  {:7.2}  {:11}  {:13.4}  {:7.2}{parts}{remark}",
-            it.number, it.decoded_score, it.pool_score, it.new_entries, it.weight_change, it.seconds
+            iteration.number,
+            iteration.decoded_score,
+            iteration.pool_score,
+            iteration.new_entries,
+            iteration.weight_change,
+            iteration.seconds
         ));
     }
 }
@@ -75,16 +84,22 @@ impl Observer for Display {
     fn notify(&self, event: &Event) {
         let Ok(mut bars) = self.bars.lock() else { return };
         match *event {
-            Event::Started { stage, steps } => bars.push(self.bar(stage, steps)),
-            Event::Stepped => bars.last().into_iter().for_each(|bar| bar.inc(1)),
+            Event::Started { stage, steps } => bars.push(self.add_bar(stage, steps)),
+            Event::Stepped => {
+                if let Some(bar) = bars.last() {
+                    bar.inc(1);
+                }
+            }
             Event::Finished { stage, seconds } => {
-                bars.pop().iter().for_each(ProgressBar::finish_and_clear);
+                if let Some(bar) = bars.pop() {
+                    bar.finish_and_clear();
+                }
                 if !IN_THE_LOOP.contains(&stage) {
                     self.say(&format!("{stage}: {seconds:.2} s"));
                 }
             }
             Event::Notice(text) => self.say(&format!("note: {text}")),
-            Event::Iterated(iteration) => self.iteration(iteration),
+            Event::Iterated(iteration) => self.show_iteration(iteration),
             _ => {}
         }
     }

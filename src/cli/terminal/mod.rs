@@ -2,10 +2,11 @@
 
 mod columns;
 mod display;
+mod explanation;
 mod output;
 mod step;
 
-pub use columns::columns;
-pub use display::{Display, harmless, say, style};
+pub use display::{Display, say, style};
+pub use explanation::describe_explanation;
 pub use output::print;
 pub use step::Stepper;

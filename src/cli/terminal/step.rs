@@ -9,30 +9,30 @@ use console::{Key, Term};
 use super::columns::columns;
 use super::display::Display;
 
-/// The weights that moved most are shown.
+/// How many weights are shown, starting with those that moved most.
 const CHANGES_SHOWN: usize = 6;
 
 /// The usual display, with a pause after each stage.
 #[derive(Default)]
 pub struct Stepper {
     display: Display,
-    is_running_on: AtomicBool,
+    runs_to_the_end: AtomicBool,
 }
 
 impl Observer for Stepper {
     fn notify(&self, event: &Event) {
         match event {
-            Event::Followed(followed) if !self.is_running_on.load(Ordering::Relaxed) => {
+            Event::Followed(followed) if !self.runs_to_the_end.load(Ordering::Relaxed) => {
                 self.display.say(&format!("\n{}", describe(followed).join("\n")));
                 self.display.say("Press Enter for the next step, or r to run to the end.");
-                self.is_running_on.store(wants_the_end(), Ordering::Relaxed);
+                self.runs_to_the_end.store(wants_the_end(), Ordering::Relaxed);
             }
             _ => self.display.notify(event),
         }
     }
 }
 
-/// Waits for a key. Away from a terminal a line stands for one, and after the last line nothing waits.
+/// Waits for a key, and says whether it was `r`. Without a terminal it reads a line, if there is one left.
 fn wants_the_end() -> bool {
     if io::stdin().is_terminal() && Term::stderr().is_term() {
         return matches!(Term::stderr().read_key(), Ok(Key::Char('r')) | Err(_));
@@ -47,7 +47,7 @@ fn describe(followed: &Followed) -> Vec<String> {
             let references = references.iter().map(|text| vec!["reference".into(), text.clone()]);
             let source = vec![format!("sentence {line}"), source.to_string()];
             lines.extend(columns("<<", [source].into_iter().chain(references)));
-            lines.extend(candidates("rank", best.iter().map(|it| ("", it))));
+            lines.extend(candidates("rank", best.iter().map(|candidate| ("", candidate))));
             lines
         }
         Followed::Merged { entries: [before, after], pool_size, oracle } => {
@@ -61,7 +61,8 @@ fn describe(followed: &Followed) -> Vec<String> {
             let mut lines =
                 vec![format!("Optimise: the score on the pool goes from {before:.2} to {after:.2}.")];
             let mut changes = changes.clone();
-            changes.sort_by(|(_, a), (_, b)| (b[1] - b[0]).abs().total_cmp(&(a[1] - a[0]).abs()));
+            let distance = |[old, new]: [f64; 2]| (new - old).abs();
+            changes.sort_by(|(_, first), (_, second)| distance(*second).total_cmp(&distance(*first)));
             let row = |(name, [old, new]): &(&str, [f64; 2])| {
                 vec![name.to_string(), format!("{old:.3}"), "->".into(), format!("{new:.3}")]
             };
@@ -69,19 +70,22 @@ fn describe(followed: &Followed) -> Vec<String> {
             if changes.len() > CHANGES_SHOWN {
                 lines.push(format!("  and {} that moved less", changes.len() - CHANGES_SHOWN));
             }
-            lines.extend(match old.text == new.text {
-                true => candidates("old rank", [("same winner", new)]),
-                false => candidates("old rank", [("old winner", old), ("new winner", new)]),
-            });
+            if old.text == new.text {
+                lines.extend(candidates("old rank", [("same winner", new)]));
+            } else {
+                lines.extend(candidates("old rank", [("old winner", old), ("new winner", new)]));
+            }
             lines
         }
     }
 }
 
+/// A table of candidates, each after its role. `rank` is the heading of their ranks.
 fn candidates<'a>(rank: &str, rows: impl IntoIterator<Item = (&'a str, &'a Ranked<'a>)>) -> Vec<String> {
-    let row = |(role, it): (&str, &Ranked)| {
-        let (model, metric) = (format!("{:.2}", it.model_score), format!("{:.1}", it.metric_score));
-        vec![role.into(), it.rank.to_string(), model, metric, it.text.into()]
+    let row = |(role, candidate): (&str, &Ranked)| {
+        let model = format!("{:.2}", candidate.model_score);
+        let metric = format!("{:.1}", candidate.metric_score);
+        vec![role.into(), candidate.rank.to_string(), model, metric, candidate.text.into()]
     };
     let headings = ["", rank, "model", "metric", "translation"].map(String::from).to_vec();
     columns("<>>><", [headings].into_iter().chain(rows.into_iter().map(row)))

@@ -1,0 +1,59 @@
+//! Which model, weights and search a caller asks for.
+
+use std::path::{Path, PathBuf};
+
+use super::mbr::{MbrOptions, MinimumRisk};
+use crate::error::Result;
+use crate::features;
+use crate::model::{Assignment, Description, FeatureSpec, Weights};
+
+/// Changes to a model as it is opened. The default changes nothing.
+#[derive(Clone, Debug, Default)]
+pub struct TranslatorOptions {
+    /// Features to add to the model's own.
+    pub features: Vec<FeatureSpec>,
+    /// Whether to start from the plain noisy channel: the language model and p(f|e) at 1, other weights at 0.
+    pub noisy_channel: bool,
+    /// A weights file, whose weights replace the model's.
+    pub weights_file: Option<PathBuf>,
+    /// Single weights, which are set last. [`Assignment::parse`] reads one from text such as `LM0=0.7`.
+    pub weights: Vec<Assignment>,
+    /// The number of hypotheses kept per stack. The default is the model's, or 100.
+    pub beam: Option<usize>,
+    /// The longest jump between phrases: 0 is monotone, and -1 sets no limit. The default is the model's.
+    pub distortion_limit: Option<i64>,
+    /// The number of translations per source phrase, where 0 means all. The default is the model's.
+    pub table_limit: Option<usize>,
+    /// If it is given, translations are chosen by minimum Bayes risk instead of by model score.
+    pub mbr: Option<MbrOptions>,
+}
+
+/// A translator whose description and weights have been read, but whose tables are not loaded yet.
+///
+/// Loading can take long, so a workflow makes its other checks between the two steps.
+pub(crate) struct Plan {
+    pub description: Description,
+    pub weights: Weights,
+    pub beam: Option<usize>,
+    pub minimum_risk: Option<MinimumRisk>,
+}
+
+impl Plan {
+    pub fn read(model: &Path, options: &TranslatorOptions) -> Result<Self> {
+        let mut description = Description::read(model)?;
+        description.features.extend_from_slice(&options.features);
+        description.set_limits(options.distortion_limit, options.table_limit);
+
+        let mut weights = features::weights(&description)?;
+        if options.noisy_channel {
+            weights = features::noisy_channel(&description, &weights)?;
+        }
+        if let Some(path) = &options.weights_file {
+            weights.assign(&Assignment::read(path)?)?;
+        }
+        weights.assign(&options.weights)?;
+
+        let minimum_risk = MinimumRisk::new(options.mbr.as_ref())?;
+        Ok(Self { description, weights, beam: options.beam, minimum_risk })
+    }
+}

@@ -1,0 +1,36 @@
+//! References that a program has at hand.
+
+use std::path::Path;
+
+use crate::error::{Error, Place, Result};
+use crate::io::check_same_length;
+
+/// The most bytes in a reference. An edit distance takes time in the product of two lengths.
+const LONGEST_REFERENCE: usize = 500_000;
+
+/// Turns one list for each reference set into one list for each sentence.
+///
+/// Every set must have `sentence_count` lines, as the text that messages call `other` has.
+pub(crate) fn references_by_sentence(
+    sets: &[impl AsRef<[String]>],
+    other: &str,
+    sentence_count: usize,
+) -> Result<Vec<Vec<String>>> {
+    if sets.is_empty() {
+        return Err(Error::Refused("at least one set of references is needed".into()));
+    }
+    let mut references = vec![Vec::with_capacity(sets.len()); sentence_count];
+    for (set, number) in sets.iter().zip(1..) {
+        let lines = set.as_ref();
+        let name = format!("reference set {number}");
+        check_same_length((Path::new(other), sentence_count), (Path::new(&name), lines.len()))?;
+        for (index, line) in lines.iter().enumerate() {
+            if line.len() > LONGEST_REFERENCE {
+                let cause = format!("the limit is {LONGEST_REFERENCE} bytes, with one sentence in each line");
+                return Err(Place::named(&name).line(index + 1).error(cause));
+            }
+            references[index].push(line.clone());
+        }
+    }
+    Ok(references)
+}
