@@ -1,4 +1,4 @@
-//! Against a real Slurm. `scripts/slurm-node cargo test --test cluster -- --ignored` provides one.
+//! Runs experiments on a real Slurm. `scripts/slurm-node cargo test --test cluster -- --ignored` provides one.
 #![cfg(unix)]
 
 mod common;
@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use common::Folder;
 
-/// Shell text, as a name that must stay a name.
+/// The output folder's name looks like shell text, and must never be run as such.
 const OUT: &str = "a;b$(x)%j'";
 
 fn shell(command: &str) -> String {
@@ -30,14 +30,17 @@ fn wait_for_jobs(folder: &Folder, is_enough: impl Fn(&[String]) -> bool) -> Vec<
     panic!("the jobs did not come or go");
 }
 
-/// The tiny experiment on a cluster, whose jobs run `first` before they work.
-fn clustered(shards: usize, first: &str) -> Folder {
+/// The tiny experiment on a cluster, whose jobs run the shell text `preamble` before they decode.
+fn clustered(shards: usize, preamble: &str) -> Folder {
     let folder = Folder::tiny();
-    ["dev.de", "dev.en"].iter().for_each(|name| _ = folder.write(name, folder.read(name).repeat(2)));
+    for name in ["dev.de", "dev.en"] {
+        folder.write(name, folder.read(name).repeat(2));
+    }
     folder.run("run tiny.yaml --out local");
-    let (home, program) = (folder.path(""), env!("CARGO_BIN_EXE_beamtune"));
+    let home = folder.path("");
+    let program = env!("CARGO_BIN_EXE_beamtune");
     let script = folder
-        .write("job", format!("#!/bin/sh\nhome='{}'\n{first}\nexec '{program}' \"$@\"\n", home.display()));
+        .write("job", format!("#!/bin/sh\nhome='{}'\n{preamble}\nexec '{program}' \"$@\"\n", home.display()));
     std::fs::set_permissions(script, PermissionsExt::from_mode(0o755)).unwrap();
     let section =
         format!("cluster: {{shards: {shards}, partition: local, time: 5, memory: 100M, program: job}}\n");
@@ -45,12 +48,14 @@ fn clustered(shards: usize, first: &str) -> Folder {
     folder
 }
 
+/// A preamble that counts the job's start, and then holds the job until the file `open` exists.
 const GATE: &str = r#"echo >>"$home/starts"; until [ -e "$home/open" ]; do sleep 0.1; done"#;
 
 fn start(folder: &Folder) -> Child {
     folder.command(&format!("run tiny.yaml --out {OUT}")).spawn().unwrap()
 }
 
+/// Lets the jobs go on, checks that the results equal the local ones, and returns the run's messages.
 fn finish(folder: &Folder, child: Child) -> String {
     folder.write("open", "");
     let output = child.wait_with_output().unwrap();

@@ -1,19 +1,25 @@
-//! Killed runs, changed inputs, stored formats, limits and damaged files.
+//! Tests killed and cancelled runs, changed inputs, stored formats, limits and damaged files.
 
 mod common;
 #[path = "../.fuzz/src/parsers.rs"]
 mod parsers;
 
 use std::io::{BufRead, BufReader, Write};
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant, SystemTime};
+use std::{fs, thread};
 
+use beamtune::Error;
+use beamtune::experiment::{Experiment, Results};
+use beamtune::records::{Event, Monitor};
 use common::{Folder, repository};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 const RESULTS: [&str; 4] = ["weights.yaml", "dev.out", "test.out", "report.json"];
-/// Small enough for many runs.
+/// The demo, made small enough to be run many times.
 const DEMO: &str =
     "run experiment.yaml --set search.beam=10 --set tuning.k_best=20 --set tuning.max_iterations=4";
 
@@ -27,6 +33,7 @@ fn results(folder: &Folder, out: &str) -> [String; 4] {
     RESULTS.map(|name| folder.read(&format!("{out}/{name}")))
 }
 
+/// The standard error of a command that must succeed.
 fn messages(folder: &Folder, arguments: &str) -> String {
     let output = folder.output(arguments, "");
     let messages = String::from_utf8(output.stderr).unwrap();
@@ -35,7 +42,7 @@ fn messages(folder: &Folder, arguments: &str) -> String {
 }
 
 /// The finished steps in a run's journal and model folder, with the times when they were written.
-fn steps(folder: &Folder, out: &str) -> Vec<(std::path::PathBuf, std::time::SystemTime)> {
+fn steps(folder: &Folder, out: &str) -> Vec<(PathBuf, SystemTime)> {
     let files = ["journal", "model"]
         .into_iter()
         .flat_map(|name| folder.path(out).join(name).read_dir())
@@ -48,26 +55,28 @@ fn steps(folder: &Folder, out: &str) -> Vec<(std::path::PathBuf, std::time::Syst
 }
 
 fn killed_runs_resume(count: u64) {
-    let (folder, start) = (demo(), Instant::now());
+    let folder = demo();
+    let start = Instant::now();
     folder.run(&format!("{DEMO} --out unbroken"));
-    let (expected, length) = (results(&folder, "unbroken"), start.elapsed());
+    let duration = start.elapsed();
+    let expected = results(&folder, "unbroken");
     for seed in 0..count {
         let command = format!("{DEMO} --out {seed}");
         let mut child = folder.command(&command).spawn().unwrap();
-        std::thread::sleep(length.mul_f64(Pcg64Mcg::seed_from_u64(seed).random()));
+        thread::sleep(duration.mul_f64(Pcg64Mcg::seed_from_u64(seed).random()));
         child.kill().unwrap();
         child.wait().unwrap();
 
         // A step that was done again would be written again.
-        let (before, mut child) =
-            (steps(&folder, &seed.to_string()), folder.command(&command).spawn().unwrap());
+        let before = steps(&folder, &seed.to_string());
+        let mut child = folder.command(&command).spawn().unwrap();
         while child.try_wait().unwrap().is_none() {
             let now = steps(&folder, &seed.to_string());
-            assert!(
-                before.iter().all(|old| now.iter().all(|new| new.0 != old.0 || new == old)),
-                "seed {seed}"
-            );
-            std::thread::sleep(Duration::from_millis(5));
+            for (path, written) in &now {
+                let earlier = before.iter().find(|(earlier_path, _)| earlier_path == path);
+                assert!(earlier.is_none_or(|(_, first_written)| first_written == written), "seed {seed}");
+            }
+            thread::sleep(Duration::from_millis(5));
         }
         assert!(
             child.wait().unwrap().success() && results(&folder, &seed.to_string()) == expected,
@@ -88,9 +97,54 @@ fn fifty_killed_runs_resume_to_the_same_bytes() {
 }
 
 #[test]
+fn a_cancelled_run_goes_on_to_the_same_bytes() {
+    let folder = Folder::tiny();
+    folder.run("run tiny.yaml --out unbroken");
+    let experiment = Experiment::read(folder.path("tiny.yaml")).unwrap();
+
+    // The observer cancels its own monitor after the first iteration.
+    let shared = Arc::new(OnceLock::<Monitor>::new());
+    let seen_by_observer = shared.clone();
+    let monitor = shared.get_or_init(|| {
+        Monitor::new(move |event: &Event| {
+            if matches!(event, Event::Iterated(_)) {
+                seen_by_observer.get().unwrap().cancel();
+            }
+        })
+    });
+    assert!(matches!(experiment.run(folder.path("out"), monitor), Err(Error::Cancelled)));
+    assert!(!folder.path("out/summary.json").exists());
+    assert!(!steps(&folder, "out").is_empty());
+
+    let out = folder.path("out");
+    thread::spawn(move || experiment.run(out, &Monitor::default())).join().unwrap().unwrap();
+    assert_eq!(results(&folder, "out"), results(&folder, "unbroken"));
+}
+
+#[test]
+fn an_experiment_in_json_text_finds_its_files_and_those_of_its_variants() {
+    let folder = Folder::tiny();
+    folder.run("run tiny.yaml --out from-file");
+    let text = r#"{
+        "model": {"path": "model.yaml"},
+        "dev": {"source": "dev.de", "references": "dev.en"},
+        "tuning": {"k_best": 10, "start": "noisy-channel"},
+        "variants": {"only": {"test": {"source": "test.de", "references": "test.en"}}}
+    }"#;
+    let mut experiment = Experiment::from_text(text, folder.path("")).unwrap();
+    experiment.set("tuning.optimizer=mert").unwrap();
+    let outcome = experiment.run(folder.path("study"), &Monitor::default()).unwrap();
+    assert!(matches!(outcome.results, Results::Study(table) if table.rows.len() == 1));
+    assert_eq!(results(&folder, "study/1-only/seed-1"), results(&folder, "from-file"));
+
+    let error = Experiment::from_text(r#"{"tunning": {}}"#, "").unwrap_err();
+    assert!(error.to_string().contains("the nearest is `tuning`"), "{error}");
+}
+
+#[test]
 fn a_stopped_run_leaves_a_model_and_keeps_other_runs_out() {
     let folder = Folder::tiny();
-    // It waits for a key after each stage.
+    // The run waits for a key after each stage.
     let mut child = folder.command("run tiny.yaml --step").spawn().unwrap();
     writeln!(child.stdin.as_mut().unwrap()).unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
@@ -125,11 +179,12 @@ fn only_what_depends_on_a_change_is_done_again() {
 
 #[test]
 fn a_run_directory_of_format_one_opens_after_being_moved() {
-    let (folder, stored) = (Folder::new(), repository("tests/data/format-1"));
+    let folder = Folder::new();
+    let stored = repository("tests/data/format-1");
     for part in ["", "model"] {
-        std::fs::create_dir_all(folder.path("moved").join(part)).unwrap();
+        fs::create_dir_all(folder.path("moved").join(part)).unwrap();
         for file in stored.join(part).read_dir().unwrap().flatten().filter(|file| file.path().is_file()) {
-            std::fs::copy(file.path(), folder.path("moved").join(part).join(file.file_name())).unwrap();
+            fs::copy(file.path(), folder.path("moved").join(part).join(file.file_name())).unwrap();
         }
     }
     let source = "Der Hund beißt den Mann.\n";
@@ -146,12 +201,14 @@ fn a_run_directory_of_format_one_opens_after_being_moved() {
 
 #[test]
 fn an_overlong_line_costs_no_other_line_its_translation() {
-    let (folder, long) = (Folder::tiny(), ["x"; 50_001].join(" "));
+    let folder = Folder::tiny();
+    let long = ["x"; 50_001].join(" ");
     let output =
         folder.output("decode --model . --k-best 1 --k-best-out k", &format!("Hund\n{long}\nMann\n"));
     assert_eq!(String::from_utf8(output.stdout).unwrap(), format!("a dog\n{long}\na man\n"));
     assert!(String::from_utf8(output.stderr).unwrap().contains("input:2: 50001 tokens"));
-    assert_eq!((output.status.code(), folder.read("k").lines().count()), (Some(1), 3));
+    assert_eq!(output.status.code(), Some(1));
+    assert_eq!(folder.read("k").lines().count(), 3);
     folder.write("test.de", long);
     folder.refuses("run tiny.yaml", &["tiny.yaml:6", "line 1", "limit is 50000"]);
 }
@@ -228,10 +285,12 @@ fn no_damage_to_a_file_makes_its_parser_panic() {
         "<s>",
     ];
     for (name, sample) in parsers::SAMPLES {
-        let (bench, mut refused) = (parsers::Bench::new(), 0);
+        let bench = parsers::Bench::new();
+        let mut refused = 0;
         bench.read(name, sample.as_bytes()).unwrap();
         for seed in 0..300 {
-            let (random, mut bytes) = (&mut Pcg64Mcg::seed_from_u64(seed), sample.as_bytes().to_vec());
+            let random = &mut Pcg64Mcg::seed_from_u64(seed);
+            let mut bytes = sample.as_bytes().to_vec();
             for _ in 0..random.random_range(1..4) {
                 let from = random.random_range(0..=bytes.len());
                 let to = bytes.len().min(from + *[0, 1, 3, 20].choose(random).unwrap());

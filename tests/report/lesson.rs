@@ -1,8 +1,12 @@
 //! Runs the commands of `docs/lesson.md` and `docs/tutorial.md`.
 
+use std::collections::HashMap;
+use std::f64::consts::LN_10;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
+
+use serde_json::Value;
 
 use crate::common::{Folder, data, repository};
 
@@ -10,7 +14,8 @@ use crate::common::{Folder, data, repository};
 fn follow(markdown: &str, folder: &Folder) {
     let binaries = Path::new(env!("CARGO_BIN_EXE_beamtune")).parent().unwrap().to_owned();
     let path = env::join_paths([binaries].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())));
-    let (path, mut printed) = (path.unwrap(), None);
+    let path = path.unwrap();
+    let mut printed = None;
     for block in markdown.split("```").skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {
             ("sh", script) => {
@@ -23,29 +28,35 @@ fn follow(markdown: &str, folder: &Folder) {
             }
             (_, expected) => {
                 let printed = printed.as_ref().unwrap();
-                expected
-                    .lines()
-                    .for_each(|line| assert!(printed.contains(line), "no `{line}` in:\n{printed}"));
+                for line in expected.lines() {
+                    assert!(printed.contains(line), "no `{line}` in:\n{printed}");
+                }
             }
         }
     }
     assert!(printed.is_some());
 }
 
-/// The part on the demo, and the part on homework tables.
-fn lesson() -> [String; 2] {
+/// The two parts of `docs/lesson.md`.
+struct Lesson {
+    demo: String,
+    homework: String,
+}
+
+fn lesson() -> Lesson {
     let page = fs::read_to_string(repository("docs/lesson.md")).unwrap();
     let (demo, homework) = page.split_once("## A homework table").unwrap();
-    [demo.into(), homework.into()]
+    Lesson { demo: demo.into(), homework: homework.into() }
 }
 
 #[test]
 fn the_lesson_runs_as_written() {
     let folder = Folder::new();
-    follow(&lesson()[0], &folder);
-    let bleu = |file| folder.run(&format!("score --json --hyp {file} --ref demo/dev.en demo/dev.2.en"));
-    let bleu =
-        |file| serde_json::from_str::<serde_json::Value>(&bleu(file)).unwrap()["score"].as_f64().unwrap();
+    follow(&lesson().demo, &folder);
+    let bleu = |file| {
+        let json = folder.run(&format!("score --json --hyp {file} --ref demo/dev.en demo/dev.2.en"));
+        serde_json::from_str::<Value>(&json).unwrap()["score"].as_f64().unwrap()
+    };
     assert!(bleu("channel.en") < bleu("guess.en") && bleu("guess.en") < bleu("runs/mert/dev.out"));
 }
 
@@ -64,7 +75,7 @@ fn a_homework_table_loads_with_and_without_a_language_model() {
     );
     folder.write("input", format!("chat \n{nine_words} \n"));
     folder.write("lm", "\\data\\\nngram 1=4\n\\1-grams:\n-99 <s>\n-1 </s>\n-1 cat\n-3 <unk>\n\\end\\\n");
-    follow(&lesson()[1], &folder);
+    follow(&lesson().homework, &folder);
     assert_eq!(folder.read("without-lm.en"), "tomcat\nnine\n");
     assert_eq!(folder.read("with-lm.en"), "cat\nnine\n");
 }
@@ -78,28 +89,33 @@ fn the_real_homework_table_gives_the_best_monotone_scores() {
     {
         folder.write(name, fs::read(data(file)).unwrap());
     }
-    follow(&lesson()[1], &folder);
+    follow(&lesson().homework, &folder);
     assert_eq!(folder.read("with-lm.en").lines().count(), 48);
     assert_ne!(folder.read("with-lm.en"), folder.read("without-lm.en"));
 
-    let (table, mut best_pair) = (folder.read("tm"), std::collections::HashMap::new());
+    let table = folder.read("tm");
+    let mut best_pair = HashMap::new();
     for fields in table.lines().map(|line| line.split(" ||| ").collect::<Vec<_>>()) {
-        let score = fields[2].parse::<f64>().unwrap() * std::f64::consts::LN_10;
+        let score = fields[2].parse::<f64>().unwrap() * LN_10;
         best_pair.entry(fields[0]).and_modify(|best: &mut f64| *best = best.max(score)).or_insert(score);
     }
     let explained =
         folder.run("explain --model homework.yaml --noisy-channel --weight LM0=0 --input input --json");
     for (line, json) in folder.read("input").lines().zip(explained.lines()) {
-        // Viterbi over the prefixes of the sentence.
-        let (words, mut best): (Vec<&str>, _) = (line.split_whitespace().collect(), vec![0.0]);
+        // The Viterbi algorithm finds the best score of each prefix. An unknown word is copied at a cost of 100.
+        let words: Vec<&str> = line.split_whitespace().collect();
+        let mut best = vec![0.0];
         for end in 1..=words.len() {
-            let pair = |start: usize| best_pair.get(&*words[start..end].join(" ")).copied();
-            let ways =
-                (0..end).filter_map(|at| Some(best[at] + pair(at).or((at + 1 == end).then_some(-100.0))?));
-            best.push(ways.fold(f64::NEG_INFINITY, f64::max));
+            let mut best_here = f64::NEG_INFINITY;
+            for start in 0..end {
+                let copied = (start + 1 == end).then_some(-100.0);
+                if let Some(score) = best_pair.get(&*words[start..end].join(" ")).copied().or(copied) {
+                    best_here = best_here.max(best[start] + score);
+                }
+            }
+            best.push(best_here);
         }
-        let score =
-            serde_json::from_str::<serde_json::Value>(json).unwrap()["best"]["score"].as_f64().unwrap();
+        let score = serde_json::from_str::<Value>(json).unwrap()["best"]["score"].as_f64().unwrap();
         assert!((score - best[words.len()]).abs() < 1e-4, "{line}");
     }
 }

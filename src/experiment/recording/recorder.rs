@@ -19,7 +19,7 @@ use crate::tune::{Decoding, LoopEvent};
 /// What was recorded of one iteration. The journal stores it as a pair.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "(Frame, Weights)", into = "(Frame, Weights)")]
-pub struct RecordedIteration {
+pub(crate) struct RecordedIteration {
     frame: Frame,
     /// The weights in full. The frame lacks the sparse ones.
     weights: Weights,
