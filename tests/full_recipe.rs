@@ -3,8 +3,8 @@
 mod common;
 
 use beamtune::features;
-use beamtune::model::{Description, FeatureSpec, load_language_model};
-use beamtune::parts::operations::sequence::Operations;
+use beamtune::model::{Description, load_language_model};
+use beamtune::parts::operations::{self, for_each_operation};
 use beamtune::search::{Decoder, System};
 use common::{Folder, repository};
 use rand::seq::IndexedRandom;
@@ -14,9 +14,11 @@ use rand_pcg::Pcg64;
 const TRAIN: &str = "train --source a --target b --text tokenized";
 
 fn corpus(pairs: impl IntoIterator<Item = (String, String)>) -> Folder {
-    let (folder, (a, b)): (_, (String, String)) =
-        (Folder::new(), pairs.into_iter().map(|(a, b)| (a + "\n", b + "\n")).unzip());
-    _ = [folder.write("a", a), folder.write("b", b)];
+    let folder = Folder::new();
+    let (sources, targets): (String, String) =
+        pairs.into_iter().map(|(source, target)| (source + "\n", target + "\n")).unzip();
+    folder.write("a", sources);
+    folder.write("b", targets);
     folder
 }
 
@@ -29,7 +31,8 @@ fn demo() -> Folder {
 /// A source word of five letters, and its translation.
 fn word(id: usize) -> (String, String) {
     let letter = |from: &str, at: usize| from.chars().nth(at).unwrap();
-    let (first, second) = (letter("bdfgklmnprst", id % 12), letter("bdfgklmnprst", id / 12));
+    let first = letter("bdfgklmnprst", id % 12);
+    let second = letter("bdfgklmnprst", id / 12);
     (format!("{first}a{second}{first}o"), format!("T{id}"))
 }
 
@@ -56,26 +59,26 @@ fn scores_in_context_do_not_depend_on_where_phrases_end() {
     let folder = demo();
     folder.run("train --source demo/train.de --target demo/train.en --out m");
     let description = Description::read(&folder.path("m")).unwrap();
-    let path = description.feature(beamtune::parts::operations::KIND).unwrap().unwrap().file().unwrap();
+    let path = description.feature(operations::KIND).unwrap().unwrap().file().unwrap();
     let operations = load_language_model(path).unwrap();
     let weights = features::weights(&description).unwrap();
-    let column = |label: &str| weights.labels().iter().position(|it| it.starts_with(label)).unwrap();
+    let column = |label: &str| weights.labels().iter().position(|name| name.starts_with(label)).unwrap();
     let system = System::load(description).unwrap();
     let decoder = Decoder::new(&system, &weights, 30).unwrap();
 
-    let (mut walked, mut compared) = (0, 0);
+    let mut walked = 0;
+    let mut compared = 0;
     for line in folder.read("demo/dev.de").lines().take(30).map(|line| decoder.prepare(line)) {
-        let (decoded, source) = (decoder.search(&line), Vec::from_iter(line.split(' ')));
+        let decoded = decoder.search(&line);
+        let source = Vec::from_iter(line.split(' '));
         let mut seen = std::collections::HashMap::new();
         for (path, entry) in decoded.list(decoded.lattice().paths(), 100) {
             assert!((weights.dot(&entry.values) - entry.score).abs() < 1e-3);
             let links = decoded.segments(&path).into_iter().flat_map(|segment| segment.links);
             let mut links: Vec<_> = links.map(|link| link.map(|at| at as usize)).collect();
             links.sort_by_key(|&[s, t]| [t, s]);
-            let (target, values) = (
-                decoded.lattice().text(&path.arcs),
-                ["Network0", "ClassLM0"].map(|it| entry.values[column(it)]),
-            );
+            let target = decoded.lattice().text(&path.arcs);
+            let values = ["Network0", "ClassLM0"].map(|label| entry.values[column(label)]);
             if let Some(other) = seen.insert((target.clone(), links.clone()), values) {
                 assert!((0..2).all(|i| (other[i] - values[i]).abs() < 1e-3), "{target}");
                 compared += 1;
@@ -83,10 +86,10 @@ fn scores_in_context_do_not_depend_on_where_phrases_end() {
             // An unlinked word at a phrase's edge is written at another moment than in training.
             let target = Vec::from_iter(target.split(' '));
             let is_all_linked =
-                |side: usize, length| (0..length).all(|at| links.iter().any(|it| it[side] == at));
+                |side: usize, length| (0..length).all(|at| links.iter().any(|link| link[side] == at));
             if is_all_linked(0, source.len()) && is_all_linked(1, target.len()) {
                 let mut names = Vec::new();
-                Operations::walk([&source, &target], &links, |name| names.push(name.to_owned()));
+                for_each_operation(&source, &target, &links, |name| names.push(name.to_owned()));
                 let whole = operations.score_sentence(names.iter().map(String::as_str)) * 10f64.ln();
                 assert!((whole - entry.values[column("Operations0")]).abs() < 1e-3, "{names:?}");
                 walked += 1;
@@ -101,19 +104,23 @@ fn the_network_sees_a_cue_that_no_phrase_or_ngram_does() {
     // Two cues have the same translation, and decide that of a word three places before them.
     let mut random = Pcg64::seed_from_u64(1);
     let mut pair = || {
-        let ([(a, x), (b, y)], is_river) =
-            ([(); 2].map(|()| word(random.random_range(0..100))), random.random());
+        let [(a, x), (b, y)] = [(); 2].map(|()| word(random.random_range(0..100)));
+        let is_river = random.random();
         let (cue, sense) = if is_river { ("nass", "shore") } else { ("reich", "fund") };
         (format!("bank {a} {b} {cue}"), format!("{sense} {x} {y} there"))
     };
-    let (folder, test) = (corpus((0..3000).map(|_| pair())), Vec::from_iter((0..100).map(|_| pair())));
+    let folder = corpus((0..3000).map(|_| pair()));
+    let test = Vec::from_iter((0..100).map(|_| pair()));
     let right = |options: &str| {
         folder.run(&format!("{TRAIN} --out m {options}"));
-        let output =
-            folder.pipe("decode --model m", &test.iter().map(|it| it.0.clone() + "\n").collect::<String>());
+        let output = folder.pipe(
+            "decode --model m",
+            &test.iter().map(|(source, _)| source.clone() + "\n").collect::<String>(),
+        );
         output.lines().zip(&test).filter(|(line, pair)| *line == pair.1).count()
     };
-    let (with, without) = (right(""), right("--without network"));
+    let with = right("");
+    let without = right("--without network");
     assert!(with >= 95 && without < 75, "{with} against {without}");
 }
 
@@ -155,7 +162,8 @@ fn a_rule_over_tags_reorders_words_that_never_met_and_explain_says_so() {
     let tag = |id: usize| format!("{}\t{}\n", word(id).0, ["NOUN", "ADJ", "VERB"][id / 30]);
     folder.write("tags", (0..90).map(tag).collect::<String>());
     folder.run(&format!("{TRAIN} --out m --recipe standard --tags tags"));
-    let (line, [noun, adjective]) = (format!("{} {}", word(0).0, word(30).0), [0, 30].map(word));
+    let [noun, adjective] = [0, 30].map(word);
+    let line = format!("{} {}", noun.0, adjective.0);
     let translate = |weight: &str| {
         folder.pipe(&format!("decode --model m --weight LM0=0 --weight Rules0={weight}"), &line)
     };
@@ -208,10 +216,12 @@ fn a_stored_model_with_every_part_opens() {
         "Der Hund beißt den Mann.\n",
     );
     let parts = |text: &str| {
-        Vec::from_iter(text.split_whitespace().map(|it| it.parse::<f64>().map_err(|_| it.to_owned())))
+        Vec::from_iter(
+            text.split_whitespace().map(|field| field.parse::<f64>().map_err(|_| field.to_owned())),
+        )
     };
-    let (found, expected) =
-        (parts(&folder.read("k")), parts(&std::fs::read_to_string(model.join("expected")).unwrap()));
+    let found = parts(&folder.read("k"));
+    let expected = parts(&std::fs::read_to_string(model.join("expected")).unwrap());
     let is_same = |pair: (&Result<f64, _>, &Result<f64, _>)| match pair {
         (Ok(a), Ok(b)) => (a - b).abs() < 1e-2,
         (a, b) => a == b,

@@ -2,9 +2,16 @@
 
 mod common;
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
+use std::sync::Mutex;
 
+use beamtune::Error;
+use beamtune::records::{Event, Observer};
+use beamtune::text::{Mode, Modes};
+use beamtune::train::{Settings, TrainingText, train};
 use common::{Folder, repository};
 
 const TRAIN: &str = "train --source a --target b";
@@ -28,7 +35,7 @@ fn messages(folder: &Folder, arguments: &str) -> String {
 }
 
 /// The names and bytes of a model's files.
-fn files(folder: &Folder, dir: &str) -> std::collections::BTreeMap<std::ffi::OsString, Vec<u8>> {
+fn files(folder: &Folder, dir: &str) -> BTreeMap<OsString, Vec<u8>> {
     let entries = fs::read_dir(folder.path(dir)).unwrap().map(Result::unwrap);
     entries.map(|entry| (entry.file_name(), fs::read(entry.path()).unwrap())).collect()
 }
@@ -72,7 +79,8 @@ fn the_demo_learns_and_its_model_takes_ordinary_sentences() {
 fn every_form_of_a_corpus_gives_the_same_model_on_any_threads() {
     let folder = corpus();
     folder.run(&format!("{TRAIN} --out plain --threads 1"));
-    let (source, target) = (folder.read("a"), folder.read("b"));
+    let source = folder.read("a");
+    let target = folder.read("b");
     let tsv: String = source.lines().zip(target.lines()).map(|(a, b)| format!("{a}\t{b}\r\n")).collect();
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     write!(gzip, "\u{feff}{}", tsv.trim_end()).unwrap();
@@ -133,6 +141,56 @@ fn only_stages_whose_inputs_changed_run_again() {
     folder.edit("a", "gestern", "heute");
     assert_eq!(reused(""), [true, false, false]);
     assert_eq!(files(&folder, "m").len(), whole.len());
+}
+
+/// Cancels the work as soon as one stage has started.
+struct CancelAt {
+    stage: &'static str,
+    has_started: Mutex<bool>,
+}
+
+impl Observer for CancelAt {
+    fn notify(&self, event: &Event) {
+        if matches!(event, Event::Started { stage, .. } if *stage == self.stage) {
+            *self.has_started.lock().unwrap() = true;
+        }
+    }
+
+    fn check_cancelled(&self) -> beamtune::Result<()> {
+        if *self.has_started.lock().unwrap() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
+
+#[test]
+fn a_cancelled_stage_stores_nothing() {
+    let folder = corpus();
+    let settings = Settings {
+        source: Some(folder.path("a")),
+        target: Some(folder.path("b")),
+        with: vec!["rules".parse().unwrap()],
+        ..Settings::default()
+    };
+    let stages = [
+        "language model",
+        "word forms",
+        "word alignment",
+        "phrase table",
+        "operation model",
+        "word classes",
+        "network",
+        "reordering rules",
+    ];
+    for stage in stages {
+        let text = TrainingText::read(&settings, Modes::both(Mode::Raw)).unwrap();
+        let observer = CancelAt { stage, has_started: Mutex::new(false) };
+        let result = train(text, &settings, &folder.path("m"), &observer);
+        assert!(matches!(result, Err(Error::Cancelled)), "{stage}");
+        let prefix = stage.replace(' ', "-");
+        assert!(
+            !files(&folder, "m").keys().any(|name| name.to_string_lossy().starts_with(&prefix)),
+            "{stage}"
+        );
+    }
 }
 
 #[test]
@@ -203,7 +261,9 @@ fn given_alignments_are_used_and_checked() {
 #[test]
 fn held_out_sets_follow_the_seed_and_leave_no_duplicates_behind() {
     let folder = corpus();
-    ["a", "b"].iter().for_each(|name| _ = folder.write(name, folder.read(name).repeat(2)));
+    for name in ["a", "b"] {
+        folder.write(name, folder.read(name).repeat(2));
+    }
     folder.run("init --source a --target b");
     let run = |options: &str| {
         messages(&folder, &format!("run experiment.yaml --set tuning.max_iterations=0 {options}"))

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use beamtune::io::{fields, read_lines, tokens};
 use beamtune::model::{LanguageModel, NGrams};
+use beamtune::records::SILENT;
 use beamtune::text::{Side, Truecaser};
 use beamtune::train::{
-    AlignedCorpus, Aligner, Alignment, Extraction, Point, ScoredPairs, Sentences, align, kneser_ney,
+    AlignedCorpus, Aligner, Alignment, Extraction, Frequencies, Point, ScoredPairs, Sentences, kneser_ney,
 };
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -16,33 +17,35 @@ fn sentences(lines: &[impl AsRef<str> + Sync]) -> Sentences {
     Sentences::new(lines, &Truecaser::default(), Side::Source)
 }
 
-fn pairs(sides: &[Sentences; 2], alignment: &Alignment, longest: usize, smoothing: bool) -> ScoredPairs {
+fn pairs(sides: &[Sentences; 2], alignment: &Alignment, max_length: usize, smoothing: bool) -> ScoredPairs {
     ScoredPairs::new(
         &AlignedCorpus::new(sides, alignment),
-        Extraction { longest, smoothing, every_word: smoothing },
+        Extraction { max_length, smoothing, every_word: smoothing },
+        SILENT,
     )
     .unwrap()
 }
 
-fn random_line(rng: &mut Pcg64, vocabulary: usize, longest: usize) -> String {
-    (0..rng.random_range(1..=longest)).map(|_| format!("w{} ", rng.random_range(0..vocabulary))).collect()
+fn random_line(rng: &mut Pcg64, vocabulary: usize, max_length: usize) -> String {
+    (0..rng.random_range(1..=max_length)).map(|_| format!("w{} ", rng.random_range(0..vocabulary))).collect()
 }
 
 /// Monotone, swap and discontinuous counts, backward and forward, by trying every pair of spans.
 fn enumerate_pairs(
     sides: &[Sentences; 2],
     alignment: &Alignment,
-    longest: i32,
+    max_length: i32,
 ) -> BTreeMap<[Vec<u32>; 2], Vec<u32>> {
     let mut counts = BTreeMap::new();
     for (id, points) in alignment.iter().enumerate() {
         let [source, target] = sides.each_ref().map(|side| &side.rows[id]);
-        let (n, m) = (source.len() as i32, target.len() as i32);
+        let n = source.len() as i32;
+        let m = target.len() as i32;
         let links: Vec<[i32; 2]> = points.iter().map(|point| point.map(i32::from)).collect();
         let linked = |s, t| links.contains(&[s, t]) || [s, t] == [-1, -1] || [s, t] == [n, m];
         let class = |monotone, swap| if monotone == swap { 2 } else { usize::from(swap) };
         let spans =
-            |length: i32| (0..length).flat_map(move |a| (a..length.min(a + longest)).map(move |b| (a, b)));
+            |length: i32| (0..length).flat_map(move |a| (a..length.min(a + max_length)).map(move |b| (a, b)));
         for ((s, e), (u, v)) in spans(n).flat_map(|span| spans(m).map(move |other| (span, other))) {
             let inside = links.iter().map(|[i, j]| ((s..=e).contains(i), (u..=v).contains(j)));
             if inside.clone().all(|(a, b)| a == b) && inside.clone().any(|(a, _)| a) {
@@ -69,9 +72,9 @@ fn extraction_agrees_with_trying_every_pair_of_spans() {
     let expected = enumerate_pairs(&sides, &alignment, 4);
     let mut totals = [BTreeMap::new(), BTreeMap::new()];
     for (phrases, counts) in &expected {
-        (0..2).for_each(|side| {
-            *totals[side].entry(&phrases[side]).or_insert(0) += counts[..3].iter().sum::<u32>()
-        });
+        for side in 0..2 {
+            *totals[side].entry(&phrases[side]).or_insert(0) += counts[..3].iter().sum::<u32>();
+        }
     }
 
     let scored = pairs(&sides, &alignment, 4, false);
@@ -80,7 +83,10 @@ fn extraction_agrees_with_trying_every_pair_of_spans() {
         let phrases = scored.phrases(row).map(<[_]>::to_vec);
         assert_eq!(scored.counts.orientations[pair.orientations], expected[&phrases]);
         let count = expected[&phrases][..3].iter().sum();
-        assert_eq!(scored.frequencies(row), [totals[1][&phrases[1]], totals[0][&phrases[0]], count]);
+        assert_eq!(
+            scored.frequencies(row),
+            Frequencies { source: totals[0][&phrases[0]], target: totals[1][&phrases[1]], pair: count }
+        );
     }
 }
 
@@ -114,7 +120,9 @@ fn smoothing_shares_a_discount_by_partners_and_leaves_no_word_without_a_pair() {
 #[test]
 fn the_aligner_recovers_a_cipher_with_swapped_words() {
     let mut rng = Pcg64::seed_from_u64(2);
-    let (mut sources, mut targets, mut truth) = (Vec::new(), Vec::new(), Vec::new());
+    let mut sources = Vec::new();
+    let mut targets = Vec::new();
+    let mut truth = Vec::new();
     for _ in 0..600 {
         let words = rand::seq::index::sample(&mut rng, 60, 8).into_vec();
         let mut order: Vec<u16> = (0..8).collect();
@@ -125,7 +133,9 @@ fn the_aligner_recovers_a_cipher_with_swapped_words() {
         truth.push(Vec::from_iter((0..).zip(order).map(|(s, t)| [s, t])));
     }
     for hmm in [false, true] {
-        let alignment = align(&[sentences(&sources), sentences(&targets)], Aligner { iterations: 4, hmm });
+        let alignment = Aligner { iterations: 4, hmm }
+            .align(&[sentences(&sources), sentences(&targets)], SILENT)
+            .unwrap();
         assert_eq!(Vec::from_iter(alignment.iter()), truth);
     }
 }

@@ -1,22 +1,26 @@
-//! A corpus whose links can be followed from any word.
+//! A corpus whose alignment links can be followed from any word.
 
-use super::{Alignment, Sentences};
+use super::align::Alignment;
+use super::corpus::Sentences;
 use crate::storage::Ragged;
 use crate::text::WordId;
 
 /// Both sides of a corpus, and the links between them.
 pub struct AlignedCorpus<'a> {
     pub(crate) sides: &'a [Sentences; 2],
-    /// For each side and each word of its text, the positions that it is linked to, in ascending order.
+    /// For each side and each word of its text, the positions that the word is linked to, in ascending order.
     links: [Ragged<u16>; 2],
 }
 
 /// One sentence pair of an [`AlignedCorpus`].
 pub(crate) struct SentencePair<'a> {
-    pub words: [&'a [WordId]; 2],
+    pub source: &'a [WordId],
+    pub target: &'a [WordId],
     links: &'a [Ragged<u16>; 2],
-    /// Where each sentence starts in its text.
-    offsets: [usize; 2],
+    /// Where the source sentence starts in the source text.
+    source_offset: usize,
+    /// Where the target sentence starts in the target text.
+    target_offset: usize,
 }
 
 impl<'a> AlignedCorpus<'a> {
@@ -33,22 +37,41 @@ impl<'a> AlignedCorpus<'a> {
         Self { sides, links: rayon::join(|| links_of(0), || links_of(1)).into() }
     }
 
+    pub(crate) fn source(&self) -> &'a Sentences {
+        &self.sides[0]
+    }
+
+    pub(crate) fn target(&self) -> &'a Sentences {
+        &self.sides[1]
+    }
+
     #[inline]
     pub(crate) fn pair(&self, id: usize) -> SentencePair<'_> {
-        let [source, target] = self.sides.each_ref().map(|side| &side.rows);
-        let offsets = [source.range(id).start, target.range(id).start];
-        SentencePair { words: [&source[id], &target[id]], links: &self.links, offsets }
+        let [source, target] = self.sides;
+        SentencePair {
+            source: &source.rows[id],
+            target: &target.rows[id],
+            links: &self.links,
+            source_offset: source.rows.range(id).start,
+            target_offset: target.rows.range(id).start,
+        }
     }
 
     pub(crate) fn pairs(&self) -> impl Iterator<Item = SentencePair<'_>> {
-        (0..self.sides[0].rows.len()).map(|id| self.pair(id))
+        (0..self.source().rows.len()).map(|id| self.pair(id))
     }
 }
 
 impl SentencePair<'_> {
-    /// The positions on the other side that a word is linked to.
+    /// The target positions that a source word is linked to, in ascending order.
     #[inline]
-    pub fn links(&self, side: usize, at: usize) -> &[u16] {
-        &self.links[side][self.offsets[side] + at]
+    pub fn targets_of(&self, source_position: usize) -> &[u16] {
+        &self.links[0][self.source_offset + source_position]
+    }
+
+    /// The source positions that a target word is linked to, in ascending order.
+    #[inline]
+    pub fn sources_of(&self, target_position: usize) -> &[u16] {
+        &self.links[1][self.target_offset + target_position]
     }
 }

@@ -7,11 +7,9 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use rayon::prelude::*;
 
-use super::ScoredPairs;
-use super::outline::STANDARD_FEATURES;
+use super::phrases::{Frequencies, ScoredPairs};
 use crate::error::{Place, Result};
-use crate::io::{Escape, read_text, write_number};
-use crate::io::{create_dir, write_text, write_whole};
+use crate::io::{Escape, create_dir, read_text, write_number, write_text, write_whole};
 use crate::model::{Description, NGrams, Weights};
 
 const INI: &str = "moses.ini";
@@ -19,6 +17,8 @@ const INI_HEADER: &str = "# Exported by beamtune; the next export replaces this 
 const PHRASE_TABLE: &str = "phrase-table.gz";
 const REORDERING_TABLE: &str = "reordering-table.gz";
 const LANGUAGE_MODEL: &str = "lm.arpa.gz";
+/// The number of features in the standard recipe, which are those that the `moses.ini` names.
+const STANDARD_FEATURES: usize = 7;
 const LINES_PER_TASK: usize = 1 << 14;
 const TASKS_AT_ONCE: usize = 32;
 
@@ -26,9 +26,11 @@ const TASKS_AT_ONCE: usize = 32;
 pub fn write_tables(dir: &Path, pairs: &ScoredPairs) -> Result<()> {
     let words =
         pairs.words.each_ref().map(|side| Vec::from_iter(side.words().map(|word| Escape::TABLE.apply(word))));
-    let start = |row: usize, scores: &[f64], line: &mut Vec<u8>| {
+    let write_phrases_and_scores = |row: usize, scores: &[f64], line: &mut Vec<u8>| {
         for (phrase, words) in pairs.phrases(row).into_iter().zip(&words) {
-            phrase.iter().try_for_each(|&word| write!(line, "{} ", words[word as usize]))?;
+            for &word in phrase {
+                write!(line, "{} ", words[word as usize])?;
+            }
             line.extend(b"||| ");
         }
         for &score in scores {
@@ -39,16 +41,16 @@ pub fn write_tables(dir: &Path, pairs: &ScoredPairs) -> Result<()> {
     };
     let rows = &pairs.counts.pairs;
     write_gzip(&dir.join(PHRASE_TABLE), rows.len(), |row, line| {
-        start(row, &pairs.scores(row), line)?;
+        write_phrases_and_scores(row, &pairs.scores(row), line)?;
         line.extend(b"|||");
-        pairs.counts.alignments[rows[row].alignments[1]]
-            .iter()
-            .try_for_each(|[s, t]| write!(line, " {s}-{t}"))?;
-        let [target, source, both] = pairs.frequencies(row);
-        writeln!(line, " ||| {target} {source} {both} ||| |||")
+        for [s, t] in &pairs.counts.alignments[rows[row].alignments[1]] {
+            write!(line, " {s}-{t}")?;
+        }
+        let Frequencies { source, target, pair } = pairs.frequencies(row);
+        writeln!(line, " ||| {target} {source} {pair} ||| |||")
     })?;
     write_gzip(&dir.join(REORDERING_TABLE), rows.len(), |row, line| {
-        start(row, &pairs.reordering_scores(rows[row].orientations), line)?;
+        write_phrases_and_scores(row, &pairs.reordering_scores(rows[row].orientations), line)?;
         line.pop();
         writeln!(line)
     })
@@ -57,10 +59,13 @@ pub fn write_tables(dir: &Path, pairs: &ScoredPairs) -> Result<()> {
 /// Writes the language model as an ARPA file.
 pub fn write_language_model(dir: &Path, NGrams { words, all }: &NGrams) -> Result<()> {
     let mut orders = vec![0u8; all.len()];
-    (1..all.len()).for_each(|id| orders[id] = orders[all[id].context as usize] + 1);
+    for id in 1..all.len() {
+        orders[id] = orders[all[id].context as usize] + 1;
+    }
     let sizes: Vec<usize> = orders[1..].chunk_by(u8::eq).map(<[_]>::len).collect();
     write_gzip(&dir.join(LANGUAGE_MODEL), all.len(), |id, line| {
         let order = usize::from(orders[id]);
+        // The empty n-gram has no line of its own, so the header takes its place.
         if id == 0 {
             writeln!(line, r"\data\")?;
             return (1..).zip(&sizes).try_for_each(|(order, size)| writeln!(line, "ngram {order}={size}"));
@@ -70,7 +75,9 @@ pub fn write_language_model(dir: &Path, NGrams { words, all }: &NGrams) -> Resul
         }
         let mut backwards = [0; NGrams::MAX_ORDER];
         let grams = std::iter::successors(Some(all[id]), |gram| Some(all[gram.context as usize]));
-        backwards[..order].iter_mut().zip(grams).for_each(|(word, gram)| *word = gram.word);
+        for (word, gram) in backwards[..order].iter_mut().zip(grams) {
+            *word = gram.word;
+        }
         write!(line, "{}", all[id].probability)?;
         for (i, &word) in backwards[..order].iter().rev().enumerate() {
             line.push(if i == 0 { b'\t' } else { b' ' });
@@ -86,7 +93,7 @@ pub fn write_language_model(dir: &Path, NGrams { words, all }: &NGrams) -> Resul
 /// Makes the directory of an export, and writes the `moses.ini` that names its tables.
 /// Refuses a model that Moses cannot load, and a directory with somebody else's model.
 pub fn export_ini(dir: &Path, model: &Description, weights: &Weights) -> Result<()> {
-    if let Some(extra) = model.features.get(STANDARD_FEATURES.len()) {
+    if let Some(extra) = model.features.get(STANDARD_FEATURES) {
         return Err(extra
             .place
             .error(format!("the added {} feature cannot be exported to Moses", extra.kind)));
@@ -95,15 +102,17 @@ pub fn export_ini(dir: &Path, model: &Description, weights: &Weights) -> Result<
     let taken = [INI, PHRASE_TABLE, REORDERING_TABLE, LANGUAGE_MODEL]
         .into_iter()
         .find(|name| dir.join(name).exists());
-    if let (Some(name), false) = (taken, is_ours) {
+    if !is_ours && let Some(name) = taken {
         return Err(
             Place::file(dir).error(format!("has a {name} that no export wrote; choose another folder"))
         );
     }
     create_dir(dir)?;
-    let (distortion_limit, table_limit) = (model.distortion_limit, model.phrase_table()?.1.limit);
+    let distortion_limit = model.distortion_limit;
+    let (_, table_settings) = model.phrase_table()?;
+    let table_limit = table_settings.limit;
     // Moses looks for a relative path where it was started, and cannot read a path with a space or `#`.
-    let home = dir.canonicalize().map_err(|e| Place::file(dir).io(e))?;
+    let home = dir.canonicalize().map_err(|error| Place::file(dir).io(error))?;
     let home = home.to_str().filter(|home| !home.contains(|c: char| c.is_whitespace() || "#=".contains(c)));
     let home = home.unwrap_or(".");
     let mut text = format!(

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::{Alignment, Point};
+use super::align::{Alignment, Point};
 use crate::error::{Error, Place, Result};
 use crate::io::{check_same_length, make_parallel, read_lines, read_text, regex, tokens};
 
+/// The message for a corpus that is given in neither of its forms, or in both.
 pub(super) const TWO_FORMS: &str = "a corpus is either `source` and `target`, or one two-column `tsv`";
 
 /// The source and target lines of a corpus, which is either two files or one with two columns.
@@ -17,7 +18,8 @@ pub fn read_parallel(
     match (source, target, tsv) {
         (Some(source), Some(target), None) => {
             let (sources, targets) = rayon::join(|| read_lines(source), || read_lines(target));
-            let (mut sources, mut targets) = (sources?, targets?);
+            let mut sources = sources?;
+            let mut targets = targets?;
             make_parallel((source, &mut sources), (target, &mut targets))?;
             Ok([sources, targets])
         }
@@ -41,8 +43,9 @@ pub fn read_tsv(path: &Path) -> Result<[Vec<String>; 2]> {
         columns[1].push(target.to_owned());
     }
     if is_quoted_by_spreadsheet(columns.iter().flatten()) {
-        let quoted = columns.iter_mut().flatten().filter(|cell| cell.starts_with('"'));
-        quoted.for_each(|cell| *cell = cell[1..cell.len() - 1].replace("\"\"", "\""));
+        for cell in columns.iter_mut().flatten().filter(|cell| cell.starts_with('"')) {
+            *cell = cell[1..cell.len() - 1].replace("\"\"", "\"");
+        }
     }
     Ok(columns)
 }
@@ -62,17 +65,19 @@ pub(super) fn read_alignment(path: &Path, corpus: &Path, lengths: &[[usize; 2]])
     let text = read_text(path)?;
     check_same_length((corpus, lengths.len()), (path, text.lines().count()))?;
     let mut alignment = Alignment::default();
-    for ((line, &[n, m]), number) in text.lines().zip(lengths).zip(1..) {
-        let point = |token: &str| {
+    for ((line, &[source_length, target_length]), number) in text.lines().zip(lengths).zip(1..) {
+        let parse_link = |token: &str| {
             let parsed = token.split_once('-').and_then(|(s, t)| Some([s.parse().ok()?, t.parse().ok()?]));
-            parsed.filter(|&[s, t]: &Point| usize::from(s) < n && usize::from(t) < m).ok_or_else(|| {
-                Place::file(path).line(number).error(format!(
-                    "`{token}` is no link of this pair, which has {n} and {m} tokens; \
-                     links are SOURCE-TARGET, counted from 0"
-                ))
-            })
+            parsed
+                .filter(|&[s, t]: &Point| usize::from(s) < source_length && usize::from(t) < target_length)
+                .ok_or_else(|| {
+                    Place::file(path).line(number).error(format!(
+                        "`{token}` is no link of this pair, which has {source_length} and {target_length} \
+                     tokens; links are SOURCE-TARGET, counted from 0"
+                    ))
+                })
         };
-        let mut points = tokens(line).map(point).collect::<Result<Vec<_>>>()?;
+        let mut points = tokens(line).map(parse_link).collect::<Result<Vec<_>>>()?;
         points.sort_unstable();
         points.dedup();
         alignment.push(&points);

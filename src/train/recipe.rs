@@ -1,42 +1,23 @@
-//! Which stages run, on what, and which of them can be skipped.
+//! The order of the standard stages, and the points at which the parts join in.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::store::Store;
-use super::{
-    AlignedCorpus, Aligner, Alignment, Extraction, Part, ScoredPairs, Sentences, Settings, TrainingText,
-    align, export, kneser_ney, outline,
-};
+use super::align::{Aligner, Alignment};
+use super::context::{AlignedText, NumberedText};
+use super::corpus::Sentences;
+use super::export;
+use super::outline::outline;
+use super::part::{Switches, Training};
+use super::phrases::{Extraction, ScoredPairs};
+use super::selection::TrainingText;
+use super::settings::Settings;
+use super::stages::Stages;
 use crate::error::Result;
 use crate::io::create_dir;
-use crate::model::{Description, FeatureSpec, LanguageModel};
-use crate::parts::classes::table::WordClasses;
-use crate::parts::{
-    classes::training as classes, memory::training as memory, network::training as network,
-    operations::training as operations, rules::training as rules, word_forms::training as forms,
-};
+use crate::model::{Description, FeatureSpec};
 use crate::records::{Event, Observer, stage};
-use crate::storage::{Stored, digest, fingerprint};
-use crate::text::{Mode, Modes, Side, Truecaser};
-
-const CLASSES: usize = 200;
-
-struct Trainer<'a> {
-    settings: &'a Settings,
-    store: Store<'a>,
-    observer: &'a dyn Observer,
-    /// Each stage fills in the path of its table.
-    model: Description,
-}
-
-/// The corpus as numbers.
-struct Numbered {
-    truecaser: Truecaser,
-    pairs: [Sentences; 2],
-    /// All target text, paired or not.
-    target_text: Sentences,
-    word_lists: Vec<Sentences>,
-}
+use crate::storage::{Store, digest, fingerprint};
+use crate::text::{Mode, Side, Truecaser};
 
 /// Trains a model into the directory `dir`. Stages that an earlier run left there are reused, if their
 /// inputs and settings are the same.
@@ -46,166 +27,107 @@ pub fn train(
     dir: &Path,
     observer: &dyn Observer,
 ) -> Result<Description> {
-    let (modes, mut given, tags) = (text.modes, text.alignment(), text.tags.take());
-    let mut trainer =
-        Trainer { settings, store: Store::open(dir)?, observer, model: outline(settings, modes) };
-    settings.export_moses.as_deref().map(create_dir).transpose()?;
-    text.notices().for_each(|notice| observer.notify(&Event::Notice(&notice)));
+    let modes = text.modes;
+    let tags = text.tags.take();
+    let mut parts = settings.parts(modes);
+    parts.sort_by_key(|part| part.0.training_order);
+    let mut stages = Stages {
+        model: outline(settings, modes),
+        observer,
+        part_names: parts.iter().map(|part| part.name()).collect(),
+        lm_order: settings.lm_order(modes),
+        export_dir: settings.export_moses.as_deref(),
+        store: Store::open(dir)?,
+        files: Vec::new(),
+    };
+    if let Some(export_dir) = stages.export_dir {
+        create_dir(export_dir)?;
+    }
+    for notice in text.notices() {
+        observer.notify(&Event::Notice(&notice));
+    }
 
-    let Numbered { truecaser, mut pairs, mut target_text, word_lists } =
-        stage(observer, "number words", None, || Numbered::new(text, modes));
+    let Numbering { truecaser, mut text, word_lists } =
+        stage(observer, "number words", None, || Numbering::new(text));
     if modes.uses(Mode::Raw) {
-        let slot = trainer.store.slot("truecaser", &[fingerprint(&truecaser)]);
-        slot.save(&truecaser)?;
-        trainer.model.truecaser = Some(slot.0);
+        let slot = stages.slot("truecaser", &[fingerprint(&truecaser)]);
+        slot.save_table(&truecaser)?;
+        stages.model.truecaser = Some(slot.path);
     }
-    trainer.language_model(&target_text)?;
-    trainer.word_forms(&mut pairs)?;
-    if trainer.uses(Part::Memory) {
-        trainer.table(crate::parts::memory::KIND, &pairs.each_ref().map(fingerprint), || {
-            Ok(memory::learn(&pairs))
-        })?;
-        memory::drop_repeats(&mut pairs, given.as_mut());
-        target_text = pairs[1].clone();
-        trainer.language_model(&target_text)?;
+    stages.language_model(&text.target_text)?;
+    let mut switches = Switches::default();
+    for part in &parts {
+        match part.0.training {
+            Training::Switch(switch_on) => switch_on(&mut switches),
+            Training::BeforeAlignment(train_part) => train_part(&mut text, &mut stages)?,
+            Training::AfterAlignment(_) => {}
+        }
     }
-    word_lists.iter().try_for_each(|list| trainer.language_model(list))?;
-    let alignment = given.map_or_else(|| trainer.alignment(&pairs), Ok)?;
-    let corpus = AlignedCorpus::new(&pairs, &alignment);
-    let key = digest(&[fingerprint(&pairs[0]), fingerprint(&pairs[1]), fingerprint(&alignment)]);
-    trainer.phrase_table(&corpus, key)?;
-    if trainer.uses(Part::Operations) {
-        trainer.table(crate::parts::operations::KIND, &[key], || Ok(operations::learn(&corpus)))?;
-    }
-    trainer.over_classes(&corpus, key, &target_text)?;
-    if trainer.uses(Part::Rules) {
-        trainer
-            .table(crate::parts::rules::KIND, &[key, digest(&tags)], || Ok(rules::learn(&corpus, tags)))?;
+    for word_list in &word_lists {
+        stages.language_model(word_list)?;
     }
 
-    trainer.model.write_without_weights(dir)?;
-    trainer.store.sweep()?;
-    Ok(trainer.model)
+    let aligner = Aligner { iterations: settings.alignment_iterations, hmm: switches.hmm };
+    let alignment = match text.given_alignment.take() {
+        Some(alignment) => alignment,
+        None => word_alignment(&text.pairs, aligner, &mut stages)?,
+    };
+    let text = AlignedText::new(&text, &alignment, tags);
+    let extraction = Extraction {
+        max_length: settings.max_phrase_length,
+        smoothing: switches.smoothing,
+        // One of the several characters that make a word is no translation of that word.
+        every_word: switches.smoothing && (modes.source != Mode::Characters || modes.is_spelling()),
+    };
+    phrase_table(&text, extraction, &mut stages)?;
+    for part in &parts {
+        if let Training::AfterAlignment(train_part) = part.0.training {
+            train_part(&text, &mut stages)?;
+        }
+    }
+
+    stages.model.write_without_weights(dir)?;
+    stages.remove_stale_files()?;
+    Ok(stages.model)
 }
 
-impl Numbered {
-    fn new(text: TrainingText, modes: Modes) -> Self {
-        let lines = Side::BOTH.map(|side| text.pairs(side));
-        let truecaser = Truecaser::learn(modes, [&lines[0], &lines[1]]);
-        let pairs = Side::BOTH.map(|side| Sentences::new(&lines[side as usize], &truecaser, side));
-        let mut target_text = pairs[1].clone();
+/// The result of truecasing the text and numbering its words.
+struct Numbering {
+    truecaser: Truecaser,
+    text: NumberedText,
+    word_lists: Vec<Sentences>,
+}
+
+impl Numbering {
+    fn new(text: TrainingText) -> Self {
+        let source_lines = text.pairs(Side::Source);
+        let target_lines = text.pairs(Side::Target);
+        let truecaser = Truecaser::learn(text.modes, [&source_lines, &target_lines]);
+        let source = Sentences::new(&source_lines, &truecaser, Side::Source);
+        let target = Sentences::new(&target_lines, &truecaser, Side::Target);
+        let mut target_text = target.clone();
         target_text.append(Sentences::new(&text.unpaired(), &truecaser, Side::Target));
         let word_lists =
             text.word_lists.iter().map(|list| Sentences::new(list, &truecaser, Side::Target)).collect();
-        Self { truecaser, pairs, target_text, word_lists }
+        let text = NumberedText { pairs: [source, target], target_text, given_alignment: text.alignment() };
+        Self { truecaser, text, word_lists }
     }
 }
 
-impl Trainer<'_> {
-    fn language_model(&mut self, text: &Sentences) -> Result<()> {
-        let (order, export) =
-            (self.settings.lm_order(self.model.text), self.settings.export_moses.as_deref());
-        self.table(FeatureSpec::LANGUAGE_MODEL, &[fingerprint(text), order as u64], || {
-            let grams = kneser_ney::estimate(text, order);
-            export.map(|dir| export::write_language_model(dir, &grams)).transpose()?;
-            Ok(LanguageModel::new(&grams))
-        })
-    }
+fn word_alignment(pairs: &[Sentences; 2], aligner: Aligner, stages: &mut Stages) -> Result<Alignment> {
+    let [source, target] = pairs;
+    let inputs = [fingerprint(source), fingerprint(target), digest(&aligner)];
+    Ok(stages.run("word-alignment", &inputs, |observer| aligner.align(pairs, observer))?.table)
+}
 
-    /// Also splits the compounds of the corpus.
-    fn word_forms(&mut self, pairs: &mut [Sentences; 2]) -> Result<()> {
-        let wanted = [Part::Compounds, Part::Inflections].map(|part| self.uses(part));
-        if wanted.contains(&true) {
-            let inputs = [fingerprint(&pairs[0]), fingerprint(&pairs[1]), digest(&wanted)];
-            let (forms, path) = self.stage("word-forms", &inputs, || Ok(forms::learn(pairs, wanted)))?;
-            (pairs[0], self.model.word_forms) = (forms::rewrite(&pairs[0], &forms), Some(path));
+fn phrase_table(text: &AlignedText, extraction: Extraction, stages: &mut Stages) -> Result<()> {
+    let export_dir = stages.export_dir;
+    stages.feature_table(FeatureSpec::PHRASE_TABLE, &[text.corpus_key, digest(&extraction)], |observer| {
+        let pairs = ScoredPairs::new(&text.corpus, extraction, observer)?;
+        observer.check_cancelled()?;
+        if let Some(dir) = export_dir {
+            export::write_tables(dir, &pairs)?;
         }
-        Ok(())
-    }
-
-    fn alignment(&mut self, pairs: &[Sentences; 2]) -> Result<Alignment> {
-        let aligner = Aligner { iterations: self.settings.alignment_iterations, hmm: self.uses(Part::Hmm) };
-        let inputs = [fingerprint(&pairs[0]), fingerprint(&pairs[1]), digest(&aligner)];
-        Ok(self.stage("word-alignment", &inputs, || Ok(align(pairs, aligner)))?.0)
-    }
-
-    fn phrase_table(&mut self, corpus: &AlignedCorpus, key: u64) -> Result<()> {
-        let (modes, smoothing) = (self.model.text, self.uses(Part::Smoothing));
-        // One character of several that make a word is no translation of that word.
-        let every_word = smoothing && (modes.source != Mode::Characters || modes.is_spelling());
-        let extraction = Extraction { longest: self.settings.max_phrase_length, smoothing, every_word };
-        let export = self.settings.export_moses.as_deref();
-        self.table(FeatureSpec::PHRASE_TABLE, &[key, digest(&extraction)], || {
-            let scored = ScoredPairs::new(corpus, extraction)?;
-            export.map(|dir| export::write_tables(dir, &scored)).transpose()?;
-            Ok(scored.into_table())
-        })
-    }
-
-    /// The parts that build on word classes.
-    fn over_classes(&mut self, corpus: &AlignedCorpus, key: u64, target_text: &Sentences) -> Result<()> {
-        if !self.uses(Part::Classes) && !self.uses(Part::Network) {
-            return Ok(());
-        }
-        let (source_text, text_key) = (&corpus.sides[0], fingerprint(target_text));
-        let ((source, target), _): ((WordClasses, WordClasses), _) =
-            self.stage("word-classes", &[fingerprint(source_text), text_key], || {
-                Ok(rayon::join(
-                    || classes::cluster(source_text, CLASSES),
-                    || classes::cluster(target_text, CLASSES),
-                ))
-            })?;
-        if self.uses(Part::Classes) {
-            self.table(crate::parts::classes::KIND, &[text_key], || {
-                Ok(classes::language_model(target_text, &target))
-            })?;
-        }
-        if self.uses(Part::Network) {
-            self.table(crate::parts::network::KIND, &[key, text_key], || {
-                Ok(network::learn(corpus, [&source, &target]))
-            })?;
-        }
-        Ok(())
-    }
-
-    fn uses(&self, part: Part) -> bool {
-        self.settings.uses(part, self.model.text)
-    }
-
-    /// A stage that makes the table of the next feature of this kind.
-    fn table<T: Stored>(
-        &mut self,
-        kind: &str,
-        inputs: &[u64],
-        make: impl FnOnce() -> Result<T>,
-    ) -> Result<()> {
-        let (_, path) = self.stage(kind, inputs, make)?;
-        let is_next = |spec: &&mut FeatureSpec| spec.kind == kind && spec.path == Some(PathBuf::new());
-        self.model
-            .features
-            .iter_mut()
-            .find(is_next)
-            .into_iter()
-            .for_each(|spec| spec.path = Some(path.clone()));
-        Ok(())
-    }
-
-    fn stage<T: Stored>(
-        &mut self,
-        name: &str,
-        inputs: &[u64],
-        make: impl FnOnce() -> Result<T>,
-    ) -> Result<(T, PathBuf)> {
-        let slot = self.store.slot(name, inputs);
-        // An export needs counts that the stored tables have lost.
-        let is_exported = self.settings.export_moses.is_some()
-            && [FeatureSpec::LANGUAGE_MODEL, FeatureSpec::PHRASE_TABLE].contains(&name);
-        let name = name.replace('-', " ");
-        if let Some(earlier) = (!is_exported).then(|| slot.load()).flatten() {
-            self.observer.notify(&Event::Notice(&format!("reused the {name}, whose inputs are unchanged")));
-            return Ok((earlier, slot.0));
-        }
-        let made = stage(self.observer, &name, None, || make().and_then(|it| slot.save(&it).map(|()| it)))?;
-        Ok((made, slot.0))
-    }
+        Ok(pairs.into_table())
+    })
 }

@@ -8,18 +8,20 @@ use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
+use super::align::Alignment;
 use super::files::{read_alignment, read_parallel, read_tsv};
-use super::{Alignment, Settings};
+use super::settings::Settings;
 use crate::error::{Error, Place, Result};
 use crate::io::{read_lines, tokens};
+use crate::storage::{digest, fingerprint};
 use crate::text::{Modes, Side, mode_mismatch};
 
-/// Keeps every position and count within 32 bits.
+/// This limit keeps every position and count within 32 bits.
 const MAX_TOKENS: usize = 200_000_000;
 
 /// What becomes of a pair of the corpus.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Fate {
+enum Status {
     /// It is trained on.
     Used,
     /// A side has no tokens.
@@ -41,8 +43,8 @@ pub struct TrainingText {
     /// The source and target lines as the user wrote them.
     lines: [Vec<String>; 2],
     /// The same lines as tokens.
-    split: [Vec<String>; 2],
-    fates: Vec<Fate>,
+    tokenized: [Vec<String>; 2],
+    statuses: Vec<Status>,
     monolingual: Vec<String>,
     alignment: Option<Alignment>,
     /// The lines of each word list, as tokens.
@@ -59,99 +61,113 @@ impl TrainingText {
         let split_all = |side, lines: &[String]| -> Vec<_> {
             lines.par_iter().map(|line| modes.split(side, line)).collect()
         };
-        let split = Side::BOTH.map(|side| split_all(side, &lines[side as usize]));
+        let tokenized = Side::BOTH.map(|side| split_all(side, &lines[side as usize]));
         let read_all = |paths: &[PathBuf]| -> Result<Vec<_>> {
             paths.iter().map(|path| Ok(split_all(Side::Target, &read_lines(path)?))).collect()
         };
-        let (monolingual, word_lists) =
-            (read_all(&settings.monolingual)?.concat(), read_all(&settings.word_lists)?);
+        let monolingual = read_all(&settings.monolingual)?.concat();
+        let word_lists = read_all(&settings.word_lists)?;
         if let Some(empty) = word_lists.iter().position(|list| list.iter().all(String::is_empty)) {
             return Err(Place::file(&settings.word_lists[empty]).error("the file has no words"));
         }
-        let tags = settings.tags.as_deref().map(read_tsv).transpose()?;
+        let tags = match &settings.tags {
+            Some(path) => Some(read_tsv(path)?),
+            None => None,
+        };
 
         let length = |line: &String| tokens(line).count();
-        let lengths: Vec<_> =
-            split[0].par_iter().zip(&split[1]).map(|(a, b)| [length(a), length(b)]).collect();
+        let lengths: Vec<_> = tokenized[0]
+            .par_iter()
+            .zip(&tokenized[1])
+            .map(|(source, target)| [length(source), length(target)])
+            .collect();
         let unpaired = word_lists.iter().flatten().chain(&monolingual).map(length);
         let total = lengths.as_flattened().iter().copied().chain(unpaired).sum::<usize>();
         if total > MAX_TOKENS {
             return Err(Error::Refused(format!("the text has {total} tokens; the limit is {MAX_TOKENS}")));
         }
         let corpus = source.or(tsv).unwrap_or(Path::new(""));
-        let alignment =
-            settings.alignment.as_ref().map(|path| read_alignment(path, corpus, &lengths)).transpose()?;
-        let fates = fates(&lengths, settings, modes);
-        let text = Self { modes, lines, split, fates, monolingual, alignment, word_lists, tags };
-        match text.count(Fate::Used) {
-            0 => Err(Place::file(corpus).error(format!("nothing to train on: {}", text.tally()))),
-            _ => Ok(text),
+        let alignment = match &settings.alignment {
+            Some(path) => Some(read_alignment(path, corpus, &lengths)?),
+            None => None,
+        };
+        let statuses = statuses(&lengths, settings, modes);
+        let text = Self { modes, lines, tokenized, statuses, monolingual, alignment, word_lists, tags };
+        if text.is_empty() {
+            return Err(Place::file(corpus).error(format!("nothing to train on: {}", text.summary())));
         }
+        Ok(text)
     }
 
     /// A hash of all that would be trained on.
     pub fn digest(&self) -> u64 {
-        let links = self.alignment().map(|alignment| crate::storage::fingerprint(&alignment));
+        let links = self.alignment().map(|alignment| fingerprint(&alignment));
         let pairs = Side::BOTH.map(|side| self.pairs(side));
-        crate::storage::digest(&(pairs, self.unpaired(), links, &self.word_lists, &self.tags))
+        digest(&(pairs, self.unpaired(), links, &self.word_lists, &self.tags))
     }
 
-    /// The number of pairs with a fate.
-    fn count(&self, fate: Fate) -> usize {
-        self.with_fate(fate).count()
+    /// The number of pairs with a status.
+    fn count(&self, status: Status) -> usize {
+        self.with_status(status).count()
     }
 
     /// Says how many pairs are used, and why the others are not.
-    fn tally(&self) -> String {
+    fn summary(&self) -> String {
         let reasons = [
-            (Fate::Empty, "skipped as empty"),
-            (Fate::Overlong, "skipped as overlong"),
-            (Fate::Mismatched, "skipped as badly matched in length"),
-            (Fate::HeldOut, "held out"),
-            (Fate::Duplicate, "left out as duplicates of held-out sentences"),
+            (Status::Empty, "skipped as empty"),
+            (Status::Overlong, "skipped as overlong"),
+            (Status::Mismatched, "skipped as badly matched in length"),
+            (Status::HeldOut, "held out"),
+            (Status::Duplicate, "left out as duplicates of held-out sentences"),
         ];
-        let others =
-            reasons.map(|(fate, reason)| (self.count(fate), reason)).into_iter().filter(|&(n, _)| n > 0);
-        let others: String = others.map(|(count, reason)| format!(", {count} {reason}")).collect();
-        format!("{} of {} pairs used{others}", self.count(Fate::Used), self.fates.len())
+        let mut summary = format!("{} of {} pairs used", self.count(Status::Used), self.statuses.len());
+        for (status, reason) in reasons {
+            let count = self.count(status);
+            if count > 0 {
+                summary += &format!(", {count} {reason}");
+            }
+        }
+        summary
     }
 
-    /// The size of a held-out set, unless the user gives one: a tenth of the corpus, within reason.
+    /// The size of a held-out set, unless the user gives one: a tenth of the corpus, up to a limit.
     pub fn default_hold_out(&self) -> usize {
-        (self.count(Fate::Used) / 10).clamp(1, if self.modes.is_spelling() { 4000 } else { 1000 })
+        (self.count(Status::Used) / 10).clamp(1, if self.modes.is_spelling() { 4000 } else { 1000 })
     }
 
     /// Takes up to `size` random pairs out of training, and returns their source and target lines.
     /// Pairs that share a sentence with them leave too, except in spelling, where words recur by nature.
     pub fn hold_out(&mut self, size: usize, seed: u64) -> Result<[Vec<String>; 2]> {
-        let mut order: Vec<usize> = self.with_fate(Fate::Used).collect();
+        let mut order: Vec<usize> = self.with_status(Status::Used).collect();
         order.shuffle(&mut Pcg64::seed_from_u64(seed));
         let mut taken: [HashSet<&str>; 2] = Default::default();
         let is_taken = |taken: &[HashSet<&str>; 2], id: usize| {
             !self.modes.is_spelling()
-                && (0..2).any(|side| taken[side].contains(self.split[side][id].as_str()))
+                && (0..2).any(|side| taken[side].contains(self.tokenized[side][id].as_str()))
         };
         let mut chosen = Vec::new();
         for id in order {
             if chosen.len() < size && !is_taken(&taken, id) {
-                (0..2).for_each(|side| _ = taken[side].insert(&self.split[side][id]));
-                self.fates[id] = Fate::HeldOut;
+                for (taken, lines) in taken.iter_mut().zip(&self.tokenized) {
+                    taken.insert(&lines[id]);
+                }
+                self.statuses[id] = Status::HeldOut;
                 chosen.push(id);
             }
         }
-        for (id, fate) in self.fates.iter_mut().enumerate() {
-            if !matches!(fate, Fate::HeldOut | Fate::Empty) && is_taken(&taken, id) {
-                *fate = Fate::Duplicate;
+        for (id, status) in self.statuses.iter_mut().enumerate() {
+            if !matches!(status, Status::HeldOut | Status::Empty) && is_taken(&taken, id) {
+                *status = Status::Duplicate;
             }
         }
         for lines in self.word_lists.iter_mut().chain([&mut self.monolingual]) {
             lines.retain(|line| self.modes.is_spelling() || !taken[1].contains(line.as_str()));
         }
-        if self.count(Fate::Used) == 0 {
+        if self.is_empty() {
             let advice = "give `dev` and `test` sets, or lower `hold_out`";
             return Err(Error::Refused(format!(
                 "too few distinct pairs to hold any out ({}); {advice}",
-                self.tally()
+                self.summary()
             )));
         }
         chosen.sort_unstable();
@@ -169,64 +185,74 @@ impl TrainingText {
         let split = |side, lines: &[String]| lines.iter().map(|line| self.modes.split(side, line)).collect();
         let taken: [HashSet<String>; 2] = [split(Side::Source, sources), split(Side::Target, targets)];
         let mut rest = self.clone();
-        let is_taken = |&(id, _): &(usize, _)| (0..2).any(|side| taken[side].contains(&self.split[side][id]));
-        rest.fates.iter_mut().enumerate().filter(is_taken).for_each(|(_, fate)| *fate = Fate::HeldOut);
-        let unpaired = rest.word_lists.iter_mut().chain([&mut rest.monolingual]);
-        unpaired.for_each(|lines| lines.retain(|line| !taken[1].contains(line)));
+        for (id, status) in rest.statuses.iter_mut().enumerate() {
+            if (0..2).any(|side| taken[side].contains(&self.tokenized[side][id])) {
+                *status = Status::HeldOut;
+            }
+        }
+        for lines in rest.word_lists.iter_mut().chain([&mut rest.monolingual]) {
+            lines.retain(|line| !taken[1].contains(line));
+        }
         rest
     }
 
     /// Whether no pair is left to train on.
     pub fn is_empty(&self) -> bool {
-        self.count(Fate::Used) == 0
+        self.count(Status::Used) == 0
     }
 
     /// What the user should know before training starts.
     pub(super) fn notices(&self) -> impl Iterator<Item = String> {
         let mismatch = |(side, what)| mode_mismatch(what, &self.lines[side as usize], self.modes.of(side));
         let sides = Side::BOTH.into_iter().zip(["training source", "training target"]);
-        std::iter::once(self.tally()).chain(sides.filter_map(mismatch))
+        std::iter::once(self.summary()).chain(sides.filter_map(mismatch))
     }
 
     /// One side of the pairs that are used, as tokens.
     pub(super) fn pairs(&self, side: Side) -> Vec<&str> {
-        self.with_fate(Fate::Used).map(|id| self.split[side as usize][id].as_str()).collect()
+        self.with_status(Status::Used).map(|id| self.tokenized[side as usize][id].as_str()).collect()
     }
 
     /// The target text that only the language model learns from, as tokens.
     pub(super) fn unpaired(&self) -> Vec<&str> {
-        let skipped = self.with_fate(Fate::Overlong).chain(self.with_fate(Fate::Mismatched));
-        let lines = skipped.map(|id| &self.split[1][id]).chain(&self.monolingual);
+        let skipped = self.with_status(Status::Overlong).chain(self.with_status(Status::Mismatched));
+        let lines = skipped.map(|id| &self.tokenized[1][id]).chain(&self.monolingual);
         lines.map(String::as_str).filter(|line| !line.is_empty()).collect()
     }
 
     /// The user's alignment of the pairs that are used.
     pub(super) fn alignment(&self) -> Option<Alignment> {
-        self.alignment.as_ref().map(|all| self.with_fate(Fate::Used).map(|id| &all[id]).collect())
+        self.alignment.as_ref().map(|all| self.with_status(Status::Used).map(|id| &all[id]).collect())
     }
 
-    fn with_fate(&self, fate: Fate) -> impl Iterator<Item = usize> {
-        (0..self.fates.len()).filter(move |&id| self.fates[id] == fate)
+    fn with_status(&self, status: Status) -> impl Iterator<Item = usize> {
+        (0..self.statuses.len()).filter(move |&id| self.statuses[id] == status)
     }
 }
 
-fn fates(lengths: &[[usize; 2]], settings: &Settings, modes: Modes) -> Vec<Fate> {
+/// Decides from its two lengths whether each pair can be trained on.
+fn statuses(lengths: &[[usize; 2]], settings: &Settings, modes: Modes) -> Vec<Status> {
     let [longest_source, longest_target] =
         Side::BOTH.map(|side| settings.max_sentence_length(modes.of(side)));
-    let by_length = |&[n, m]: &[usize; 2]| match (n.min(m), n > longest_source || m > longest_target) {
-        (0, _) => Fate::Empty,
-        (_, true) => Fate::Overlong,
-        (_, false) => Fate::Used,
-    };
-    // Characters outnumber words, so each side is measured against its own usual length.
-    let fitting = lengths.iter().filter(|pair| by_length(pair) == Fate::Used);
-    let totals = [0, 1].map(|side| fitting.clone().map(|pair| pair[side]).sum::<usize>() as f64);
-    let fate = |pair: &[usize; 2]| {
-        let ratio = (pair[0] as f64 / totals[0]) / (pair[1] as f64 / totals[1]);
-        match by_length(pair) {
-            Fate::Used if ratio.max(1.0 / ratio) > settings.max_length_ratio => Fate::Mismatched,
-            fate => fate,
+    let by_length = |&[source, target]: &[usize; 2]| {
+        if source == 0 || target == 0 {
+            Status::Empty
+        } else if source > longest_source || target > longest_target {
+            Status::Overlong
+        } else {
+            Status::Used
         }
     };
-    lengths.iter().map(fate).collect()
+    // Characters outnumber words, so each side is measured against its own usual length.
+    let fitting = lengths.iter().filter(|pair| by_length(pair) == Status::Used);
+    let [source_total, target_total] =
+        [0, 1].map(|side| fitting.clone().map(|pair| pair[side]).sum::<usize>() as f64);
+    let status = |pair: &[usize; 2]| {
+        let ratio = (pair[0] as f64 / source_total) / (pair[1] as f64 / target_total);
+        match by_length(pair) {
+            Status::Used if ratio.max(1.0 / ratio) > settings.max_length_ratio => Status::Mismatched,
+            status => status,
+        }
+    };
+    lengths.iter().map(status).collect()
 }

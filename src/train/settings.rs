@@ -1,9 +1,12 @@
-use std::ops::RangeInclusive;
+//! The settings of training, their checks, and the parts that follow from them.
+
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
-use super::{Part, Recipe};
+use super::files::TWO_FORMS;
+use super::part::{Part, Recipe, Situation};
 use crate::error::{Place, Result};
 use crate::io::yaml;
 use crate::model::NGrams;
@@ -90,23 +93,21 @@ impl Settings {
 
     /// Refuses what cannot work. `place_of` says where the user set a key.
     pub fn check(&self, modes: Modes, place_of: impl Fn(&str) -> Place) -> Result<()> {
-        let limits: [(_, _, RangeInclusive<usize>); 4] = [
-            ("alignment_iterations", Some(self.alignment_iterations), 1..=100),
-            ("max_phrase_length", Some(self.max_phrase_length), 1..=20),
-            ("lm_order", self.lm_order, 1..=NGrams::MAX_ORDER),
-            ("max_sentence_length", self.max_sentence_length, 1..=1000),
-        ];
-        for (key, value, range) in limits {
-            if let Some(value) = value.filter(|value| !range.contains(value)) {
-                let (least, most) = range.into_inner();
-                return Err(place_of(key).error(format!("{key} must be from {least} to {most}, not {value}")));
+        let check_range = |key: &str, value: Option<usize>, most: usize| match value {
+            Some(value) if !(1..=most).contains(&value) => {
+                Err(place_of(key).error(format!("{key} must be from 1 to {most}, not {value}")))
             }
-        }
+            _ => Ok(()),
+        };
+        check_range("alignment_iterations", Some(self.alignment_iterations), 100)?;
+        check_range("max_phrase_length", Some(self.max_phrase_length), 20)?;
+        check_range("lm_order", self.lm_order, NGrams::MAX_ORDER)?;
+        check_range("max_sentence_length", self.max_sentence_length, 1000)?;
         if !matches!(
             (&self.source, &self.target, &self.tsv),
             (Some(_), Some(_), None) | (None, None, Some(_))
         ) {
-            return Err(place_of("train").error(super::files::TWO_FORMS));
+            return Err(place_of("train").error(TWO_FORMS));
         }
         if !(1.0..).contains(&self.max_length_ratio) {
             return Err(place_of("max_length_ratio").error("max_length_ratio must be at least 1"));
@@ -117,45 +118,48 @@ impl Settings {
             return Err(place_of("alignment").error(cause));
         }
         if let Some(part) = self.with.iter().find(|&&part| !self.uses(part, modes)) {
-            let cause = self.obstacle(*part, modes).unwrap_or("it is also named in `without`");
+            let cause = (part.0.conflict)(&self.situation(modes)).unwrap_or("it is also named in `without`");
             return Err(place_of("with").error(format!("the part `{part}` cannot be added: {cause}")));
         }
-        self.export_moses.as_ref().map_or(Ok(()), |_| self.check_export(modes, &place_of("export_moses")))
+        if self.export_moses.is_some() {
+            self.check_export(modes, &place_of("export_moses"))?;
+        }
+        Ok(())
     }
 
+    /// Refuses to export a model that Moses could not load.
     fn check_export(&self, modes: Modes, place: &Place) -> Result<()> {
-        let parts = <Part as strum::VariantArray>::VARIANTS
-            .iter()
-            .filter(|&&it| self.uses(it, modes) && !it.suits_moses());
-        let lists = self.word_lists.first().map(|_| "word_lists".into());
-        match parts.map(Part::to_string).chain(lists).collect::<Vec<_>>().join(", ") {
-            names if names.is_empty() => Ok(()),
-            names => {
-                Err(place.error(format!("Moses cannot load a model with {names}; use the standard recipe")))
-            }
+        let unsuitable = self.parts(modes).into_iter().filter(|part| !part.0.suits_moses);
+        let mut names: Vec<&str> = unsuitable.map(Part::name).collect();
+        if !self.word_lists.is_empty() {
+            names.push("word_lists");
         }
+        if names.is_empty() {
+            return Ok(());
+        }
+        let names = names.join(", ");
+        Err(place.error(format!("Moses cannot load a model with {names}; use the standard recipe")))
     }
 
     /// Whether the model gets a part.
     pub fn uses(&self, part: Part, modes: Modes) -> bool {
-        let is_full = self.recipe.map_or(self.export_moses.is_none(), |recipe| recipe == Recipe::Full);
-        let is_usual = match part {
-            Part::Rules => self.tags.is_some(),
-            Part::Memory => is_full && modes.is_spelling(),
-            _ => is_full,
-        };
-        (is_usual || self.with.contains(&part))
-            && !self.without.contains(&part)
-            && self.obstacle(part, modes).is_none()
+        let situation = self.situation(modes);
+        let is_wanted = (part.0.is_default)(&situation) || self.with.contains(&part);
+        is_wanted && !self.without.contains(&part) && (part.0.conflict)(&situation).is_none()
     }
 
-    fn obstacle(&self, part: Part, modes: Modes) -> Option<&str> {
-        match part {
-            Part::Compounds | Part::Inflections if modes.uses(Mode::Characters) => {
-                Some("it needs words on both sides, not characters")
-            }
-            Part::Compounds | Part::Hmm if self.alignment.is_some() => Some("the alignment is given"),
-            _ => None,
+    /// All parts that the model gets.
+    pub(super) fn parts(&self, modes: Modes) -> Vec<Part> {
+        Part::VARIANTS.iter().copied().filter(|&part| self.uses(part, modes)).collect()
+    }
+
+    fn situation(&self, modes: Modes) -> Situation {
+        let default_recipe = if self.export_moses.is_some() { Recipe::Standard } else { Recipe::Full };
+        Situation {
+            modes,
+            recipe: self.recipe.unwrap_or(default_recipe),
+            has_tags: self.tags.is_some(),
+            has_alignment: self.alignment.is_some(),
         }
     }
 

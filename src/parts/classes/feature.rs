@@ -1,19 +1,23 @@
 //! The language model feature, with each target word's class in place of the word.
 
-use super::table::{ClassModel, WordClasses};
+use super::table::ClassModel;
 use crate::features::{Kind, LanguageModelFeature, WordMapping};
 use crate::storage;
+use crate::train::WordClasses;
+
+/// The `type` of the feature in YAML.
+pub const KIND: &str = "class-model";
 
 impl WordMapping for WordClasses {
     const RANKS_TABLE: bool = false;
 
     fn token<'a>(&'a self, word: &'a str) -> &'a str {
-        self.names.word(self.of(word))
+        self.names.word(self.class_of(word))
     }
 }
 
 inventory::submit!(Kind {
-    name: super::KIND,
+    name: KIND,
     label: "ClassLM",
     weights: |spec| Kind::with_table(spec, &[0.15]),
     tuned: true,

@@ -3,72 +3,88 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::table::Memory;
 use crate::features::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
-use crate::parts::memory::table::Memory;
 use crate::storage;
+use crate::train::IdCount;
 
-struct Recall(Memory);
+/// The `type` of the feature in YAML.
+pub const KIND: &str = "memory";
 
-/// The line's most frequent translations, each with its values.
-type Known = Vec<(Vec<String>, [f64; 3])>;
+struct MemoryFeature {
+    memory: Memory,
+}
 
+/// A translation that the corpus has for the line that is being translated.
+struct KnownTranslation {
+    words: Vec<String>,
+    /// The feature's values for a hypothesis that ends up with exactly these words.
+    values: [f64; 3],
+}
+
+/// Which known translations a hypothesis can still become.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Progress {
+struct MemoryState {
     /// A bit for each known translation that the words so far contradict.
     ruled_out: u32,
-    /// The number of those words, while any translation is left.
+    /// The number of words so far, or 0 once all translations are ruled out.
     length: u32,
 }
 
-impl Feature for Recall {
-    type State = Progress;
+impl Feature for MemoryFeature {
+    type State = MemoryState;
     type PhraseData = ();
     const SCORES_JUMPS: bool = false;
 
+    /// Finds the line's most frequent translations, as many as the state has bits for.
     fn read(&self, sentence: &[&str]) -> SentenceData {
-        let Memory { sources, translations, targets, words } = &self.0;
+        let Memory { sources, translations, targets, words } = &self.memory;
         let seen = sources.find(&sentence.join(" ")).map_or(&[][..], |id| &translations[id as usize]);
-        let total: f64 = seen.iter().map(|&[_, count]| f64::from(count)).sum();
-        let known = |&[id, count]: &[u32; 2]| {
-            let spelled = targets[id].iter().map(|&word| words.word(word).into()).collect();
-            (spelled, [1.0, f64::from(count) / total, f64::from(count).ln()])
+        let total: f64 = seen.iter().map(|translation| f64::from(translation.count)).sum();
+        let known = |&IdCount { id, count }: &IdCount| KnownTranslation {
+            words: targets[id].iter().map(|&word| words.word(word).into()).collect(),
+            values: [1.0, f64::from(count) / total, f64::from(count).ln()],
         };
-        Box::new(seen.iter().take(u32::BITS as usize).map(known).collect::<Known>())
+        Box::new(seen.iter().take(u32::BITS as usize).map(known).collect::<Vec<_>>())
     }
 
     fn extend(
         &self,
-        before: &Progress,
+        state: &MemoryState,
         step: &Step,
         phrase: &Phrase,
         (): &(),
         scores: &mut Scores,
-    ) -> Progress {
-        let (from, to) = (before.length as usize, before.length as usize + phrase.target_len());
-        let mut next = Progress { ruled_out: u32::MAX, length: 0 };
-        for (i, (words, values)) in step.reading::<Known>().into_iter().flatten().enumerate() {
-            let goes_on = || words.get(from..to).is_some_and(|words| phrase.target().eq(words));
-            if before.ruled_out >> i & 1 == 0 && goes_on() {
-                for (index, &value) in values.iter().enumerate() {
-                    if step.is_last() && to == words.len() {
-                        scores.add(index, value);
-                    } else if !step.is_last() && next.ruled_out == u32::MAX {
-                        scores.guess(index, value);
-                    }
-                }
-                next = Progress { ruled_out: next.ruled_out & !(1 << i), length: to as u32 };
+    ) -> MemoryState {
+        let start = state.length as usize;
+        let end = start + phrase.target_len();
+        let mut next = MemoryState { ruled_out: u32::MAX, length: 0 };
+        for (i, known) in step.reading::<Vec<KnownTranslation>>().into_iter().flatten().enumerate() {
+            let is_ruled_out = state.ruled_out >> i & 1 != 0;
+            if is_ruled_out || !known.words.get(start..end).is_some_and(|words| phrase.target().eq(words)) {
+                continue;
             }
+            // An unfinished hypothesis is estimated by the most frequent translation that it can become.
+            let is_first_match = next.ruled_out == u32::MAX;
+            for (index, &value) in known.values.iter().enumerate() {
+                if step.is_last() && end == known.words.len() {
+                    scores.add(index, value);
+                } else if !step.is_last() && is_first_match {
+                    scores.guess(index, value);
+                }
+            }
+            next = MemoryState { ruled_out: next.ruled_out & !(1 << i), length: end as u32 };
         }
         next
     }
 }
 
 inventory::submit!(Kind {
-    name: super::KIND,
+    name: KIND,
     label: "Memory",
     weights: |spec| Kind::with_table(spec, &[2.0, 8.0, 2.0]),
     tuned: true,
     in_noisy_channel: false,
-    build: |spec, _| Ok(AnyFeature::new(Recall(storage::open(spec.file()?)?))),
+    build: |spec, _| Ok(AnyFeature::new(MemoryFeature { memory: storage::open(spec.file()?)? })),
 });

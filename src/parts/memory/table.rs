@@ -2,16 +2,17 @@
 
 use crate::storage::{Interner, Ragged, stored_fields};
 use crate::text::Vocabulary;
+use crate::train::IdCount;
 
 /// How whole source lines were translated.
 pub struct Memory {
     /// The distinct source lines, as tokens with spaces between them.
     pub sources: Vocabulary,
-    /// For each of them, the number and count of each translation, the most frequent first.
-    pub translations: Ragged<[u32; 2]>,
-    /// The distinct target lines.
+    /// For each source line, its translations as ids in `targets`, the most frequent first.
+    pub translations: Ragged<IdCount>,
+    /// The distinct target lines, as ids in `words`.
     pub targets: Interner<u32>,
-    /// The words of those.
+    /// The target words.
     pub words: Vocabulary,
 }
 

@@ -1,80 +1,89 @@
-//! A [`Network`]'s scores: how much context adds to the log probability of each target word and the move
-//! to it, and the log probability of those moves out of context.
+//! Scores a translation with a [`Network`]. The first value is how much context adds to the log probability
+//! of each target word and the move to it. The second is the log probability of those moves out of context.
 
 use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 
+use super::matrices::sum_lanes;
+use super::table::{HISTORY, Move, Network, SourceInputs};
 use crate::error::Result;
-use crate::features::WordMap;
-use crate::features::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
+use crate::features::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step, WordMap};
 use crate::model::{FeatureSpec, Model};
-use crate::parts::network::table::Network;
-use crate::parts::network::table::{HISTORY, Move, total};
 use crate::storage;
 
-struct Judge {
+/// The `type` of the feature in YAML.
+pub const KIND: &str = "network";
+
+struct NetworkFeature {
     network: Network,
+    /// The network's row for each target word of the phrase table.
     rows: WordMap,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Context {
-    /// The rows of the last words, the latest first.
+struct NetworkState {
+    /// The rows of the last target words, the latest first.
     history: [u32; HISTORY],
+    /// The source position at which the last word left off.
     position: u32,
 }
 
-impl Judge {
+impl NetworkFeature {
     fn build(spec: &FeatureSpec, model: &Model) -> Result<AnyFeature> {
         Ok(AnyFeature::new(Self { network: storage::open(spec.file()?)?, rows: WordMap::new(model) }))
     }
 }
 
-impl Feature for Judge {
-    type State = Context;
+impl Feature for NetworkFeature {
+    type State = NetworkState;
     type PhraseData = ();
     const SCORES_JUMPS: bool = false;
 
     fn read(&self, sentence: &[&str]) -> SentenceData {
-        Box::new(self.network.read(sentence))
+        Box::new(self.network.source_inputs(sentence))
     }
 
     #[inline(always)]
     fn extend(
         &self,
-        before: &Context,
+        state: &NetworkState,
         step: &Step,
         phrase: &Phrase,
         (): &(),
         scores: &mut Scores,
-    ) -> Context {
-        let Some([new, last]) = step.reading::<[Vec<f32>; 2]>() else { return *before };
-        let (words, moves, width) = (&*self.network.words, &*self.network.moves, self.network.width());
-        let at = |index: usize| index * width..(index + 1) * width;
-        let (mut context, links) = (*before, phrase.links());
-        for (t, row) in self.rows.of(phrase, 0, |word| self.network.target.of(word)).enumerate() {
-            let linked = links.iter().filter(|it| usize::from(it[1]) == t);
-            let it = Move::follow(&mut context.position, linked.map(|it| step.span.start + u32::from(it[0])));
-            let of_word = |row: u32, place: usize| &words[at(row as usize * (1 + HISTORY) + place)];
-            let [a, b, c] = context.history;
+    ) -> NetworkState {
+        let mut state = *state;
+        let Some(source) = step.reading::<SourceInputs>() else { return state };
+        let words = &*self.network.words;
+        let moves = &*self.network.moves;
+        let width = self.network.width();
+        let links = phrase.links();
+        let row_range = |index: usize| index * width..(index + 1) * width;
+        // Place 0 has a word's output vector, and the places after it have its inputs as history.
+        let word_vector = |row: u32, place: usize| &words[row_range(row as usize * (1 + HISTORY) + place)];
+        for (position, row) in self.rows.of(phrase, 0, |word| self.network.target.row_of(word)).enumerate() {
+            let own_links = links.iter().filter(|&&[_, target]| usize::from(target) == position);
+            let sources = own_links.map(|&[source, _]| step.span.start + u32::from(source));
+            let movement = Move::follow(&mut state.position, sources);
+            let [last, second_last, third_last] = state.history;
             let inputs = [
-                &new[at(it.to as usize)],
-                &last[at(it.from as usize)],
-                &moves[at(it.kind as usize)],
-                of_word(a, 1),
-                of_word(b, 2),
-                of_word(c, 3),
+                &source.to[row_range(movement.to as usize)],
+                &source.from[row_range(movement.from as usize)],
+                &moves[row_range(movement.kind as usize)],
+                word_vector(last, 1),
+                word_vector(second_last, 2),
+                word_vector(third_last, 3),
             ];
-            scores.add(0, activation(&inputs, of_word(row, 0)).into());
-            scores.add(1, self.network.priors[it.kind as usize].into());
-            context.history = [row, a, b];
+            scores.add(0, activation(&inputs, word_vector(row, 0)).into());
+            scores.add(1, self.network.priors[movement.kind as usize].into());
+            state.history = [row, last, second_last];
         }
-        context
+        state
     }
 }
 
-/// The product of `output` with the rectified sum of the inputs.
+/// The dot product of `output` with the hidden layer, which is the rectified sum of the inputs.
 #[multiversion(targets("x86_64+avx2"))]
 fn activation(inputs: &[&[f32]; 3 + HISTORY], output: &[f32]) -> f32 {
     let output = output.as_chunks::<16>().0;
@@ -87,14 +96,14 @@ fn activation(inputs: &[&[f32]; 3 + HISTORY], output: &[f32]) -> f32 {
             sums[lane] += if sum > 0.0 { sum } else { 0.0 } * output[i][lane];
         }
     }
-    total(sums)
+    sum_lanes(sums)
 }
 
 inventory::submit!(Kind {
-    name: super::KIND,
+    name: KIND,
     label: "Network",
     weights: |spec| Kind::with_table(spec, &[0.8, 0.5]),
     tuned: true,
     in_noisy_channel: false,
-    build: Judge::build,
+    build: NetworkFeature::build,
 });

@@ -5,128 +5,157 @@ use std::f64::consts::LN_10;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::sequence::{Jump, for_each_operation};
 use crate::error::Result;
-use crate::features::Recent;
-use crate::features::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
+use crate::features::{AnyFeature, Feature, Kind, Phrase, Recent, Scores, SentenceData, Step};
 use crate::model::{FeatureSpec, LanguageModel, LmState, Model, NGrams};
-use crate::parts::operations::sequence::{JUMPS, Operations, jump};
 use crate::storage;
 use crate::text::WordId;
 
-/// No context reaches past so many operations.
-const HEAD: usize = 4;
+/// The `type` of the operation sequence model's feature in YAML.
+pub const KIND: &str = "operation-model";
+/// Only this many operations at the start of a phrase pair can depend on what came before it.
+const HEAD_LENGTH: usize = 4;
 
-struct OperationModel {
+// The indices of the feature's values.
+const LOG_PROBABILITY: usize = 0;
+const JUMPS: usize = 1;
+const DELETIONS: usize = 2;
+const INSERTIONS: usize = 3;
+
+struct OperationFeature {
     lm: LanguageModel,
-    jumps: [WordId; 3],
+    /// The model's id for each kind of [`Jump`].
+    jump_ids: [WordId; 3],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Position {
+struct OperationState {
     context: LmState,
+    /// The source position at which the last operation left the cursor.
     cursor: u32,
 }
 
-/// A phrase pair's operations. A jump to its first one is not among them.
+/// The operations of a phrase pair, without the jump that leads to the first one.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Sequence {
+struct PhraseOperations {
     length: u32,
-    head: [WordId; HEAD],
-    /// The score of those after the head, and the state after all.
-    rest: f32,
-    after_last: LmState,
-    /// Where in the source phrase it begins and ends.
-    cursors: [u32; 2],
+    /// The first operations, which are scored again in context.
+    head: [WordId; HEAD_LENGTH],
+    /// The log probability, in base 10, of the operations after the head.
+    tail_score: f32,
+    /// The model's state after all operations.
+    final_context: LmState,
+    /// Where the cursor starts, counted from the start of the source phrase.
+    first_cursor: u32,
+    /// Where it ends, counted in the same way.
+    last_cursor: u32,
 }
 
-impl OperationModel {
+impl OperationFeature {
     fn build(spec: &FeatureSpec, _: &Model) -> Result<AnyFeature> {
         let lm: LanguageModel = storage::open(spec.file()?)?;
-        Ok(AnyFeature::new(Self { jumps: JUMPS.map(|name| lm.word_id(name)), lm }))
+        Ok(AnyFeature::new(Self { jump_ids: Jump::NAMES.map(|name| lm.word_id(name)), lm }))
     }
 }
 
-impl Feature for OperationModel {
-    type State = Position;
-    type PhraseData = Sequence;
+impl Feature for OperationFeature {
+    type State = OperationState;
+    type PhraseData = PhraseOperations;
     const RANKS_TABLE: bool = false;
     const SCORES_JUMPS: bool = false;
 
-    fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> Sequence {
+    fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> PhraseOperations {
         let target: Vec<&str> = phrase.target().collect();
         let mut links: Vec<_> = phrase.links().iter().map(|link| link.map(usize::from)).collect();
         links.sort_unstable_by_key(|&[s, t]| [t, s]);
-        let mut it = Sequence::zeroed();
+        let mut operations = PhraseOperations::zeroed();
         // If the first operation would be a jump, it merges with the jump to the phrase.
-        let entry = links.first().filter(|first| first[1] == 0 && links.iter().any(|link| link[0] == 0));
-        it.cursors[0] = entry.map_or(0, |link| link[0] as u32);
-        let mut is_skipped = it.cursors[0] > 0;
-        let end = Operations::walk([phrase.source, &target], &links, |name| {
-            if std::mem::take(&mut is_skipped) {
+        if let Some(&[first_source, 0]) = links.first()
+            && links.iter().any(|&[s, _]| s == 0)
+        {
+            operations.first_cursor = first_source as u32;
+        }
+        let mut skips_next = operations.first_cursor > 0;
+        let last_cursor = for_each_operation(phrase.source, &target, &links, |name| {
+            if std::mem::take(&mut skips_next) {
                 return;
             }
             let id = self.lm.word_id(name);
-            let (log10, after) = self.lm.score(it.after_last, id);
-            scores.guess(0, f64::from(log10) * LN_10);
-            match it.head.get_mut(it.length as usize) {
+            let (log10, context) = self.lm.score(operations.final_context, id);
+            scores.guess(LOG_PROBABILITY, f64::from(log10) * LN_10);
+            match operations.head.get_mut(operations.length as usize) {
                 Some(slot) => *slot = id,
-                None => it.rest += log10,
+                None => operations.tail_score += log10,
             }
-            (it.length, it.after_last) = (it.length + 1, after);
-            let kinds = [!name.contains('\t'), name.ends_with('\t'), name.starts_with('\t')];
-            kinds.iter().position(|&is| is).inspect(|kind| scores.add(1 + kind, 1.0));
+            operations.length += 1;
+            operations.final_context = context;
+            if !name.contains('\t') {
+                scores.add(JUMPS, 1.0);
+            } else if name.ends_with('\t') {
+                scores.add(DELETIONS, 1.0);
+            } else if name.starts_with('\t') {
+                scores.add(INSERTIONS, 1.0);
+            }
         });
-        it.cursors[1] = end as u32;
-        it
+        operations.last_cursor = last_cursor as u32;
+        operations
     }
 
     fn read(&self, _: &[&str]) -> SentenceData {
         Recent::new()
     }
 
-    fn start(&self) -> Position {
-        Position { context: self.lm.start(), cursor: 0 }
+    fn start(&self) -> OperationState {
+        OperationState { context: self.lm.start(), cursor: 0 }
     }
 
     #[inline(always)]
     fn extend(
         &self,
-        from: &Position,
+        state: &OperationState,
         step: &Step,
         _: &Phrase,
-        it: &Sequence,
+        operations: &PhraseOperations,
         scores: &mut Scores,
-    ) -> Position {
-        let (mut context, mut sum, recent) = (from.context, it.rest, step.reading());
+    ) -> OperationState {
+        let cache = step.reading();
+        let mut context = state.context;
+        let mut sum = operations.tail_score;
         let mut score = |context: &mut LmState, id| {
-            let log10;
-            (log10, *context) = Recent::score(recent, &self.lm, *context, id);
+            let (log10, next) = Recent::score(cache, &self.lm, *context, id);
+            *context = next;
             sum += log10;
         };
-        let was_done = |at: usize| !step.span.range().contains(&at) && step.coverage.contains(at as u32);
-        if let Some(kind) = jump(from.cursor as usize, (step.span.start + it.cursors[0]) as usize, was_done) {
-            score(&mut context, self.jumps[kind]);
-            scores.add(1, 1.0);
+        let was_done = |position: usize| {
+            !step.span.range().contains(&position) && step.coverage.contains(position as u32)
+        };
+        let first_cursor = step.span.start + operations.first_cursor;
+        if let Some(jump) = Jump::between(state.cursor as usize, first_cursor as usize, was_done) {
+            score(&mut context, self.jump_ids[jump as usize]);
+            scores.add(JUMPS, 1.0);
         }
-        it.head.iter().take(it.length as usize).for_each(|&id| score(&mut context, id));
-        if it.length as usize > HEAD {
-            context = it.after_last;
+        for &id in operations.head.iter().take(operations.length as usize) {
+            score(&mut context, id);
+        }
+        if operations.length as usize > HEAD_LENGTH {
+            context = operations.final_context;
         }
         if step.is_last() {
             score(&mut context, NGrams::END);
         }
-        scores.add(0, f64::from(sum) * LN_10);
-        Position { context, cursor: step.span.start + it.cursors[1] }
+        scores.add(LOG_PROBABILITY, f64::from(sum) * LN_10);
+        OperationState { context, cursor: step.span.start + operations.last_cursor }
     }
 }
 
 inventory::submit!(Kind {
-    name: super::KIND,
+    name: KIND,
     label: "Operations",
     weights: |spec| Kind::with_table(spec, &[0.15, 0.15, -0.35, 0.05]),
     tuned: true,
     in_noisy_channel: false,
-    build: OperationModel::build,
+    build: OperationFeature::build,
 });

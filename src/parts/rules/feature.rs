@@ -1,74 +1,85 @@
 //! Rewards a translation for swapping two runs of source words that a learned rule says to swap.
 //! The values are the sum of the rates of the rules that fire, and their number.
 
+use super::table::{Halves, Match, Rules};
 use crate::features::{AnyFeature, Feature, Kind, Scores, SentenceData, Step};
-use crate::parts::rules::table::Match;
-use crate::parts::rules::table::Rules;
 use crate::storage;
 use crate::text::legible;
 
-struct Swaps(Rules);
+/// The `type` of the feature in YAML.
+pub const KIND: &str = "reordering-rules";
 
-/// For each position, the rules that fit from there on.
-type Matches = Vec<Vec<Match>>;
-
-impl Swaps {
-    /// The rule whose second part has just been translated, if the step goes back to its first.
-    fn fired(step: &Step) -> Option<Match> {
-        let fits = |&&Match { bounds: [_, middle, end], .. }: &&Match| {
-            end == step.previous_end
-                && step.span.end <= middle
-                && (step.span.end..end).all(|at| step.coverage.contains(at) == (at >= middle))
-        };
-        step.reading::<Matches>()?[step.span.start as usize].iter().find(fits).copied()
-    }
-
-    /// A rule whose second part the step translates while its first is still open.
-    fn pending(step: &Step) -> Option<Match> {
-        let hole = step.coverage.holes().take_while(|hole| hole.end <= step.span.start).last()?;
-        let fits = |it: &&Match| it.bounds[1] == hole.end && step.span.end <= it.bounds[2];
-        step.reading::<Matches>()?[hole.start as usize].iter().find(fits).copied()
-    }
-
-    fn values(&self, it: Option<Match>) -> impl Iterator<Item = (usize, f64)> {
-        it.into_iter().flat_map(|it| [(0, self.0.rates[it.rule as usize].into()), (1, 1.0)])
-    }
+struct RulesFeature {
+    rules: Rules,
 }
 
-impl Feature for Swaps {
+/// For each source position, the rules that fit from there on.
+type MatchesByStart = Vec<Vec<Match>>;
+
+/// The rule whose second half has just been translated, if the step goes back to its first half.
+fn fired_rule(step: &Step) -> Option<Match> {
+    let fires = |candidate: &&Match| {
+        let Halves { middle, end, .. } = candidate.halves;
+        end == step.previous_end
+            && step.span.end <= middle
+            && (step.span.end..end).all(|position| step.coverage.contains(position) == (position >= middle))
+    };
+    step.reading::<MatchesByStart>()?[step.span.start as usize].iter().find(fires).copied()
+}
+
+/// A rule whose second half the step translates while its first half is still untranslated.
+fn pending_rule(step: &Step) -> Option<Match> {
+    let hole = step.coverage.holes().take_while(|hole| hole.end <= step.span.start).last()?;
+    let is_pending =
+        |candidate: &&Match| candidate.halves.middle == hole.end && step.span.end <= candidate.halves.end;
+    step.reading::<MatchesByStart>()?[hole.start as usize].iter().find(is_pending).copied()
+}
+
+impl Feature for RulesFeature {
     type State = ();
     type PhraseData = ();
 
     fn read(&self, sentence: &[&str]) -> SentenceData {
-        let classes: Vec<u32> = sentence.iter().map(|word| self.0.classes.of(word)).collect();
-        Box::new((0..classes.len()).map(|start| self.0.matches(&classes, start)).collect::<Matches>())
+        let classes: Vec<u32> = sentence.iter().map(|word| self.rules.classes.class_of(word)).collect();
+        Box::new(
+            (0..classes.len()).map(|start| self.rules.matches(&classes, start)).collect::<MatchesByStart>(),
+        )
     }
 
     fn jump(&self, (): &(), step: &Step, scores: &mut Scores) {
-        self.values(Self::fired(step)).for_each(|(index, value)| scores.add(index, value));
-        self.values(Self::pending(step)).for_each(|(index, value)| scores.guess(index, value));
+        if let Some(fired) = fired_rule(step) {
+            scores.add(0, self.rules.rates[fired.rule as usize].into());
+            scores.add(1, 1.0);
+        }
+        if let Some(pending) = pending_rule(step) {
+            scores.guess(0, self.rules.rates[pending.rule as usize].into());
+            scores.guess(1, 1.0);
+        }
     }
 
     fn remark(&self, step: &Step) -> Option<String> {
-        let Match { rule, bounds } = Self::fired(step)?;
-        let [start, middle, end] = bounds.map(|at| at as usize);
-        let names: Vec<&str> =
-            self.0.patterns[rule][1..].iter().map(|&it| self.0.classes.names.word(it)).collect();
-        let swap = |words: &[&str]| {
-            let [first, second] =
-                <[_; 2]>::from(words.split_at(middle - start)).map(|it| legible(&it.join(" ")));
+        let Match { rule, halves: Halves { start, middle, end } } = fired_rule(step)?;
+        let show_swap = |words: &[&str]| {
+            let (first, second) = words.split_at((middle - start) as usize);
+            let first = legible(&first.join(" "));
+            let second = legible(&second.join(" "));
             format!("{first} {second} -> {second} {first}")
         };
-        let (words, percent) = (swap(&step.sentence[start..end]), 100.0 * self.0.rates[rule as usize]);
-        Some(format!("Rule {} ({percent:.0}% in training): {words}", swap(&names)))
+        let class_names: Vec<&str> = self.rules.patterns[rule][1..]
+            .iter()
+            .map(|&class| self.rules.classes.names.word(class))
+            .collect();
+        let words = show_swap(&step.sentence[start as usize..end as usize]);
+        let percent = 100.0 * self.rules.rates[rule as usize];
+        Some(format!("Rule {} ({percent:.0}% in training): {words}", show_swap(&class_names)))
     }
 }
 
 inventory::submit!(Kind {
-    name: super::KIND,
+    name: KIND,
     label: "Rules",
     weights: |spec| Kind::with_table(spec, &[0.3, 0.0]),
     tuned: true,
     in_noisy_channel: false,
-    build: |spec, _| Ok(AnyFeature::new(Swaps(storage::open(spec.file()?)?))),
+    build: |spec, _| Ok(AnyFeature::new(RulesFeature { rules: storage::open(spec.file()?)? })),
 });

@@ -1,8 +1,27 @@
-//! Reordering rules.
+//! Reordering rules: short sequences of source classes or tags whose two halves often change places.
 
 mod feature;
-pub(crate) mod table;
-pub(crate) mod training;
+mod table;
+mod training;
 
-/// The `type` of the feature in YAML.
-pub const KIND: &str = "reordering-rules";
+use std::path::PathBuf;
+
+use crate::error::Result;
+use crate::model::FeatureSpec;
+use crate::storage::digest;
+use crate::train::{AlignedText, PartDefinition, Stages, Training};
+
+pub(super) const PART: PartDefinition = PartDefinition {
+    is_default: |situation| situation.has_tags,
+    add_features: |model| model.features.push(FeatureSpec::new(feature::KIND, Some(PathBuf::new()))),
+    ..PartDefinition::new(
+        "rules",
+        "Reordering rules over word classes or tags",
+        Training::AfterAlignment(train),
+    )
+};
+
+fn train(text: &AlignedText, stages: &mut Stages) -> Result<()> {
+    let inputs = [text.corpus_key, digest(&text.tags)];
+    stages.feature_table(feature::KIND, &inputs, |observer| training::learn(text, observer))
+}

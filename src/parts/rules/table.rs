@@ -1,52 +1,62 @@
-//! The learned rules.
+//! The learned reordering rules, and how they are matched against a sentence.
 
-use crate::parts::classes::table::WordClasses;
 use crate::storage::{Array, Interner, stored_fields};
+use crate::train::WordClasses;
 
-/// Sequences of source classes whose two parts often change places in translation.
+/// The most words that a rule covers.
+const MAX_LENGTH: usize = 5;
+
+/// Sequences of source classes whose two halves often change places in translation.
 pub struct Rules {
     /// The classes or tags of the source words.
     pub classes: WordClasses,
-    /// For each rule, the length of its first part and then its classes.
+    /// For each rule, the length of its first half and then its classes.
     pub patterns: Interner<u32>,
-    /// The share of its matches in which the parts did change places.
+    /// For each rule, the share of its matches in which the halves did change places.
     pub rates: Array<f32>,
 }
 
-/// A rule that fits the words from `start` to `end`, whose second part begins at `middle`.
+/// Two neighbouring runs of source words: `start..middle` and `middle..end`.
+#[derive(Clone, Copy)]
+pub struct Halves {
+    pub start: u32,
+    pub middle: u32,
+    pub end: u32,
+}
+
+/// A rule, and the words of a sentence that it fits.
 #[derive(Clone, Copy)]
 pub struct Match {
-    /// The rule's number.
     pub rule: u32,
-    /// `start`, `middle` and `end`.
-    pub bounds: [u32; 3],
+    pub halves: Halves,
 }
 
 impl Rules {
-    /// The most words of a rule.
-    pub const LONGEST: usize = 5;
-
-    /// Visits every pattern that a sentence of classes has from `start` on, with its bounds.
-    pub fn candidates(classes: &[u32], start: usize, mut visit: impl FnMut(&[u32], [usize; 3])) {
-        let mut pattern = [0; Self::LONGEST + 1];
-        for (length, &class) in (1..=Self::LONGEST).zip(&classes[start..]) {
-            pattern[length] = class;
-            for first in 1..length {
-                pattern[0] = first as u32;
-                visit(&pattern[..=length], [start, start + first, start + length]);
-            }
-        }
-    }
-
-    /// The rules that fit from `start` on.
+    /// The rules that fit a sentence of classes from `start` on.
     pub fn matches(&self, classes: &[u32], start: usize) -> Vec<Match> {
-        let mut found = Vec::new();
-        Self::candidates(classes, start, |pattern, bounds| {
-            found.extend(
-                self.patterns.find(pattern).map(|rule| Match { rule, bounds: bounds.map(|at| at as u32) }),
-            );
+        let mut matches = Vec::new();
+        for_each_pattern(classes, start, |pattern, halves| {
+            if let Some(rule) = self.patterns.find(pattern) {
+                matches.push(Match { rule, halves });
+            }
         });
-        found
+        matches
+    }
+}
+
+/// Visits every pattern that a sentence of classes has from `start` on.
+pub fn for_each_pattern(classes: &[u32], start: usize, mut visit: impl FnMut(&[u32], Halves)) {
+    let mut pattern = [0; MAX_LENGTH + 1];
+    for (length, &class) in (1..=MAX_LENGTH).zip(&classes[start..]) {
+        pattern[length] = class;
+        for first_length in 1..length as u32 {
+            pattern[0] = first_length;
+            let start = start as u32;
+            visit(
+                &pattern[..=length],
+                Halves { start, middle: start + first_length, end: start + length as u32 },
+            );
+        }
     }
 }
 

@@ -3,62 +3,74 @@
 
 use std::ops::Range;
 
-use crate::parts::classes::training as classes;
-use crate::parts::rules::table::Rules;
+use super::table::{Halves, Rules, for_each_pattern};
+use crate::error::Result;
+use crate::records::Observer;
 use crate::storage::Interner;
-use crate::train::aligned::SentencePair;
-use crate::train::{AlignedCorpus, Sentences};
+use crate::train::{AlignedText, SentencePair, WordClasses, cluster};
 
-/// Rules need many examples each, so there are few classes.
-const CLASSES: usize = 50;
-const LEAST_SWAPS: u32 = 4;
-const LEAST_RATE: f32 = 0.2;
+/// Each rule needs many examples, so there are few classes.
+const MAX_CLASSES: usize = 50;
+/// A pattern becomes a rule if its halves were swapped at least this often.
+const MIN_SWAPS: u32 = 4;
+/// They must also have been swapped in at least this share of its matches.
+const MIN_RATE: f32 = 0.2;
 
-/// Without words and their `tags`, the rules are over classes that are learned here.
-pub fn learn(corpus: &AlignedCorpus, tags: Option<[Vec<String>; 2]>) -> Rules {
-    let classes = tags.map_or_else(|| classes::cluster(&corpus.sides[0], CLASSES), classes::of_tags);
-    let text = classes::replace_words(&corpus.sides[0], &classes);
-    let (mut swapped, mut swaps) = (Interner::default(), Vec::new());
-    for_each_candidate(corpus, &text, |pair, pattern, bounds| {
-        if is_swapped(pair, bounds) {
-            let id = swapped.intern(pattern) as usize;
-            swaps.resize(swapped.len(), 0);
-            swaps[id] += 1;
+/// Learns rules over the user's tags. If there are none, it first learns word classes for the purpose.
+pub fn learn(text: &AlignedText, observer: &dyn Observer) -> Result<Rules> {
+    let corpus = &text.corpus;
+    let classes = match &text.tags {
+        Some([words, tags]) => WordClasses::from_tags(words, tags),
+        None => cluster(corpus.source(), MAX_CLASSES, observer)?,
+    };
+    let class_text = classes.replace_words(corpus.source());
+
+    // The first pass finds the patterns that are ever swapped, and the second counts all their matches.
+    let mut swapped_patterns = Interner::default();
+    let mut swap_counts = Vec::new();
+    for (pair, row) in corpus.pairs().zip(class_text.rows.iter()) {
+        observer.check_cancelled()?;
+        for start in 0..row.len() {
+            for_each_pattern(row, start, |pattern, halves| {
+                if is_swapped(&pair, halves) {
+                    let id = swapped_patterns.intern(pattern) as usize;
+                    swap_counts.resize(swapped_patterns.len(), 0);
+                    swap_counts[id] += 1;
+                }
+            });
         }
-    });
-    let mut matches = vec![0; swaps.len()];
-    for_each_candidate(corpus, &text, |_, pattern, _| {
-        swapped.find(pattern).into_iter().for_each(|id| matches[id as usize] += 1)
-    });
+    }
+    let mut match_counts = vec![0; swap_counts.len()];
+    for row in class_text.rows.iter() {
+        observer.check_cancelled()?;
+        for start in 0..row.len() {
+            for_each_pattern(row, start, |pattern, _| {
+                if let Some(id) = swapped_patterns.find(pattern) {
+                    match_counts[id as usize] += 1;
+                }
+            });
+        }
+    }
 
-    let (mut patterns, mut rates) = (Interner::default(), Vec::new());
-    for ((pattern, swaps), matches) in swapped.rows().iter().zip(swaps).zip(matches) {
+    let mut patterns = Interner::default();
+    let mut rates = Vec::new();
+    for ((pattern, swaps), matches) in swapped_patterns.rows().iter().zip(swap_counts).zip(match_counts) {
         let rate = swaps as f32 / (matches + 1) as f32;
-        if swaps >= LEAST_SWAPS && rate >= LEAST_RATE {
+        if swaps >= MIN_SWAPS && rate >= MIN_RATE {
             patterns.intern(pattern);
             rates.push(rate);
         }
     }
-    Rules { classes, patterns, rates: rates.into() }
+    Ok(Rules { classes, patterns, rates: rates.into() })
 }
 
-fn for_each_candidate(
-    corpus: &AlignedCorpus,
-    classes: &Sentences,
-    mut visit: impl FnMut(&SentencePair, &[u32], [usize; 3]),
-) {
-    for (pair, row) in corpus.pairs().zip(classes.rows.iter()) {
-        for start in 0..row.len() {
-            Rules::candidates(row, start, |pattern, bounds| visit(&pair, pattern, bounds));
-        }
-    }
-}
-
-/// Whether the second part's translation comes right before the first's, with no other linked word between.
-fn is_swapped(pair: &SentencePair, [start, middle, end]: [usize; 3]) -> bool {
-    let targets = |part: Range<usize>| part.flat_map(|s| pair.links(0, s)).map(|&t| usize::from(t));
-    let (last_of_second, first_of_first) = (targets(middle..end).max(), targets(start..middle).min());
-    last_of_second
-        .zip(first_of_first)
-        .is_some_and(|(last, first)| last < first && (last + 1..first).all(|t| pair.links(1, t).is_empty()))
+/// Whether the second half's translation comes right before the first's, with no other linked word between.
+fn is_swapped(pair: &SentencePair, Halves { start, middle, end }: Halves) -> bool {
+    let targets = |half: Range<u32>| {
+        half.flat_map(|source| pair.targets_of(source as usize)).map(|&target| usize::from(target))
+    };
+    let Some(last_of_second) = targets(middle..end).max() else { return false };
+    let Some(first_of_first) = targets(start..middle).min() else { return false };
+    last_of_second < first_of_first
+        && (last_of_second + 1..first_of_first).all(|target| pair.sources_of(target).is_empty())
 }

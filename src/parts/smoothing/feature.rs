@@ -1,26 +1,30 @@
-//! The number of phrase pairs that were seen only a few times, by how few (Mauser et al. 2007).
+//! Counts the phrase pairs that were seen only a few times, in bins by how few (Mauser et al. 2007).
 
 use crate::features::{AnyFeature, Kind, Phrase, PhraseFeature, Scores};
 use crate::model::Entry;
 
-/// The highest count of each value.
+/// The `type` of the feature in YAML.
+pub const KIND: &str = "rare-pairs";
+/// The highest count that falls into each bin. The feature has one value for each bin.
 const BINS: [u32; 4] = [1, 2, 4, 9];
 
-struct RarePairs;
+struct RarePairsFeature;
 
-impl PhraseFeature for RarePairs {
+impl PhraseFeature for RarePairsFeature {
     fn score(&self, phrase: &Phrase, scores: &mut Scores) {
-        let bin =
-            phrase.entry.and_then(Entry::count).and_then(|count| BINS.iter().position(|&most| count <= most));
-        bin.inspect(|&bin| scores.add(bin, 1.0));
+        if let Some(count) = phrase.entry.and_then(Entry::count)
+            && let Some(bin) = BINS.iter().position(|&highest| count <= highest)
+        {
+            scores.add(bin, 1.0);
+        }
     }
 }
 
 inventory::submit!(Kind {
-    name: "rare-pairs",
+    name: KIND,
     label: "RarePairs",
     weights: |spec| Kind::without_settings(spec, &[0.0; BINS.len()]),
     tuned: true,
     in_noisy_channel: false,
-    build: |_, _| Ok(AnyFeature::new(RarePairs)),
+    build: |_, _| Ok(AnyFeature::new(RarePairsFeature)),
 });

@@ -2,107 +2,146 @@
 
 use rayon::prelude::*;
 
+use crate::error::Result;
+use crate::records::Observer;
 use crate::storage::Ragged;
 use crate::text::{Guess, Vocabulary, WordForms, WordId};
-use crate::train::corpus::by_frequency;
-use crate::train::{Aligner, Sentences, align};
+use crate::train::{Aligner, IdCount, Sentences, by_frequency};
 
 /// Words seen at most this often stand in for unseen ones.
-const RARE: usize = 2;
+const MAX_RARE_COUNT: usize = 2;
 /// A word seen more often than this has enough translations of its own, and is not split.
-const MOST_SPLIT: usize = 20;
-/// How many translations of a word count, and the least share of its links that one needs.
-const TRANSLATIONS: usize = 3;
-const LEAST_SHARE: f32 = 0.1;
+const MAX_SPLIT_COUNT: usize = 20;
+/// Only this many of a word's most frequent translations count as usual.
+const MAX_TRANSLATIONS: usize = 3;
+/// A usual translation has at least this share of the word's links.
+const MIN_LINK_SHARE: f32 = 0.1;
+/// The second round tries the guesses that build on those of the first.
+const ROUNDS: usize = 2;
 
-/// Learns to read compounds, inflections or both.
-pub fn learn(sides @ [source, target]: &[Sentences; 2], [compounds, inflections]: [bool; 2]) -> WordForms {
-    let (occurrences, translations) = (source.occurrences(), translations(sides));
-    // The forms number the words in sorted order.
-    let mut sorted: Vec<WordId> = (0..source.words.len() as WordId).collect();
-    sorted.sort_unstable_by_key(|&id| source.words.word(id));
-    let mut forms = WordForms { foreign: target.words.clone(), ..WordForms::default() };
-    sorted.iter().for_each(|&id| _ = forms.words.intern(source.words.word(id)));
-    forms.counts = sorted.iter().map(|&id| occurrences[id as usize].len() as u32).collect::<Vec<_>>().into();
-
-    let seen_with =
-        |id: WordId| occurrences[id as usize].iter().map(|&[sentence, _]| &target.rows[sentence as usize]);
-    let is_right = |id: WordId, guess: &Guess| {
-        let has_all_parts = |sentence: &&[WordId]| {
-            let of = |&part: &WordId| &translations[sorted[part as usize] as usize];
-            guess.parts.iter().map(of).all(|known| known.iter().any(|word| sentence.contains(word)))
-        };
-        2 * seen_with(id).filter(has_all_parts).count() >= seen_with(id).len()
-    };
-    let trials = |forms: &WordForms, id: WordId| {
-        let word = source.words.word(id);
-        let is_copied =
-            target.words.find(word).is_some_and(|copy| seen_with(id).any(|it| it.contains(&copy)));
-        let guesses =
-            [compounds.then(|| forms.compounds(word, true)), inflections.then(|| forms.inflections(word))];
-        let judge = |guess: Guess| {
-            let outcome = is_right(id, &guess);
-            guess.patterns.map(|pattern| (pattern, outcome))
-        };
-        let judged = guesses.into_iter().flatten().flatten().flat_map(judge);
-        judged.chain([(WordForms::copying(word).into(), is_copied)]).collect::<Vec<_>>()
-    };
-    // The second round tries the guesses that build on those of the first.
-    for _ in 0..2 {
-        let rare = sorted.par_iter().filter(|&&id| seen_with(id).len() <= RARE);
-        (forms.patterns, *forms.records.to_mut()) =
-            tally(rare.flat_map_iter(|&id| trials(&forms, id)).collect());
-    }
-
-    let split = |&id: &WordId| {
-        let (word, count) = (source.words.word(id), seen_with(id).len());
-        let fits = |guess: &Guess| forms.mean_log_count(guess) > (count as f32).ln() && is_right(id, guess);
-        let guesses = if count <= MOST_SPLIT { forms.compounds(word, false) } else { Vec::new() };
-        forms.best(word, guesses.into_iter().filter(fits)).map_or(Vec::new(), |guess| guess.parts)
-    };
-    forms.splits = sorted.par_iter().map(split).collect::<Vec<_>>().into_iter().collect();
-    forms
+/// The kinds of guess to learn.
+#[derive(Clone, Copy)]
+pub struct GuessKinds {
+    pub compounds: bool,
+    pub inflections: bool,
 }
 
-/// The same sentences as the model will read them.
+/// One use of a pattern on a rare word, and its outcome.
+struct Trial {
+    pattern: String,
+    is_right: bool,
+}
+
+/// Learns to read compounds, inflections or both.
+pub fn learn(sides: &[Sentences; 2], kinds: GuessKinds, observer: &dyn Observer) -> Result<WordForms> {
+    let [source, target] = sides;
+    let occurrences = source.occurrences();
+    let translations = usual_translations(sides, observer)?;
+    // The word forms number the words in alphabetical order. This list gives each one's id in the corpus.
+    let mut sorted_ids: Vec<WordId> = (0..source.words.len() as WordId).collect();
+    sorted_ids.sort_unstable_by_key(|&id| source.words.word(id));
+    let mut forms = WordForms { foreign: target.words.clone(), ..WordForms::default() };
+    for &id in &sorted_ids {
+        forms.words.intern(source.words.word(id));
+    }
+    forms.counts =
+        sorted_ids.iter().map(|&id| occurrences[id as usize].len() as u32).collect::<Vec<_>>().into();
+
+    let target_sentences = |id: WordId| {
+        occurrences[id as usize].iter().map(|occurrence| &target.rows[occurrence.sentence as usize])
+    };
+    // A guess is right if at least half of the word's target sentences have a translation of every part.
+    let is_right = |id: WordId, guess: &Guess| {
+        let translates_all_parts = |sentence: &&[WordId]| {
+            guess.parts.iter().all(|&part| {
+                translations[sorted_ids[part as usize] as usize].iter().any(|word| sentence.contains(word))
+            })
+        };
+        2 * target_sentences(id).filter(translates_all_parts).count() >= target_sentences(id).len()
+    };
+    let try_guesses = |forms: &WordForms, id: WordId| {
+        let word = source.words.word(id);
+        let mut guesses = Vec::new();
+        if kinds.compounds {
+            guesses.extend(forms.compounds(word, true));
+        }
+        if kinds.inflections {
+            guesses.extend(forms.inflections(word));
+        }
+        let mut trials = Vec::new();
+        for guess in guesses {
+            let is_right = is_right(id, &guess);
+            trials.extend(guess.patterns.map(|pattern| Trial { pattern, is_right }));
+        }
+        let is_copied = target
+            .words
+            .find(word)
+            .is_some_and(|copy| target_sentences(id).any(|sentence| sentence.contains(&copy)));
+        trials.push(Trial { pattern: WordForms::copying(word).into(), is_right: is_copied });
+        trials
+    };
+    for _ in 0..ROUNDS {
+        observer.check_cancelled()?;
+        let rare_words = sorted_ids.par_iter().filter(|&&id| target_sentences(id).len() <= MAX_RARE_COUNT);
+        let trials = rare_words.flat_map_iter(|&id| try_guesses(&forms, id)).collect();
+        record_trials(&mut forms, trials);
+    }
+
+    observer.check_cancelled()?;
+    let split = |&id: &WordId| {
+        let word = source.words.word(id);
+        let count = target_sentences(id).len();
+        let fits = |guess: &Guess| forms.mean_log_count(guess) > (count as f32).ln() && is_right(id, guess);
+        let guesses = if count <= MAX_SPLIT_COUNT { forms.compounds(word, false) } else { Vec::new() };
+        forms.best(word, guesses.into_iter().filter(fits)).map_or(Vec::new(), |guess| guess.parts)
+    };
+    forms.splits = sorted_ids.par_iter().map(split).collect::<Vec<_>>().into_iter().collect();
+    Ok(forms)
+}
+
+/// The same sentences as the model will read them, with their compounds split.
 pub fn rewrite(text: &Sentences, forms: &WordForms) -> Sentences {
     let mut words = Vocabulary::default();
     let read = |word| forms.read(word).into_iter().map(|part| words.intern(part)).collect::<Vec<_>>();
-    let (parts, mut rows): (Ragged<WordId>, _) = (text.words.words().map(read).collect(), Ragged::default());
+    let parts: Ragged<WordId> = text.words.words().map(read).collect();
+    let mut rows = Ragged::default();
     for row in text.rows.iter() {
         rows.push_with(|ids| ids.extend(row.iter().flat_map(|&word| &parts[word as usize])));
     }
     Sentences { words, rows }
 }
 
-fn tally(trials: Vec<(String, bool)>) -> (Vocabulary, Vec<[u32; 2]>) {
-    let (mut patterns, mut records) = (Vocabulary::default(), Vec::new());
-    for (pattern, is_right) in trials {
-        let id = patterns.intern(&pattern) as usize;
+/// Replaces each pattern's record with how often it was right in these trials, and how often it was tried.
+fn record_trials(forms: &mut WordForms, trials: Vec<Trial>) {
+    let mut patterns = Vocabulary::default();
+    let mut records = Vec::new();
+    for trial in trials {
+        let id = patterns.intern(&trial.pattern) as usize;
         records.resize(patterns.len(), [0, 0]);
-        records[id] = [records[id][0] + u32::from(is_right), records[id][1] + 1];
+        let [right, tried] = &mut records[id];
+        *right += u32::from(trial.is_right);
+        *tried += 1;
     }
-    (patterns, records)
+    forms.patterns = patterns;
+    forms.records = records.into();
 }
 
-/// The usual translations of each source word, by a quick alignment. A word is no evidence for itself if it
-/// stands in most sentences, so the target's most frequent words are left out.
-fn translations(sides @ [source, target]: &[Sentences; 2]) -> Ragged<WordId> {
-    let (alignment, counts) = (align(sides, Aligner { iterations: 2, hmm: false }), target.counts());
+/// The usual translations of each source word, by a quick alignment. A target word that stands in a large
+/// share of all sentences is no evidence for a guess, so such words are left out.
+fn usual_translations(sides: &[Sentences; 2], observer: &dyn Observer) -> Result<Ragged<WordId>> {
+    let [source, target] = sides;
+    let alignment = Aligner { iterations: 2, hmm: false }.align(sides, observer)?;
+    let target_counts = target.counts();
     let links = alignment.iter().enumerate().flat_map(|(id, points)| {
         points.iter().map(move |&[s, t]| (source.rows[id][usize::from(s)], target.rows[id][usize::from(t)]))
     });
     let usual = |linked: &[WordId]| {
-        let is_telling = |&[word, count]: &[u32; 2]| {
-            count as f32 >= LEAST_SHARE * linked.len() as f32
-                && 3 * counts[word as usize] as usize <= target.rows.len()
+        let is_evidence = |word: &IdCount| {
+            word.count as f32 >= MIN_LINK_SHARE * linked.len() as f32
+                && 3 * target_counts[word.id as usize] as usize <= target.rows.len()
         };
-        by_frequency(linked)
-            .into_iter()
-            .filter(is_telling)
-            .take(TRANSLATIONS)
-            .map(|it| it[0])
-            .collect::<Vec<_>>()
+        let words = by_frequency(linked).into_iter().filter(is_evidence);
+        words.take(MAX_TRANSLATIONS).map(|word| word.id).collect::<Vec<_>>()
     };
-    Ragged::grouped(source.words.len(), links).iter().map(usual).collect()
+    Ok(Ragged::grouped(source.words.len(), links).iter().map(usual).collect())
 }

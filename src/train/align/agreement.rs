@@ -1,7 +1,8 @@
 //! Trains the hidden Markov models of both directions to agree (Liang, Taskar and Klein 2006).
 //!
-//! A link counts as far as both believe in it. Each sentence is judged by the counts of all the others
-//! (Wang et al. 2015), so a rare word cannot talk itself into explaining its neighbours.
+//! A link is counted only as far as both models give it a high posterior. Each sentence is aligned with the
+//! counts of all the other sentences (leave-one-out; Wang et al. 2015), so a rare word cannot reinforce its
+//! own links to all its neighbours.
 
 use hashbrown::HashMap;
 use multiversion::multiversion;
@@ -9,175 +10,234 @@ use rayon::prelude::*;
 
 use super::fertility::Fertilities;
 use super::hmm::{Jumps, Trellis};
-use super::{Choice, Point, SENTENCES_PER_TASK};
+use super::links::{Origin, Point, SENTENCES_PER_TASK};
+use crate::error::Result;
+use crate::records::Observer;
 use crate::text::WordId;
-use crate::train::Sentences;
+use crate::train::corpus::Sentences;
 
-/// A smaller corpus has too few other sentences to judge one by.
-const LEAST_PAIRS: usize = 20;
+/// In a smaller corpus than this, too few sentences remain when one is left out.
+const MIN_PAIRS: usize = 20;
 /// The count that every pair of words starts with.
 const ALPHA: f32 = 0.001;
-/// The same for words that begin with the same letters, as names and numbers do.
-const ALIKE: f32 = 0.1;
-/// Smaller shares are dropped, which keeps the table of pairs small.
-const LEAST_SHARE: f32 = 0.02;
-/// A word stays unlinked only if this share of that posterior beats every link.
-const DOUBT: f32 = 0.5;
+/// The count that a pair starts with if both words begin with the same letters, as names and numbers do.
+const COGNATE_ALPHA: f32 = 0.1;
+/// Links with a smaller expected count are dropped, which keeps the table of word pairs small.
+const MIN_LINK_COUNT: f32 = 0.02;
+/// A word stays unlinked only if its posterior of having no link, times this factor, beats every link.
+const NULL_FACTOR: f32 = 0.5;
 
-/// What is believed of one sentence pair.
-#[derive(Default)]
-struct Belief {
-    /// The links, with how much each counts.
-    shares: Vec<(Point, f32)>,
-    /// The likeliest link of each source and each target word.
-    choices: [Vec<Choice>; 2],
+/// A link with its expected count.
+struct SoftLink {
+    point: Point,
+    count: f32,
 }
 
-/// The expected counts of the whole corpus. Arrays of two are by side.
+/// The current alignment of one sentence pair.
+struct PairAlignment {
+    links: Vec<SoftLink>,
+    /// For each side, the likeliest origin of each word.
+    origins: [Vec<Origin>; 2],
+}
+
+/// The expected number of times that a word is linked, and that it is not.
+#[derive(Clone, Copy, Default)]
+struct WordCounts {
+    linked: f32,
+    unlinked: f32,
+}
+
+/// What the emission probabilities need to know of one word, with its own sentence left out.
+struct WordScales {
+    /// Turns the word's count with a word of the other side into the probability of that other word.
+    normalizer: f32,
+    /// The probability of the word itself, if it comes from no word.
+    null_probability: f32,
+}
+
+/// The expected counts of the whole corpus. Each array of two is indexed by side.
 struct Counts<'a> {
     sides: &'a [Sentences; 2],
     pairs: HashMap<[WordId; 2], f32>,
-    /// For each word: how often it is linked, and how often not.
-    words: [Vec<[f32; 2]>; 2],
-    unlinked: [f32; 2],
+    words: [Vec<WordCounts>; 2],
+    total_unlinked: [f32; 2],
     jumps: [Jumps; 2],
     fertilities: [Fertilities; 2],
     /// The first four bytes of each word.
-    beginnings: &'a [Vec<u32>; 2],
+    prefixes: &'a [Vec<u32>; 2],
 }
 
-/// Improves on each source and target word's choice.
-pub fn refine(sides: &[Sentences; 2], choices: [Vec<Choice>; 2], iterations: usize) -> [Vec<Choice>; 2] {
-    if sides[0].rows.len() < LEAST_PAIRS {
-        return choices;
+/// Improves the origin of each source word and each target word by rounds of EM.
+pub fn refine(
+    sides: &[Sentences; 2],
+    origins: [Vec<Origin>; 2],
+    iterations: usize,
+    observer: &dyn Observer,
+) -> Result<[Vec<Origin>; 2]> {
+    let pair_count = sides[0].rows.len();
+    if pair_count < MIN_PAIRS {
+        return Ok(origins);
     }
-    let beginning = |word: &str| word.bytes().take(4).fold(0, |code, byte| code << 8 | u32::from(byte));
-    let beginnings = sides.each_ref().map(|side| side.words.words().map(beginning).collect());
-    let first = |id| Belief::new([0, 1].map(|side| choices[side][sides[side].rows.range(id)].to_vec()));
-    let mut beliefs: Vec<Belief> = (0..sides[0].rows.len()).into_par_iter().map(first).collect();
+    let prefix = |word: &str| word.bytes().take(4).fold(0, |code, byte| code << 8 | u32::from(byte));
+    let prefixes = sides.each_ref().map(|side| side.words.words().map(prefix).collect());
+    let initial =
+        |id| PairAlignment::new([0, 1].map(|side| origins[side][sides[side].rows.range(id)].to_vec()));
+    let mut alignments: Vec<PairAlignment> = (0..pair_count).into_par_iter().map(initial).collect();
     for _ in 0..iterations {
-        let counts = Counts::new(sides, &beliefs, &beginnings);
-        beliefs
-            .par_iter_mut()
-            .enumerate()
-            .with_max_len(SENTENCES_PER_TASK)
-            .for_each_init(Default::default, |trellises, (id, belief)| {
-                reconsider(&counts, id, belief, trellises)
-            });
+        let counts = Counts::new(sides, &alignments, &prefixes);
+        alignments.par_iter_mut().enumerate().with_max_len(SENTENCES_PER_TASK).try_for_each_init(
+            Default::default,
+            |trellises, (id, alignment)| {
+                realign(&counts, id, alignment, trellises);
+                observer.check_cancelled()
+            },
+        )?;
     }
-    [0, 1].map(|side| beliefs.iter().flat_map(|belief| &belief.choices[side]).copied().collect())
+    Ok([0, 1].map(|side| alignments.iter().flat_map(|alignment| &alignment.origins[side]).copied().collect()))
 }
 
-impl Belief {
-    fn new(choices: [Vec<Choice>; 2]) -> Self {
-        let is_mutual =
-            |&[s, t]: &Point| choices[0][usize::from(s)] == Some(t) && choices[1][usize::from(t)] == Some(s);
-        let of_sources = (0..).zip(&choices[0]).filter_map(|(s, &t)| Some([s, t?]));
-        let of_targets =
-            (0..).zip(&choices[1]).filter_map(|(t, &s)| Some([s?, t])).filter(|it| !is_mutual(it));
-        let shares =
-            of_sources.chain(of_targets).map(|it| (it, if is_mutual(&it) { 1.0 } else { 0.25 })).collect();
-        Self { shares, choices }
+impl PairAlignment {
+    /// A link that both directions chose counts as 1, and a link that only one chose counts as a quarter.
+    fn new(origins: [Vec<Origin>; 2]) -> Self {
+        let [source_origins, target_origins] = &origins;
+        let is_mutual = |[s, t]: Point| {
+            source_origins[usize::from(s)] == Some(t) && target_origins[usize::from(t)] == Some(s)
+        };
+        let of_sources = (0..).zip(source_origins).filter_map(|(s, &t)| Some([s, t?]));
+        let of_targets = (0..).zip(target_origins).filter_map(|(t, &s)| Some([s?, t]));
+        let links = of_sources
+            .chain(of_targets.filter(|&point| !is_mutual(point)))
+            .map(|point| SoftLink { point, count: if is_mutual(point) { 1.0 } else { 0.25 } })
+            .collect();
+        Self { links, origins }
     }
 
-    /// For each word of a side: how far it is linked, and how far not.
-    fn linked(&self, side: usize) -> Vec<[f32; 2]> {
-        let mut sums = vec![0.0f32; self.choices[side].len()];
-        self.shares.iter().for_each(|(point, share)| sums[usize::from(point[side])] += share);
-        sums.into_iter().map(|sum| [sum, (1.0 - sum).max(0.0)]).collect()
+    /// What this pair adds to the counts of each word on one side.
+    fn word_counts(&self, side: usize) -> Vec<WordCounts> {
+        let mut sums = vec![0.0f32; self.origins[side].len()];
+        for link in &self.links {
+            sums[usize::from(link.point[side])] += link.count;
+        }
+        sums.into_iter().map(|linked| WordCounts { linked, unlinked: (1.0 - linked).max(0.0) }).collect()
     }
 }
 
 impl<'a> Counts<'a> {
-    fn new(sides: &'a [Sentences; 2], beliefs: &[Belief], beginnings: &'a [Vec<u32>; 2]) -> Self {
-        let pairs = || {
+    fn new(sides: &'a [Sentences; 2], alignments: &[PairAlignment], prefixes: &'a [Vec<u32>; 2]) -> Self {
+        let count_pairs = || {
             let mut pairs = HashMap::new();
-            for (id, belief) in beliefs.iter().enumerate() {
-                for (point, share) in &belief.shares {
-                    let words = [0, 1].map(|side| sides[side].rows[id][usize::from(point[side])]);
-                    *pairs.entry(words).or_default() += share;
+            for (id, alignment) in alignments.iter().enumerate() {
+                for link in &alignment.links {
+                    let words = [0, 1].map(|side| sides[side].rows[id][usize::from(link.point[side])]);
+                    *pairs.entry(words).or_default() += link.count;
                 }
             }
             pairs
         };
-        let words_of = |side: usize| {
-            let mut sums = vec![[0.0f32; 2]; sides[side].words.len()];
-            let all = beliefs.iter().flat_map(|belief| belief.linked(side));
-            for (&word, own) in sides[side].rows.items().iter().zip(all) {
-                (0..2).for_each(|kind| sums[word as usize][kind] += own[kind]);
+        let count_words = |side: usize| {
+            let mut sums = vec![WordCounts::default(); sides[side].words.len()];
+            let by_occurrence = alignments.iter().flat_map(|alignment| alignment.word_counts(side));
+            for (&word, counts) in sides[side].rows.items().iter().zip(by_occurrence) {
+                sums[word as usize].linked += counts.linked;
+                sums[word as usize].unlinked += counts.unlinked;
             }
             sums
         };
-        let (pairs, words) = rayon::join(pairs, || [0, 1].map(words_of));
-        let unlinked = words.each_ref().map(|side| side.iter().map(|it| it[1]).sum());
-        let jumps = [0, 1].map(|side| Jumps::new(beliefs.iter().map(|belief| &*belief.choices[side])));
+        let (pairs, words) = rayon::join(count_pairs, || [0, 1].map(count_words));
+        let total_unlinked = words.each_ref().map(|side| side.iter().map(|word| word.unlinked).sum());
+        let origins = |side: usize| alignments.iter().map(move |alignment| &*alignment.origins[side]);
+        let jumps = [0, 1].map(|side| Jumps::new(origins(side)));
         let fertilities = [0, 1].map(|side| {
-            let choices = beliefs.iter().map(|belief| &*belief.choices[1 - side]);
-            Fertilities::new(sides[side].words.len(), sides[side].rows.iter().zip(choices))
+            Fertilities::new(sides[side].words.len(), sides[side].rows.iter().zip(origins(1 - side)))
         });
-        Self { sides, pairs, words, unlinked, jumps, fertilities, beginnings }
+        Self { sides, pairs, words, total_unlinked, jumps, fertilities, prefixes }
     }
 
-    /// Fills in each word's probability given each word of the other side, with the sentence's own counts left out.
+    /// The scales of each word on one side of the pair `id`.
     #[inline(always)]
-    fn emissions(&self, id: usize, belief: &Belief, [of_sources, of_targets]: [&mut Vec<f32>; 2]) {
-        let words @ [source, target] = self.sides.each_ref().map(|side| &side.rows[id]);
-        let [source_totals, target_totals] = [0, 1].map(|side| {
-            let others = |(&word, own): (&WordId, [f32; 2])| {
-                let [linked, unlinked] =
-                    [0, 1].map(|kind| (self.words[side][word as usize][kind] - own[kind]).max(0.0));
-                let prior = |side: usize| ALPHA * self.words[side].len() as f32;
-                (1.0 / (linked + prior(1 - side)), (unlinked + ALPHA) / (self.unlinked[side] + prior(side)))
-            };
-            words[side].iter().zip(belief.linked(side)).map(others).collect::<Vec<_>>()
-        });
-        let [across, down] = [target.len() + 1, source.len() + 1];
-        of_sources.clear();
-        of_sources.resize(source.len() * across, 0.0);
-        of_targets.resize(target.len() * down, 0.0);
-        belief
-            .shares
-            .iter()
-            .for_each(|&([s, t], own)| of_sources[usize::from(s) * across + 1 + usize::from(t)] = own);
-        for (s, (&f, row)) in source.iter().zip(of_sources.chunks_mut(across)).enumerate() {
-            row[0] = source_totals[s].1;
-            for (t, (&e, cell)) in target.iter().zip(&mut row[1..]).enumerate() {
-                let is_alike = self.beginnings[0][f as usize] == self.beginnings[1][e as usize];
-                let others = self.pairs.get(&[f, e]).map_or(0.0, |count| (count - *cell).max(0.0));
-                let count = others + if is_alike { ALIKE } else { ALPHA };
-                *cell = count * target_totals[t].0;
-                of_targets[t * down + 1 + s] = count * source_totals[s].0;
+    fn word_scales(&self, id: usize, alignment: &PairAlignment, side: usize) -> Vec<WordScales> {
+        let prior = |side: usize| ALPHA * self.words[side].len() as f32;
+        let scales = |(&word, own): (&WordId, WordCounts)| {
+            let all = self.words[side][word as usize];
+            let linked = (all.linked - own.linked).max(0.0);
+            let unlinked = (all.unlinked - own.unlinked).max(0.0);
+            WordScales {
+                normalizer: 1.0 / (linked + prior(1 - side)),
+                null_probability: (unlinked + ALPHA) / (self.total_unlinked[side] + prior(side)),
+            }
+        };
+        self.sides[side].rows[id].iter().zip(alignment.word_counts(side)).map(scales).collect()
+    }
+
+    /// Fills in each word's probability given each word of the other side, with the pair's own counts left
+    /// out. The tables are laid out as [`Trellis::cells`].
+    #[inline(always)]
+    fn emissions(
+        &self,
+        id: usize,
+        alignment: &PairAlignment,
+        [source_cells, target_cells]: [&mut Vec<f32>; 2],
+    ) {
+        let [source, target] = self.sides.each_ref().map(|side| &side.rows[id]);
+        let source_scales = self.word_scales(id, alignment, 0);
+        let target_scales = self.word_scales(id, alignment, 1);
+        let source_width = target.len() + 1;
+        let target_width = source.len() + 1;
+        source_cells.clear();
+        source_cells.resize(source.len() * source_width, 0.0);
+        target_cells.resize(target.len() * target_width, 0.0);
+        // Until it is overwritten below, a cell holds the pair's own count for that link.
+        for &SoftLink { point: [s, t], count } in &alignment.links {
+            source_cells[usize::from(s) * source_width + 1 + usize::from(t)] = count;
+        }
+        for (s, (&source_word, row)) in source.iter().zip(source_cells.chunks_mut(source_width)).enumerate() {
+            row[0] = source_scales[s].null_probability;
+            for (t, (&target_word, cell)) in target.iter().zip(&mut row[1..]).enumerate() {
+                let is_cognate =
+                    self.prefixes[0][source_word as usize] == self.prefixes[1][target_word as usize];
+                let elsewhere =
+                    self.pairs.get(&[source_word, target_word]).map_or(0.0, |count| (count - *cell).max(0.0));
+                let count = elsewhere + if is_cognate { COGNATE_ALPHA } else { ALPHA };
+                *cell = count * target_scales[t].normalizer;
+                target_cells[t * target_width + 1 + s] = count * source_scales[s].normalizer;
             }
         }
-        of_targets.chunks_mut(down).zip(&target_totals).for_each(|(row, totals)| row[0] = totals.1);
+        for (row, scales) in target_cells.chunks_mut(target_width).zip(&target_scales) {
+            row[0] = scales.null_probability;
+        }
     }
 }
 
+/// The E step for one sentence pair.
 #[multiversion(targets("x86_64+avx2"))]
-fn reconsider(counts: &Counts, id: usize, belief: &mut Belief, trellises: &mut [Trellis; 2]) {
-    counts.emissions(id, belief, trellises.each_mut().map(|trellis| &mut trellis.cells));
-    let widths = [1, 0].map(|other| belief.choices[other].len() + 1);
+fn realign(counts: &Counts, id: usize, alignment: &mut PairAlignment, trellises: &mut [Trellis; 2]) {
+    counts.emissions(id, alignment, trellises.each_mut().map(|trellis| &mut trellis.cells));
+    let widths = [1, 0].map(|other_side| alignment.origins[other_side].len() + 1);
     for side in 0..2 {
-        let origins = &counts.sides[1 - side].rows[id];
-        counts.fertilities[1 - side].weigh(origins, &belief.choices[side], &mut trellises[side].cells);
-        trellises[side].infer(&counts.jumps[side], widths[side]);
+        let other_words = &counts.sides[1 - side].rows[id];
+        counts.fertilities[1 - side].weigh(other_words, &alignment.origins[side], &mut trellises[side].cells);
+        trellises[side].forward_backward(&counts.jumps[side], widths[side]);
     }
 
-    belief.shares.clear();
+    // A link's expected count is the geometric mean of its two posteriors.
+    alignment.links.clear();
     for (s, row) in trellises[0].cells.chunks(widths[0]).enumerate() {
-        for (t, ours) in row[1..].iter().enumerate() {
-            let both = ours * trellises[1].cells[t * widths[1] + s + 1];
-            if both > LEAST_SHARE * LEAST_SHARE {
-                belief.shares.push(([s as u16, t as u16], both.sqrt()));
+        for (t, posterior) in row[1..].iter().enumerate() {
+            let product = posterior * trellises[1].cells[t * widths[1] + s + 1];
+            if product > MIN_LINK_COUNT * MIN_LINK_COUNT {
+                alignment.links.push(SoftLink { point: [s as u16, t as u16], count: product.sqrt() });
             }
         }
     }
     for side in 0..2 {
-        for (choice, row) in belief.choices[side].iter_mut().zip(trellises[side].cells.chunks(widths[side])) {
-            // No posterior is negative, so their bits are in the same order, and integers vectorise.
-            let top = row[1..].iter().map(|posterior| posterior.to_bits()).max().unwrap_or(0);
-            let first = row[1..].iter().position(|posterior| posterior.to_bits() == top);
-            *choice = first.filter(|_| f32::from_bits(top) > DOUBT * row[0]).map(|at| at as u16);
+        for (origin, row) in
+            alignment.origins[side].iter_mut().zip(trellises[side].cells.chunks(widths[side]))
+        {
+            // No posterior is negative, so their bits sort as they do, and a maximum of integers vectorises.
+            let highest = row[1..].iter().map(|posterior| posterior.to_bits()).max().unwrap_or(0);
+            let best = row[1..].iter().position(|posterior| posterior.to_bits() == highest);
+            let beats_null = f32::from_bits(highest) > NULL_FACTOR * row[0];
+            *origin = best.filter(|_| beats_null).map(|position| position as u16);
         }
     }
 }

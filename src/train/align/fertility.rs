@@ -1,57 +1,71 @@
-//! How many words each word tends to give rise to (Zhao and Gildea 2010; Östling and Tiedemann 2016).
+//! Fertility: how many words of the other side each word tends to be the origin of
+//! (Zhao and Gildea 2010; Östling and Tiedemann 2016).
 //!
 //! A word that has its usual number of links already is a less likely origin for one more.
 
-use super::Choice;
+use super::links::Origin;
 use crate::text::WordId;
 
 /// Higher fertilities count as this one.
-const MOST: usize = 7;
-/// A word's own record counts as much as that of all words once it has been seen this often.
-const PRIOR: f32 = 3.0;
+const MAX_FERTILITY: usize = 7;
+/// A word's own counts weigh as much as the distribution of all words once it has been seen this often.
+const PRIOR_STRENGTH: f32 = 3.0;
 
 /// For each word of one language, how often it had each fertility.
 pub struct Fertilities {
-    counts: Vec<[f32; MOST + 1]>,
-    prior: [f32; MOST + 1],
+    counts: Vec<[f32; MAX_FERTILITY + 1]>,
+    prior: [f32; MAX_FERTILITY + 1],
 }
 
 impl Fertilities {
-    /// Takes each sentence's words, with the choices that the other sentence's words made among them.
+    /// Takes each sentence's words, with the origins that the other sentence's words have among them.
     pub fn new<'a>(
         vocabulary_size: usize,
-        sentences: impl Iterator<Item = (&'a [WordId], &'a [Choice])>,
+        sentences: impl Iterator<Item = (&'a [WordId], &'a [Origin])>,
     ) -> Self {
-        let (mut counts, mut all) = (vec![[0.0; MOST + 1]; vocabulary_size], [1u32; MOST + 1]);
-        for (words, choices) in sentences {
-            for (&word, fertility) in words.iter().zip(fertilities(words.len(), choices)) {
+        let mut counts = vec![[0.0; MAX_FERTILITY + 1]; vocabulary_size];
+        let mut totals = [1u32; MAX_FERTILITY + 1];
+        for (words, origins) in sentences {
+            for (&word, fertility) in words.iter().zip(fertilities(words.len(), origins)) {
                 counts[word as usize][fertility] += 1.0;
-                all[fertility] += 1;
+                totals[fertility] += 1;
             }
         }
-        Self { counts, prior: all.map(|count| PRIOR * count as f32 / all.iter().sum::<u32>() as f32) }
+        Self {
+            counts,
+            prior: totals.map(|count| PRIOR_STRENGTH * count as f32 / totals.iter().sum::<u32>() as f32),
+        }
     }
 
-    /// Scales a table that has a row for each choice, with a cell for none and then one for each of `words`.
+    /// Multiplies each emission probability by the odds that its origin gets one more link. `cells` has a row
+    /// for each entry of `origins`, with a cell for the null word and then one for each of `words`.
     #[inline(always)]
-    pub fn weigh(&self, words: &[WordId], choices: &[Choice], cells: &mut [f32]) {
+    pub fn weigh(&self, words: &[WordId], origins: &[Origin], cells: &mut [f32]) {
         // The odds of one more link, for a word that has not chosen this origin and for one that has.
-        let odds = |(&word, now): (&WordId, usize)| {
-            let others = |it: usize| self.counts[word as usize][it] - f32::from(it == now) + self.prior[it];
-            [now, now.saturating_sub(1)].map(|before| others(MOST.min(before + 1)) / others(before))
+        let odds = |(&word, current): (&WordId, usize)| {
+            let others = |fertility: usize| {
+                self.counts[word as usize][fertility] - f32::from(fertility == current)
+                    + self.prior[fertility]
+            };
+            [current, current.saturating_sub(1)]
+                .map(|before| others(MAX_FERTILITY.min(before + 1)) / others(before))
         };
-        let odds: Vec<[f32; 2]> = words.iter().zip(fertilities(words.len(), choices)).map(odds).collect();
-        for (row, &choice) in cells.chunks_mut(words.len() + 1).zip(choices) {
-            for ((cell, odds), at) in row[1..].iter_mut().zip(&odds).zip(0..) {
-                *cell *= odds[usize::from(choice == Some(at))];
+        let odds: Vec<[f32; 2]> = words.iter().zip(fertilities(words.len(), origins)).map(odds).collect();
+        for (row, &origin) in cells.chunks_mut(words.len() + 1).zip(origins) {
+            for ((cell, odds), position) in row[1..].iter_mut().zip(&odds).zip(0..) {
+                *cell *= odds[usize::from(origin == Some(position))];
             }
         }
     }
 }
 
-fn fertilities(length: usize, choices: &[Choice]) -> Vec<usize> {
+/// How many words have their origin at each position of a sentence.
+fn fertilities(length: usize, origins: &[Origin]) -> Vec<usize> {
     let mut counts = vec![0; length];
-    choices.iter().flatten().for_each(|&at| counts[usize::from(at)] = MOST.min(counts[usize::from(at)] + 1));
+    for &position in origins.iter().flatten() {
+        let count = &mut counts[usize::from(position)];
+        *count = MAX_FERTILITY.min(*count + 1);
+    }
     counts
 }
 
@@ -59,10 +73,11 @@ fn fertilities(length: usize, choices: &[Choice]) -> Vec<usize> {
 mod tests {
     #[test]
     fn a_word_that_always_has_one_link_repels_a_second() {
-        let sentence = (&[0, 1][..], &[Some(0), Some(1), Some(1)][..]);
+        let words: &[u32] = &[0, 1];
+        let origins: &[_] = &[Some(0), Some(1), Some(1)];
         let mut cells = [1.0; 9];
-        super::Fertilities::new(2, std::iter::repeat_n(sentence, 100))
-            .weigh(sentence.0, sentence.1, &mut cells);
+        super::Fertilities::new(2, std::iter::repeat_n((words, origins), 100))
+            .weigh(words, origins, &mut cells);
         assert!(cells[1] > 10.0 && cells[4] < 0.1 && cells[5] > 10.0 && cells[3] == 1.0, "{cells:?}");
     }
 }

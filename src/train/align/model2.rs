@@ -6,77 +6,104 @@
 
 use rayon::prelude::*;
 
-use super::Choice;
-use super::diagonal::Diagonal;
+use super::diagonal::{Diagonal, LinkPrior};
+use super::links::Origin;
+use crate::error::Result;
+use crate::records::Observer;
 use crate::storage::Ragged;
 use crate::text::WordId;
-use crate::train::Sentences;
-use crate::train::corpus::Occurrence;
+use crate::train::corpus::{Occurrence, Sentences};
 
 const NULL_PROBABILITY: f32 = 0.08;
-const FIRST_TENSION: f64 = 4.0;
-/// The Dirichlet prior on translations. Being small, it keeps rare words from explaining everything.
+const INITIAL_TENSION: f64 = 4.0;
+/// The Dirichlet prior on translations. It is small, which keeps a rare word from attracting many links.
 const ALPHA: f32 = 0.01;
 /// Keeps products of probabilities clear of denormal numbers, which are slow.
-const FLOOR: f32 = 1e-28;
+const MIN_PROBABILITY: f32 = 1e-28;
 
-/// For one target word: the source words that it ever meets, each with its expected number of links.
-type Column = Vec<(WordId, f32)>;
+/// For one target word, a cell for each source word that ever shares a sentence pair with it.
+type Column = Vec<Cell>;
+
+struct Cell {
+    source_word: WordId,
+    /// The expected number of links between the two words.
+    count: f32,
+}
+
+/// The summed distance of some links from the diagonal.
+#[derive(Default)]
+struct Distances {
+    /// Under the prior.
+    expected: f64,
+    /// Under the posterior.
+    observed: f64,
+}
 
 struct Model<'a> {
     source: &'a Ragged<WordId>,
     target: &'a Ragged<WordId>,
-    /// The id after those of the source words.
+    observer: &'a dyn Observer,
+    /// The id of the null word, which comes after those of the source words.
     null: usize,
     diagonal: Diagonal,
     /// For each source word, the factor that makes probabilities of its counts.
     normalizers: Vec<f32>,
 }
 
-/// The column in hand, indexed by source word.
-struct Dense {
+/// The column of the current target word, indexed by source word.
+struct DenseColumn {
     probabilities: Vec<f32>,
     /// The expected links, still to be multiplied by the probability.
     shares: Vec<f64>,
-    /// The prior weight of each position of the sentence in hand.
+    /// The prior weight of each position of the current sentence.
     weights: Vec<f32>,
 }
 
 /// The source position of each word of `target`, sentence after sentence.
-pub fn align(source: &Sentences, target: &Sentences, iterations: usize) -> Vec<Choice> {
+pub fn align(
+    source: &Sentences,
+    target: &Sentences,
+    iterations: usize,
+    observer: &dyn Observer,
+) -> Result<Vec<Origin>> {
     let occurrences = target.occurrences();
-    let longest = source.rows.iter().chain(target.rows.iter()).map(<[_]>::len).max().unwrap_or(0);
+    let max_length = source.rows.iter().chain(target.rows.iter()).map(<[_]>::len).max().unwrap_or(0);
     let mut model = Model {
         source: &source.rows,
         target: &target.rows,
+        observer,
         null: source.words.len(),
-        diagonal: Diagonal::new(FIRST_TENSION, longest),
+        diagonal: Diagonal::new(INITIAL_TENSION, max_length),
         normalizers: vec![1.0; source.words.len() + 1],
     };
     let mut columns = model.uniform_columns(&occurrences);
     for _ in 0..iterations {
-        let distances = model.for_each_word(&mut columns, &occurrences, Model::expect);
-        let [expected, observed] = [0, 1].map(|kind| distances.iter().map(|sums| sums[kind]).sum());
+        let distances = model.for_each_word(&mut columns, &occurrences, Model::expectation)?;
+        let expected = distances.iter().map(|sums| sums.expected).sum();
+        let observed = distances.iter().map(|sums| sums.observed).sum();
         model.diagonal = model.diagonal.refit(expected, observed);
-        model.normalize(&columns);
+        model.maximization(&columns);
     }
 
-    let by_word = model.for_each_word(&mut columns, &occurrences, Model::choose);
-    let mut choices = vec![None; target.rows.items().len()];
-    for (&[sentence, at], choice) in occurrences.items().iter().zip(by_word.into_iter().flatten()) {
-        choices[target.rows.range(sentence as usize).start + at as usize] = choice;
+    let by_word = model.for_each_word(&mut columns, &occurrences, Model::best_origins)?;
+    let mut origins = vec![None; target.rows.items().len()];
+    for (&Occurrence { sentence, position }, origin) in
+        occurrences.items().iter().zip(by_word.into_iter().flatten())
+    {
+        origins[target.rows.range(sentence as usize).start + position as usize] = origin;
     }
-    choices
+    Ok(origins)
 }
 
 impl Model<'_> {
+    /// Starts every pair of words that share a sentence pair with the same count.
     fn uniform_columns(&self, occurrences: &Ragged<Occurrence>) -> Vec<Column> {
         let column = |last_met: &mut Vec<usize>, word| {
-            let mut column = vec![(self.null as WordId, 1.0)];
-            for &[sentence, _] in &occurrences[word] {
-                for &other in &self.source[sentence as usize] {
-                    if std::mem::replace(&mut last_met[other as usize], word) != word {
-                        column.push((other, 1.0));
+            let mut column = vec![Cell { source_word: self.null as WordId, count: 1.0 }];
+            for &Occurrence { sentence, .. } in &occurrences[word] {
+                for &source_word in &self.source[sentence as usize] {
+                    if std::mem::replace(&mut last_met[source_word as usize], word) != word {
+                        column.push(Cell { source_word, count: 1.0 });
                     }
                 }
             }
@@ -86,21 +113,23 @@ impl Model<'_> {
         (0..occurrences.len()).into_par_iter().map_init(|| vec![usize::MAX; self.null], column).collect()
     }
 
-    /// Calls `work` on each target word, with its probabilities spread out.
+    /// Calls `work` on each target word, with its probabilities spread over a dense column.
     fn for_each_word<T: Send>(
         &self,
         columns: &mut [Column],
         occurrences: &Ragged<Occurrence>,
-        work: impl Fn(&Self, &mut Dense, &mut Column, &[Occurrence]) -> T + Sync,
-    ) -> Vec<T> {
+        work: impl Fn(&Self, &mut DenseColumn, &mut Column, &[Occurrence]) -> T + Sync,
+    ) -> Result<Vec<T>> {
         let size = self.null + 1;
-        let blank = || Dense { probabilities: vec![0.0; size], shares: vec![0.0; size], weights: Vec::new() };
-        let spread_and_work = |dense: &mut Dense, (word, column): (usize, &mut Column)| {
-            for &(other, count) in column.iter() {
-                let probability = exp_digamma(count + ALPHA) * self.normalizers[other as usize];
-                dense.probabilities[other as usize] = probability.max(FLOOR);
+        let blank =
+            || DenseColumn { probabilities: vec![0.0; size], shares: vec![0.0; size], weights: Vec::new() };
+        let spread_and_work = |dense: &mut DenseColumn, (word, column): (usize, &mut Column)| {
+            self.observer.check_cancelled()?;
+            for &Cell { source_word, count } in column.iter() {
+                let probability = exp_digamma(count + ALPHA) * self.normalizers[source_word as usize];
+                dense.probabilities[source_word as usize] = probability.max(MIN_PROBABILITY);
             }
-            work(self, dense, column, &occurrences[word])
+            Ok(work(self, dense, column, &occurrences[word]))
         };
         // The first words are the frequent ones, so an even split of the words is far from an even load.
         let words_per_task = columns.len().div_ceil(256).max(1);
@@ -112,21 +141,31 @@ impl Model<'_> {
             .collect()
     }
 
-    /// The E step for one word. Returns its links' distance from the diagonal by prior and by posterior.
-    fn expect(&self, dense: &mut Dense, column: &mut Column, occurrences: &[Occurrence]) -> [f64; 2] {
-        let Dense { probabilities, shares, weights } = dense;
-        let mut distances = [0.0; 2];
+    /// The E step for one target word, which replaces the counts of its column.
+    fn expectation(
+        &self,
+        dense: &mut DenseColumn,
+        column: &mut Column,
+        occurrences: &[Occurrence],
+    ) -> Distances {
+        let DenseColumn { probabilities, shares, weights } = dense;
+        let mut distances = Distances::default();
         for &occurrence in occurrences {
             let (words, links) = self.links(occurrence);
             weights.resize(weights.len().max(words.len()), 0.0);
-            let [mut prior, mut prior_distance, mut joint, mut joint_distance] = [0.0; 4];
-            for ((&word, (weight, distance)), kept) in words.iter().zip(links).zip(weights.iter_mut()) {
-                let both = weight * probabilities[word as usize];
+            let mut prior = 0.0;
+            let mut prior_distance = 0.0;
+            let mut joint = 0.0;
+            let mut joint_distance = 0.0;
+            for ((&word, LinkPrior { weight, distance }), kept) in
+                words.iter().zip(links).zip(weights.iter_mut())
+            {
+                let link_joint = weight * probabilities[word as usize];
                 *kept = weight;
                 prior += weight;
                 prior_distance += weight * distance;
-                joint += both;
-                joint_distance += both * distance;
+                joint += link_joint;
+                joint_distance += link_joint * distance;
             }
             let null_weight = null_weight(prior);
             let scale = 1.0 / f64::from(joint + null_weight * probabilities[self.null]);
@@ -134,44 +173,62 @@ impl Model<'_> {
                 shares[word as usize] += f64::from(weight) * scale;
             }
             shares[self.null] += f64::from(null_weight) * scale;
-            distances[0] += f64::from(prior_distance / prior * joint) * scale;
-            distances[1] += f64::from(joint_distance) * scale;
+            distances.expected += f64::from(prior_distance / prior * joint) * scale;
+            distances.observed += f64::from(joint_distance) * scale;
         }
-        for (word, count) in column {
-            let share = std::mem::take(&mut shares[*word as usize]);
-            *count = (share * f64::from(probabilities[*word as usize])) as f32;
+        for cell in column {
+            let share = std::mem::take(&mut shares[cell.source_word as usize]);
+            cell.count = (share * f64::from(probabilities[cell.source_word as usize])) as f32;
         }
         distances
     }
 
-    /// The M step.
-    fn normalize(&mut self, columns: &[Column]) {
+    /// The M step, which only has to renew the normalizers.
+    fn maximization(&mut self, columns: &[Column]) {
         let mut totals = vec![0.0; self.null + 1];
-        columns.iter().flatten().for_each(|&(word, count)| totals[word as usize] += f64::from(count + ALPHA));
-        self.normalizers = totals.iter().map(|&total| 1.0 / exp_digamma(total as f32).max(FLOOR)).collect();
-    }
-
-    /// The likeliest source position of each occurrence. Ties go to none, and then to the leftmost.
-    fn choose(&self, dense: &mut Dense, _: &mut Column, occurrences: &[Occurrence]) -> Vec<Choice> {
-        let choose = |&occurrence: &Occurrence| {
-            let (words, links) = self.links(occurrence);
-            let (mut prior, mut best) = (0.0, (0.0, 0));
-            for ((&word, (weight, _)), at) in words.iter().zip(links).zip(0..) {
-                let joint = weight * dense.probabilities[word as usize];
-                prior += weight;
-                best = if joint > best.0 { (joint, at) } else { best };
+        for column in columns {
+            for cell in column {
+                totals[cell.source_word as usize] += f64::from(cell.count + ALPHA);
             }
-            (best.0 > null_weight(prior) * dense.probabilities[self.null]).then_some(best.1)
-        };
-        occurrences.iter().map(choose).collect()
+        }
+        self.normalizers =
+            totals.iter().map(|&total| 1.0 / exp_digamma(total as f32).max(MIN_PROBABILITY)).collect();
     }
 
-    /// The source words that a target word may come from, and the weight and distance of each link.
+    /// The likeliest source position of each occurrence. Ties go to the null word, and then to the leftmost.
+    fn best_origins(
+        &self,
+        dense: &mut DenseColumn,
+        _: &mut Column,
+        occurrences: &[Occurrence],
+    ) -> Vec<Origin> {
+        let best_origin = |&occurrence: &Occurrence| {
+            let (words, links) = self.links(occurrence);
+            let mut prior = 0.0;
+            let mut best_joint = 0.0;
+            let mut best_position = 0;
+            for ((&word, link), position) in words.iter().zip(links).zip(0..) {
+                let joint = link.weight * dense.probabilities[word as usize];
+                prior += link.weight;
+                if joint > best_joint {
+                    best_joint = joint;
+                    best_position = position;
+                }
+            }
+            (best_joint > null_weight(prior) * dense.probabilities[self.null]).then_some(best_position)
+        };
+        occurrences.iter().map(best_origin).collect()
+    }
+
+    /// The source words that a target word may come from, and the prior of each link.
     #[inline]
-    fn links(&self, [sentence, at]: Occurrence) -> (&[WordId], impl Iterator<Item = (f32, f32)>) {
+    fn links(
+        &self,
+        Occurrence { sentence, position }: Occurrence,
+    ) -> (&[WordId], impl Iterator<Item = LinkPrior>) {
         let words = &self.source[sentence as usize];
-        let here = self.diagonal.spots(self.target.range(sentence as usize).len())[at as usize];
-        (words, self.diagonal.spots(words.len()).iter().map(move |&there| Diagonal::link(there, here)))
+        let here = self.diagonal.positions(self.target.range(sentence as usize).len())[position as usize];
+        (words, self.diagonal.positions(words.len()).iter().map(move |&there| Diagonal::link(there, here)))
     }
 }
 
@@ -183,7 +240,8 @@ fn null_weight(total: f32) -> f32 {
 /// exp(ψ(x)), by two steps of ψ(x) = ψ(x + 1) - 1/x and then an asymptotic series.
 #[inline]
 fn exp_digamma(x: f32) -> f32 {
-    let (z, steps) = (x + 1.5, (2.0 * x + 1.0) / (x * (x + 1.0)));
+    let z = x + 1.5;
+    let steps = (2.0 * x + 1.0) / (x * (x + 1.0));
     let r = 1.0 / z;
     (z + r * (1.0 / 24.0 - r * r * (37.0 / 5760.0))) * (-steps.min(70.0)).exp()
 }

@@ -2,20 +2,19 @@
 
 use rayon::prelude::*;
 
-use super::Extraction;
-use super::extract::{Orientation, Spans};
+use super::extract::{Extraction, Orientations, Spans};
 use crate::error::{Error, Result};
 use crate::model::Link;
+use crate::records::Observer;
 use crate::storage::{Interner, Ragged};
 use crate::text::WordId;
-use crate::train::AlignedCorpus;
-use crate::train::aligned::SentencePair;
+use crate::train::aligned::{AlignedCorpus, SentencePair};
 use crate::train::corpus::Occurrence;
 
 /// A batch has about this many starting points, so that its hash tables stay in the cache.
-const BATCH: usize = 4096;
-/// The batches that are in memory at once.
-const WAVE: usize = 128;
+const BATCH_SIZE: usize = 4096;
+/// How many batches are counted in parallel, and so are in memory at once.
+const BATCHES_AT_ONCE: usize = 128;
 
 /// The distinct phrase pairs of a corpus. Those of one source phrase are together.
 #[derive(Default)]
@@ -39,7 +38,7 @@ pub struct Pair {
     pub source: u32,
     /// How often it was extracted.
     pub count: u32,
-    /// Its most frequent alignment, for explaining its source words and its target words.
+    /// Its most frequent alignment, once for the lexical weight of each side.
     /// The two differ only in how a tie is broken.
     pub alignments: [u32; 2],
     /// Its orientation counts.
@@ -48,78 +47,91 @@ pub struct Pair {
 
 /// One extraction of a pair.
 struct Instance {
-    /// The ids of its source and target phrase.
-    phrases: [u32; 2],
+    /// The id of its source phrase in the batch.
+    source: u32,
+    /// The id of its target phrase in the batch.
+    target: u32,
     alignment: u32,
-    orientations: [Orientation; 2],
+    orientations: Orientations,
 }
 
 impl PairCounts {
-    pub(super) fn new(corpus: &AlignedCorpus, extraction: Extraction) -> Result<Self> {
-        let occurrences = corpus.sides[0].occurrences();
+    pub(super) fn new(
+        corpus: &AlignedCorpus,
+        extraction: Extraction,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let occurrences = corpus.source().occurrences();
         let mut batches = Vec::new();
         let mut start = 0;
         for end in (0..occurrences.len()).map(|word| occurrences.range(word).end) {
-            if end - start >= BATCH || end == occurrences.items().len() {
+            if end - start >= BATCH_SIZE || end == occurrences.items().len() {
                 batches.push(&occurrences.items()[start..end]);
                 start = end;
             }
         }
         let mut whole = Self::default();
-        for wave in batches.chunks(WAVE) {
-            let count = |starts: &&[Occurrence]| Self::of_batch(corpus, starts, extraction);
-            for part in wave.par_iter().with_max_len(1).map(count).collect::<Vec<_>>() {
-                whole.append(&part)?;
+        for wave in batches.chunks(BATCHES_AT_ONCE) {
+            observer.check_cancelled()?;
+            let count = |starts: &&[Occurrence]| Self::count_batch(corpus, starts, extraction);
+            for batch in wave.par_iter().with_max_len(1).map(count).collect::<Vec<_>>() {
+                whole.append(&batch)?;
             }
         }
         Ok(whole)
     }
 
-    fn of_batch(corpus: &AlignedCorpus, starts: &[Occurrence], extraction: Extraction) -> Self {
-        let mut part = Self::default();
-        let [mut sources, mut targets] = [(); 2].map(|()| Interner::with_capacity(4 * starts.len()));
-        let (mut instances, mut inner) = (Vec::new(), Vec::new());
+    /// Counts the pairs whose source phrase begins at one of `starts`, which are grouped by word.
+    fn count_batch(corpus: &AlignedCorpus, starts: &[Occurrence], extraction: Extraction) -> Self {
+        let mut batch = Self::default();
+        let mut sources = Interner::with_capacity(4 * starts.len());
+        let mut targets = Interner::with_capacity(4 * starts.len());
+        let mut instances = Vec::new();
+        let mut inner_links = Vec::new();
         let mut add = |pair: &SentencePair, spans: Spans| {
-            pair.inner_links(&spans, &mut inner);
-            let (alignment, orientations) = (part.alignments.intern(&inner), pair.orientations(&spans));
-            let [source, target] = spans;
-            let phrases = [sources.intern(&pair.words[0][source]), targets.intern(&pair.words[1][target])];
-            instances.push(Instance { phrases, alignment, orientations });
+            pair.inner_links(&spans, &mut inner_links);
+            instances.push(Instance {
+                alignment: batch.alignments.intern(&inner_links),
+                orientations: pair.orientations(&spans),
+                source: sources.intern(&pair.source[spans.source]),
+                target: targets.intern(&pair.target[spans.target]),
+            });
         };
-        let word = |&[id, at]: &Occurrence| corpus.pair(id as usize).words[0][at as usize];
+        let word = |start: &Occurrence| corpus.pair(start.sentence as usize).source[start.position as usize];
         for starts in starts.chunk_by(|a, b| word(a) == word(b)) {
             let mut has_own_pair = false;
             for &start in starts {
-                corpus.extract(start, extraction.longest, |pair, spans| {
-                    has_own_pair |= spans[0].len() == 1;
+                corpus.extract(start, extraction.max_length, |pair, spans| {
+                    has_own_pair |= spans.source.len() == 1;
                     add(pair, spans);
                 });
             }
             if extraction.every_word && !has_own_pair {
-                starts.iter().for_each(|&start| corpus.extract_loosely(start, &mut add));
+                for &start in starts {
+                    corpus.extract_loosely(start, &mut add);
+                }
             }
         }
-        instances.sort_unstable_by_key(|instance| {
-            u64::from(instance.phrases[0]) << 32 | u64::from(instance.phrases[1])
-        });
+        instances
+            .sort_unstable_by_key(|instance| u64::from(instance.source) << 32 | u64::from(instance.target));
 
-        for same in instances.chunk_by_mut(|a, b| a.phrases == b.phrases) {
+        for same in instances.chunk_by_mut(|a, b| a.source == b.source && a.target == b.target) {
             let mut orientations = [0; 6];
-            for Instance { orientations: [backward, forward], .. } in same.iter() {
+            for Instance { orientations: Orientations { backward, forward }, .. } in same.iter() {
                 orientations[*backward as usize] += 1;
                 orientations[3 + *forward as usize] += 1;
             }
-            let [source, target] = same[0].phrases;
-            part.targets.push(&targets[target]);
-            part.pairs.push(Pair {
+            let Instance { source, target, .. } = same[0];
+            batch.targets.push(&targets[target]);
+            batch.pairs.push(Pair {
                 source,
                 count: same.len() as u32,
-                alignments: most_frequent(same, &part.alignments),
-                orientations: part.orientations.intern(&orientations),
+                alignments: most_frequent_alignments(same, &batch.alignments),
+                orientations: batch.orientations.intern(&orientations),
             });
         }
-        part.sources = sources.into_rows();
-        part
+        batch.sources = sources.into_rows();
+        batch
     }
 
     fn append(&mut self, other: &Self) -> Result<()> {
@@ -144,8 +156,9 @@ impl PairCounts {
     }
 }
 
+/// A pair's most frequent alignment, once for each side.
 /// As in Moses, a tie goes to the greatest list of link sets, with one set for each word of a side.
-fn most_frequent(instances: &mut [Instance], alignments: &Interner<Link>) -> [u32; 2] {
+fn most_frequent_alignments(instances: &mut [Instance], alignments: &Interner<Link>) -> [u32; 2] {
     if instances.iter().all(|instance| instance.alignment == instances[0].alignment) {
         return [instances[0].alignment; 2];
     }
@@ -159,8 +172,8 @@ fn most_frequent(instances: &mut [Instance], alignments: &Interner<Link>) -> [u3
             }
             sets
         };
-        let rivals = instances.chunk_by(|a, b| a.alignment == b.alignment);
-        rivals
+        let by_alignment = instances.chunk_by(|a, b| a.alignment == b.alignment);
+        by_alignment
             .max_by_key(|same| (same.len(), link_sets(same[0].alignment)))
             .map_or(0, |same| same[0].alignment)
     })

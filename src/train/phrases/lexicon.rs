@@ -4,14 +4,14 @@ use hashbrown::HashMap;
 
 use crate::model::Link;
 use crate::text::WordId;
-use crate::train::AlignedCorpus;
+use crate::train::aligned::AlignedCorpus;
 
-/// What an unaligned word is linked to.
+/// The null word, to which every unaligned word counts as linked.
 const NULL: WordId = WordId::MAX;
 
 /// The relative frequencies of links.
 pub struct Lexicon {
-    /// For a source and a target word: the probability of each, given the other.
+    /// For a source and a target word: the probability of the word on each side, given the other.
     probabilities: HashMap<(WordId, WordId), [f64; 2]>,
 }
 
@@ -20,39 +20,46 @@ impl Lexicon {
         let mut counts: HashMap<(WordId, WordId), u32> = HashMap::new();
         let mut add = |source, target| *counts.entry((source, target)).or_default() += 1;
         for pair in corpus.pairs() {
-            let [source, target] = pair.words;
-            for (s, &word) in source.iter().enumerate() {
-                match pair.links(0, s) {
-                    [] => add(word, NULL),
-                    links => links.iter().for_each(|&t| add(word, target[usize::from(t)])),
+            for (s, &word) in pair.source.iter().enumerate() {
+                if pair.targets_of(s).is_empty() {
+                    add(word, NULL);
+                }
+                for &t in pair.targets_of(s) {
+                    add(word, pair.target[usize::from(t)]);
                 }
             }
-            (0..target.len()).filter(|&t| pair.links(1, t).is_empty()).for_each(|t| add(NULL, target[t]));
+            for (t, &word) in pair.target.iter().enumerate() {
+                if pair.sources_of(t).is_empty() {
+                    add(NULL, word);
+                }
+            }
         }
 
         // The total of `NULL` comes first.
         let slot = |word: WordId| word.wrapping_add(1) as usize;
-        let [mut of_source, mut of_target] =
+        let [mut source_totals, mut target_totals] =
             corpus.sides.each_ref().map(|side| vec![0; side.words.len() + 1]);
         for (&(source, target), count) in &counts {
-            of_source[slot(source)] += count;
-            of_target[slot(target)] += count;
+            source_totals[slot(source)] += count;
+            target_totals[slot(target)] += count;
         }
         let probabilities = counts.iter().map(|(&(source, target), &count)| {
-            let totals = [of_target[slot(target)], of_source[slot(source)]];
+            let totals = [target_totals[slot(target)], source_totals[slot(source)]];
             ((source, target), totals.map(|total| seven_decimals(f64::from(count) / f64::from(total))))
         });
         Self { probabilities: probabilities.collect() }
     }
 
-    /// How well the words of one side of a pair are explained by those that they are linked to.
+    /// The lexical weight of one side of a pair: the probability of its words, given those they are linked
+    /// to.
     #[inline]
     pub fn weight(&self, side: usize, [source, target]: [&[WordId]; 2], links: &[Link]) -> f64 {
         let probability = |words| self.probabilities.get(&words).map_or(0.0, |both| both[side]);
         let mut weight = 1.0;
-        for (&word, at) in [source, target][side].iter().zip(0..) {
-            let (mut sum, mut count) = (0.0, 0);
-            for &[s, t] in links.iter().filter(|link| link[side] == at) {
+        for (&word, position) in [source, target][side].iter().zip(0..) {
+            let mut sum = 0.0;
+            let mut count = 0;
+            for &[s, t] in links.iter().filter(|link| link[side] == position) {
                 sum += probability((source[usize::from(s)], target[usize::from(t)]));
                 count += 1;
             }

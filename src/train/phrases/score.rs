@@ -3,18 +3,21 @@
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
+use super::count::{Pair, PairCounts};
+use super::extract::Extraction;
 use super::lexicon::Lexicon;
-use super::{Extraction, PairCounts};
 use crate::error::{Error, Result};
 use crate::model::{PhraseTable, TableRows};
+use crate::records::Observer;
 use crate::storage::{Interner, Ragged};
 use crate::text::{Vocabulary, WordId};
-use crate::train::{AlignedCorpus, kneser_ney};
+use crate::train::aligned::AlignedCorpus;
+use crate::train::kneser_ney;
 
 /// Added to the count of each orientation.
-const SMOOTHING: f64 = 0.5;
-/// Leaves something to pairs that were seen once, even if all were.
-const MOST_DISCOUNT: f32 = 0.95;
+const ORIENTATION_SMOOTHING: f64 = 0.5;
+/// This limit leaves some probability to the pairs that were seen once, even if every pair was.
+const MAX_DISCOUNT: f32 = 0.95;
 
 /// The phrase pairs of a corpus, with all that their scores are made of.
 pub struct ScoredPairs {
@@ -23,12 +26,23 @@ pub struct ScoredPairs {
     /// The pairs.
     pub counts: PairCounts,
     lexicon: Lexicon,
-    /// Of each source phrase.
+    /// The total of each source phrase.
     source_totals: Vec<Total>,
-    /// Of the target phrase of each pair.
+    /// The total of the target phrase of each pair.
     target_totals: Vec<Total>,
-    /// What is taken from each count.
+    /// The amount that smoothing takes from each pair's count.
     discount: f32,
+}
+
+/// How often a phrase pair and its two phrases were extracted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frequencies {
+    /// The count of the source phrase, with any target phrase.
+    pub source: u32,
+    /// The count of the target phrase, with any source phrase.
+    pub target: u32,
+    /// The count of the pair itself.
+    pub pair: u32,
 }
 
 /// How often a phrase was extracted, and in how many distinct pairs.
@@ -40,24 +54,28 @@ struct Total {
 
 impl Total {
     fn add(&mut self, count: u32) {
-        *self = Self { count: self.count + count, partners: self.partners + 1 };
+        self.count += count;
+        self.partners += 1;
     }
 }
 
 impl ScoredPairs {
     /// Extracts and counts the pairs.
-    pub fn new(corpus: &AlignedCorpus, extraction: Extraction) -> Result<Self> {
-        let (lexicon, counts) = rayon::join(|| Lexicon::new(corpus), || PairCounts::new(corpus, extraction));
-        let (sides, counts) = (corpus.sides, counts?);
+    pub fn new(corpus: &AlignedCorpus, extraction: Extraction, observer: &dyn Observer) -> Result<Self> {
+        let (lexicon, counts) =
+            rayon::join(|| Lexicon::new(corpus), || PairCounts::new(corpus, extraction, observer));
+        let counts = counts?;
         if counts.pairs.is_empty() {
             return Err(Error::Refused("the word alignment yields no phrase pair".into()));
         }
         let mut source_totals = vec![Total::default(); counts.sources.len()];
-        counts.pairs.iter().for_each(|pair| source_totals[pair.source as usize].add(pair.count));
-        let target_totals = target_totals(&counts, sides[1].words.len());
-        let words = sides.each_ref().map(|side| side.words.clone());
+        for pair in &counts.pairs {
+            source_totals[pair.source as usize].add(pair.count);
+        }
+        let target_totals = target_totals(&counts, corpus.target().words.len());
+        let words = corpus.sides.each_ref().map(|side| side.words.clone());
         let discount = || kneser_ney::discounts(counts.pairs.iter().map(|pair| pair.count))[1] as f32;
-        let discount = if extraction.smoothing { discount().min(MOST_DISCOUNT) } else { 0.0 };
+        let discount = if extraction.smoothing { discount().min(MAX_DISCOUNT) } else { 0.0 };
         Ok(Self { words, counts, lexicon, source_totals, target_totals, discount })
     }
 
@@ -67,34 +85,38 @@ impl ScoredPairs {
     }
 
     /// How often a pair's target phrase, its source phrase and the pair itself were extracted.
-    pub fn frequencies(&self, row: usize) -> [u32; 3] {
+    pub fn frequencies(&self, row: usize) -> Frequencies {
         let pair = self.counts.pairs[row];
-        [self.target_totals[row].count, self.source_totals[pair.source as usize].count, pair.count]
+        Frequencies {
+            source: self.source_totals[pair.source as usize].count,
+            target: self.target_totals[row].count,
+            pair: pair.count,
+        }
     }
 
     /// For source f and target e: p(f|e), lex(f|e), p(e|f) and lex(e|f).
     ///
     /// The discount is shared out by each phrase's number of partners (Foster, Kuhn and Johnson 2006).
     pub fn scores(&self, row: usize) -> [f64; 4] {
-        // Single precision, as in Moses, which shows in the last printed digit.
-        let [target, source, both] = self.frequencies(row).map(|count| count as f32);
-        let partners = [self.target_totals[row], self.source_totals[self.counts.pairs[row].source as usize]];
-        let chance =
-            partners.map(|it| it.partners as f32).iter().product::<f32>() / self.counts.pairs.len() as f32;
-        let both = both - self.discount + self.discount * chance;
-        let links = self.counts.pairs[row].alignments.map(|id| &self.counts.alignments[id]);
-        let lexical = |side| self.lexicon.weight(side, self.phrases(row), links[side]);
-        [both / target, lexical(0) as f32, both / source, lexical(1) as f32].map(f64::from)
+        // Moses works in single precision, which shows in the last printed digit.
+        let pair = self.counts.pairs[row];
+        let source = self.source_totals[pair.source as usize];
+        let target = self.target_totals[row];
+        let backoff = target.partners as f32 * source.partners as f32 / self.counts.pairs.len() as f32;
+        let count = pair.count as f32 - self.discount + self.discount * backoff;
+        let links = pair.alignments.map(|id| &self.counts.alignments[id]);
+        let lexical = |side| self.lexicon.weight(side, self.phrases(row), links[side]) as f32;
+        [count / target.count as f32, lexical(0), count / source.count as f32, lexical(1)].map(f64::from)
     }
 
     /// The probabilities for one of the lists of orientation counts.
     pub fn reordering_scores(&self, id: u32) -> [f64; 6] {
         let counts = &self.counts.orientations[id];
-        let total = f64::from(counts[..3].iter().sum::<u32>()) + 3.0 * SMOOTHING;
-        std::array::from_fn(|i| (f64::from(counts[i]) + SMOOTHING) / total)
+        let total = f64::from(counts[..3].iter().sum::<u32>()) + 3.0 * ORIENTATION_SMOOTHING;
+        std::array::from_fn(|i| (f64::from(counts[i]) + ORIENTATION_SMOOTHING) / total)
     }
 
-    /// Their logarithms, and in a smoothed table the pair's count.
+    /// The logarithms of those probabilities, followed in a smoothed table by the pair's count.
     fn orientation_row(&self, id: u32) -> Vec<f32> {
         let count =
             (self.discount > 0.0).then(|| self.counts.orientations[id][..3].iter().sum::<u32>() as f32);
@@ -113,11 +135,12 @@ impl ScoredPairs {
 
         let PairCounts { sources, targets, pairs, alignments, .. } = self.counts;
         let columns = || -> (Vec<u32>, Vec<[u32; 2]>) {
-            let ids = |pair: super::Pair| [pair.alignments[1], renumbered[pair.orientations as usize]];
+            let ids = |pair: Pair| [pair.alignments[1], renumbered[pair.orientations as usize]];
             pairs.into_iter().map(|pair| (pair.source, ids(pair))).unzip()
         };
         let (sources, (source_of_row, shared)) = rayon::join(|| Interner::of_distinct(sources), columns);
-        let (scores, shared) = (scores.into_flattened().into(), shared.into());
+        let scores = scores.into_flattened().into();
+        let shared = shared.into();
         let rows = TableRows { targets, scores, shared, alignments, orientations };
         PhraseTable::new(self.words, sources, &source_of_row, rows)
     }
@@ -128,21 +151,22 @@ fn target_totals(PairCounts { targets, pairs, .. }: &PairCounts, vocabulary_size
     let rows = targets.iter().zip(pairs).zip(0..).map(|((target, pair), row)| (target[0], [row, pair.count]));
     let by_word = Ragged::grouped(vocabulary_size, rows);
     let totals_of = |word: usize| -> Vec<Total> {
-        // Copied first: a plain loop waits for many cache misses at once, a hash table for each in turn.
+        // The phrases are copied first, because a plain loop overlaps its cache misses and a hash table does
+        // not.
         let phrases: Ragged<WordId> = by_word[word].iter().map(|&[row, _]| &targets[row as usize]).collect();
         let mut ids: HashMap<&[WordId], usize> = HashMap::with_capacity(phrases.len());
         let firsts: Vec<usize> =
             phrases.iter().enumerate().map(|(i, phrase)| *ids.entry(phrase).or_insert(i)).collect();
         let mut sums = vec![Total::default(); firsts.len()];
-        firsts.iter().zip(&by_word[word]).for_each(|(&first, &[_, count])| sums[first].add(count));
+        for (&first, &[_, count]) in firsts.iter().zip(&by_word[word]) {
+            sums[first].add(count);
+        }
         firsts.iter().map(|&first| sums[first]).collect()
     };
     let sums: Vec<_> = (0..vocabulary_size).into_par_iter().with_max_len(16).map(totals_of).collect();
     let mut totals = vec![Total::default(); pairs.len()];
-    by_word
-        .items()
-        .iter()
-        .zip(sums.into_iter().flatten())
-        .for_each(|(&[row, _], sum)| totals[row as usize] = sum);
+    for (&[row, _], sum) in by_word.items().iter().zip(sums.into_iter().flatten()) {
+        totals[row as usize] = sum;
+    }
     totals
 }
