@@ -15,11 +15,11 @@ pub enum LoopEvent<'a> {
         lists: &'a [Vec<Candidate>],
     },
     /// The lists have been merged into this pool.
-    Merged(&'a Pool<'a>),
+    Merged(&'a Pool),
     /// The optimizer has run.
     Optimised {
         /// The pool that it learned from.
-        pool: &'a Pool<'a>,
+        pool: &'a Pool,
         /// The weights that it started from.
         start: &'a Weights,
         /// The weights to decode next.

@@ -1,6 +1,5 @@
 //! The state of the tuning loop, and the three steps that advance it.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use super::progress::Progress;
@@ -35,7 +34,7 @@ pub enum LoopStep {
 }
 
 /// The outcome of tuning.
-pub struct Tuned<'a> {
+pub struct Tuned {
     /// The best trial, which may be that of the starting weights.
     pub best: Trial,
     /// A record of each iteration.
@@ -43,7 +42,7 @@ pub struct Tuned<'a> {
     /// Why the loop stopped.
     pub stop_reason: StopReason,
     /// All candidates that were seen.
-    pub pool: Pool<'a>,
+    pub pool: Pool,
 }
 
 /// A tuning loop that is advanced one step at a time.
@@ -52,11 +51,11 @@ pub struct Tuned<'a> {
 /// long as [`next_step`](Self::next_step) names one. Any of them can end the loop. A step that is called out
 /// of turn is refused, and one that is cancelled changes nothing and can be called again.
 ///
-/// [`new`](TuningState::new) returns a `TuningState<'static>`, which borrows nothing.
-pub struct TuningState<'a> {
+/// It borrows nothing, so it can be kept in a struct or sent to another thread.
+pub struct TuningState {
     learner: Learner,
     settings: LoopSettings,
-    pool: Pool<'a>,
+    pool: Pool,
     progress: Progress,
     iterations: Vec<Iteration>,
     /// The weights that the next step starts from.
@@ -74,27 +73,16 @@ enum Phase {
     Stopped(StopReason),
 }
 
-impl TuningState<'static> {
+impl TuningState {
     /// Starts tuning from `weights`. The `scorer` has the references of as many `sentences` as are decoded.
     pub fn new(
-        scorer: Arc<Scorer>,
+        scorer: &Scorer,
         sentences: usize,
         learner: Learner,
         settings: LoopSettings,
         weights: Weights,
     ) -> Result<Self> {
-        let pool = Pool::with_shared_scorer(scorer, sentences, weights.values.len());
-        Self::with_pool(pool, learner, settings, weights)
-    }
-}
-
-impl<'a> TuningState<'a> {
-    pub(super) fn with_pool(
-        pool: Pool<'a>,
-        learner: Learner,
-        settings: LoopSettings,
-        weights: Weights,
-    ) -> Result<Self> {
+        let pool = Pool::new(scorer, sentences, weights.values.len());
         learner.validate().map_err(Error::Refused)?;
         Ok(Self {
             progress: Progress::new(pool.metric().sign(), learner.optimizer.step_size()),
@@ -219,7 +207,7 @@ impl<'a> TuningState<'a> {
     }
 
     /// All candidates that have been merged.
-    pub fn pool(&self) -> &Pool<'a> {
+    pub fn pool(&self) -> &Pool {
         &self.pool
     }
 
@@ -229,7 +217,7 @@ impl<'a> TuningState<'a> {
     }
 
     /// The outcome of a loop that has stopped. It is an error to ask for it earlier.
-    pub fn finish(self) -> Result<Tuned<'a>> {
+    pub fn finish(self) -> Result<Tuned> {
         let Some(stop_reason) = self.stop_reason() else {
             return Err(Error::Refused("tuning has not stopped yet".into()));
         };

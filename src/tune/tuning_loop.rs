@@ -1,6 +1,6 @@
 //! The tuning loop, run from start to end.
 
-use super::{Learner, LoopObserver, LoopSettings, LoopStep, Pool, Source, Tuned, TuningState};
+use super::{Learner, LoopObserver, LoopSettings, LoopStep, Source, Tuned, TuningState};
 use crate::error::Result;
 use crate::metrics::Scorer;
 use crate::model::Weights;
@@ -25,18 +25,18 @@ pub struct TuningLoop<'a> {
     pub observer: &'a dyn Observer,
 }
 
-impl<'a> TuningLoop<'a> {
+impl TuningLoop<'_> {
     /// Runs the loop from the given weights.
-    pub fn tune(&self, weights: Weights) -> Result<Tuned<'a>> {
+    pub fn tune(&self, weights: Weights) -> Result<Tuned> {
         self.tune_with(weights, &())
     }
 
     /// Runs the loop from the given weights, and shows the outcome of each step to `loop_observer`.
-    pub fn tune_with(&self, weights: Weights, loop_observer: &dyn LoopObserver) -> Result<Tuned<'a>> {
-        let pool = Pool::new(self.scorer, self.source.len(), weights.values.len());
+    pub fn tune_with(&self, weights: Weights, loop_observer: &dyn LoopObserver) -> Result<Tuned> {
         let settings =
             LoopSettings { k_best: self.k_best, max_iterations: self.max_iterations, seed: self.seed };
-        let mut state = TuningState::with_pool(pool, self.optimizer.clone(), settings, weights)?;
+        let mut state =
+            TuningState::new(self.scorer, self.source.len(), self.optimizer.clone(), settings, weights)?;
         while let Some(step) = state.next_step() {
             match step {
                 LoopStep::Decode => state.decode(self.source, self.observer, loop_observer)?,

@@ -1,4 +1,5 @@
-//! Every learner, from k-best files and in the loop, with sparse features and the measures against over-fitting.
+//! Every learner, from k-best files and in the loop, with sparse features and the measures against
+//! over-fitting.
 
 #[path = "../common/mod.rs"]
 mod common;

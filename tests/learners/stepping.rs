@@ -1,6 +1,5 @@
 //! The library's ways to choose an optimizer, to step the loop by hand, and to cancel it.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use beamtune::metrics::{self, Scorer};
@@ -13,16 +12,16 @@ use beamtune::{Error, Result};
 use super::in_the_loop::Cliff;
 use super::*;
 
-fn start(learner: Learner) -> Result<TuningState<'static>> {
+fn start(learner: Learner) -> Result<TuningState> {
     let references = vec![vec!["a b c d e f".to_owned()]; Cliff.len()];
     let scorer = Scorer::new(metrics::by_name("bleu", &Default::default()).unwrap(), &references);
     let mut weights = Weights::default();
     weights.push("f", &[1.0, 0.1], false);
     let settings = LoopSettings { k_best: 9, max_iterations: 5, seed: 1 };
-    TuningState::new(Arc::new(scorer), Cliff.len(), learner, settings, weights)
+    TuningState::new(&scorer, Cliff.len(), learner, settings, weights)
 }
 
-fn ready_to_optimise(learner: Learner) -> TuningState<'static> {
+fn ready_to_optimise(learner: Learner) -> TuningState {
     let mut state = start(learner).unwrap();
     state.decode(&Cliff, SILENT, &()).unwrap();
     state.merge(SILENT, &()).unwrap();

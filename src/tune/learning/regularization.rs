@@ -25,7 +25,8 @@ impl Penalty {
         weights.into_iter().map(|weight| self.l1 * weight.abs() + self.l2 / 2.0 * weight * weight).sum()
     }
 
-    /// Moves a weight towards 0 by a proximal step of size `rate`, which never crosses 0 (Duchi and Singer 2009).
+    /// Moves a weight towards 0 by a proximal step of size `rate`, which never crosses 0 (Duchi and Singer
+    /// 2009).
     pub fn shrink(self, weight: f64, rate: f64) -> f64 {
         (weight.abs() - rate * self.l1).max(0.0).copysign(weight) / (1.0 + rate * self.l2)
     }

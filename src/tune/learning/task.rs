@@ -18,7 +18,7 @@ use crate::tune::{Answers, Decoders, Decoding, Loss, Pool, Source};
 #[derive(Clone)]
 pub struct Task<'a> {
     /// The candidates.
-    pub pool: &'a Pool<'a>,
+    pub pool: &'a Pool,
     /// The weights to start from.
     pub weights: &'a Weights,
     /// The starting weights as a [point](Pool::point).
@@ -80,7 +80,8 @@ impl<'a> Task<'a> {
         Self { searches: source.searches(), is_final: false, ..self }
     }
 
-    /// A copy with this loss and these settings, in which the sparse weights that occur often enough are free.
+    /// A copy with this loss and these settings, in which the sparse weights that occur often enough are
+    /// free.
     pub(in crate::tune) fn configured(&self, loss: Loss, settings: Learning) -> Self {
         let mut task = Self { loss, settings, correct_entries: Arc::default(), ..self.clone() };
         for (feature, count) in self.pool.sparse_counts().into_iter().enumerate() {
@@ -97,7 +98,7 @@ impl<'a> Task<'a> {
     }
 
     /// A copy that learns from another pool with the same entries.
-    pub(in crate::tune) fn with_pool(&self, pool: &'a Pool<'a>) -> Self {
+    pub(in crate::tune) fn with_pool(&self, pool: &'a Pool) -> Self {
         Self { pool, ..self.clone() }
     }
 

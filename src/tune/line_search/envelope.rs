@@ -88,7 +88,8 @@ mod tests {
     #[test]
     fn an_envelope_small_enough_to_draw() {
         // A falling, a level and a rising line, one line under them all, and a copy of the level one.
-        let (heights, slopes) = ([0.0, 1.0, -1.0, -5.0, 1.0], [-1.0, 0.0, 1.0, 0.5, 0.0]);
+        let heights = [0.0, 1.0, -1.0, -5.0, 1.0];
+        let slopes = [-1.0, 0.0, 1.0, 0.5, 0.0];
         assert_eq!(super::envelope(&heights, &slopes, 10.0), [(-10.0, 0), (-1.0, 1), (2.0, 2)]);
         assert_eq!(super::envelope(&heights, &slopes, 1.5), [(-1.5, 0), (-1.0, 1)]);
     }

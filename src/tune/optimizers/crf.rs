@@ -159,7 +159,8 @@ struct Extension {
 
 /// The paths of a lattice whose words are `words`, if there are any.
 ///
-/// A node of the result stands for a node of the old lattice and the number of words matched on the way to it.
+/// A node of the result stands for a node of the old lattice and the number of words matched on the way to
+/// it.
 fn derivations_of(lattice: &Lattice, words: &[WordId]) -> Option<Derivations> {
     let mut result = Derivations { lattice: lattice.without_arcs(), arc_rows: Vec::new() };
     let mut prefixes: HashMap<NodeId, Vec<Prefix>> =

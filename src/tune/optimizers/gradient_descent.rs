@@ -51,7 +51,8 @@ impl Optimizer for GradientDescent {
         let mut point = task.point.clone();
         let mut gradient = vec![0.0; point.len()];
         let mut early_stopping = EarlyStopping::or_last_point(task);
-        // The sum of each weight's squared gradients. An infinite sum keeps a weight that is not free from moving.
+        // The sum of each weight's squared gradients. An infinite sum keeps a weight that is not free from
+        // moving.
         let mut squares = vec![f64::INFINITY; point.len()];
         for &i in &task.free {
             squares[i] = 1e-4;

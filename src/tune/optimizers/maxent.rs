@@ -94,8 +94,8 @@ pub(super) fn loss(scores: &mut [f64], correct: &[usize]) -> f64 {
 }
 
 impl Maxent {
-    /// Each step scales a feature's expected count towards its observed one: `δ = ln(observed / expected) / C`.
-    /// With a penalty there is no closed form, so Newton's method finds δ (Chen and Rosenfeld 2000).
+    /// Each step scales a feature's expected count towards its observed one: `δ = ln(observed / expected) /
+    /// C`. With a penalty there is no closed form, so Newton's method finds δ (Chen and Rosenfeld 2000).
     fn scale_iteratively(&self, task: &Task, l2: f64, objective: Objective) -> Result<Vec<f64>> {
         let ScalingCounts { observed, bounds } = ScalingCounts::new(task);
         let mut point = task.point.clone();

@@ -26,7 +26,8 @@ pub struct Mert {
     /// The number of ascents from random points, besides the one from the current weights.
     /// The default is 1 in the tuning loop, and 5 on fixed lists.
     pub restarts: Option<u16>,
-    /// The number of directions besides the axes. The default is 14 in the tuning loop, and 28 on fixed lists.
+    /// The number of directions besides the axes. The default is 14 in the tuning loop, and 28 on fixed
+    /// lists.
     pub random_directions: Option<u16>,
     /// The longest move of one line search, relative to the size of the weights.
     pub reach: f64,
@@ -119,7 +120,8 @@ impl Mert {
         Ok(points.swap_remove(best))
     }
 
-    /// Moves `point` by line searches along the directions, in random order, until a whole pass gains too little.
+    /// Moves `point` by line searches along the directions, in random order, until a whole pass gains too
+    /// little.
     fn ascend(
         &self,
         task: &Task,

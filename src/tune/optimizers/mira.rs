@@ -3,7 +3,8 @@
 //!
 //! The hope is the entry with the highest model score plus gain, and the fear is the one with the highest
 //! model score minus gain (Chiang 2012), so the derivation to learn from is latent. An entry's gain is the
-//! corpus score that it has together with a *background* of recent winners, which keeps the output's length right.
+//! corpus score that it has together with a *background* of recent winners, which keeps the output's length
+//! right.
 
 use rayon::prelude::*;
 use serde::Deserialize;

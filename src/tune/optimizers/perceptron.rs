@@ -107,7 +107,8 @@ fn update_early(task: &Task, weights: &mut AveragedWeights, batch: &[usize], rat
             let dense: Vec<f32> = prefix.values.iter().map(|&value| value as f32).collect();
             rows.push(&dense, &task.terms(prefix.sparse.iter()));
         }
-        // If the weights prefer the reference's prefix, the future cost estimate lost it, and they need no update.
+        // If the weights prefer the reference's prefix, the future cost estimate lost it, and they need no
+        // update.
         if rows.scores(&weights.point).is_sorted() {
             weights.add(&weights.difference(&rows, 0, 1), rate / (BATCH_SIZE as f64).sqrt());
         }

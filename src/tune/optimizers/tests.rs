@@ -32,7 +32,7 @@ fn random_vector(random: &mut Pcg64Mcg, width: usize) -> Vec<f64> {
 }
 
 /// Five lists of damaged references, with five random dense values and their words as sparse features.
-fn random_pool<'a>(scorer: &'a Scorer, random: &mut Pcg64Mcg) -> Pool<'a> {
+fn random_pool(scorer: &Scorer, random: &mut Pcg64Mcg) -> Pool {
     let mut entry = || {
         let words: Vec<_> = REFERENCE.split(' ').chain(["x"]).filter(|_| random.random_bool(0.8)).collect();
         let mut counter = SparseCounter::default();
@@ -113,7 +113,8 @@ fn losses_of_a_list_small_enough_to_work_out() {
     }
 }
 
-/// Calls `check` with the tiny model and its word pairs under random weights, and a task that knows those pairs.
+/// Calls `check` with the tiny model and its word pairs under random weights, and a task that knows those
+/// pairs.
 fn with_tiny_model(seed: u64, beam: usize, check: impl Fn(&Task, &Decoder, &mut Pcg64Mcg)) {
     let mut description =
         Description::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("corpora/tiny")).unwrap();
@@ -185,7 +186,8 @@ fn the_lattice_envelope_equals_that_of_all_paths() {
             let paths: Vec<_> = decoded.lattice().paths().collect();
             let envelope = lattice_envelope(decoded.lattice(), &heights, &slopes, 10.0);
             assert!(paths.len() > 50 && envelope.len() > 1);
-            // Both are convex, and ours is straight between its corners, so they are equal if they meet at those.
+            // Both are convex, and ours is straight between its corners, so they are equal if they meet at
+            // those.
             for (i, on_top) in envelope.iter().enumerate() {
                 for x in [on_top.from, envelope.get(i + 1).map_or(10.0, |next| next.from)] {
                     let top = paths.iter().map(|path| at(&path.arcs, x)).fold(f64::NEG_INFINITY, f64::max);

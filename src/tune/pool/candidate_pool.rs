@@ -18,43 +18,19 @@ const MAX_SPARSE_VALUES: usize = 20_000_000;
 
 /// The candidates of all dev sentences.
 #[derive(Clone)]
-pub struct Pool<'a> {
-    scorer: PoolScorer<'a>,
+pub struct Pool {
+    scorer: Scorer,
     lists: Vec<List>,
     /// The lists from this one on are held out.
     first_held_out: usize,
     sparse_names: Arc<Vocabulary>,
 }
 
-#[derive(Clone)]
-enum PoolScorer<'a> {
-    Borrowed(&'a Scorer),
-    Shared(Arc<Scorer>),
-}
-
-impl PoolScorer<'_> {
-    fn get(&self) -> &Scorer {
-        match self {
-            Self::Borrowed(scorer) => scorer,
-            Self::Shared(scorer) => scorer,
-        }
-    }
-}
-
-impl<'a> Pool<'a> {
+impl Pool {
     /// An empty pool whose entries will have `value_count` dense feature values.
-    pub fn new(scorer: &'a Scorer, sentences: usize, value_count: usize) -> Self {
-        Self::empty(PoolScorer::Borrowed(scorer), sentences, value_count)
-    }
-
-    /// The same as [`new`](Self::new), but the pool borrows nothing and can be `Pool<'static>`.
-    pub fn with_shared_scorer(scorer: Arc<Scorer>, sentences: usize, value_count: usize) -> Self {
-        Self::empty(PoolScorer::Shared(scorer), sentences, value_count)
-    }
-
-    fn empty(scorer: PoolScorer<'a>, sentences: usize, value_count: usize) -> Self {
-        let lists = vec![List::new(value_count, scorer.get().metric().width()); sentences];
-        Self { scorer, lists, first_held_out: sentences, sparse_names: Arc::default() }
+    pub fn new(scorer: &Scorer, sentences: usize, value_count: usize) -> Self {
+        let lists = vec![List::new(value_count, scorer.metric().width()); sentences];
+        Self { scorer: scorer.clone(), lists, first_held_out: sentences, sparse_names: Arc::default() }
     }
 
     /// Holds out this share of the sentences, taken from the end. At least one is left to learn from.
@@ -79,7 +55,7 @@ impl<'a> Pool<'a> {
                 .or_insert_with(|| Arc::make_mut(&mut self.sparse_names).absorb(names));
         }
 
-        let scorer = self.scorer.get();
+        let scorer = &self.scorer;
         let merge_list = |(sentence, (list, candidates)): (usize, (&mut List, Vec<Candidate>))| {
             let old_entries = must_thin.then(|| list.take());
             let size_before = list.len();
@@ -108,19 +84,15 @@ impl<'a> Pool<'a> {
 
     /// The same entries under another metric. `fill` is given a sentence and an entry, and writes the
     /// entry's statistics.
-    pub(in crate::tune) fn rescored<'b>(
-        &self,
-        scorer: &'b Scorer,
-        fill: impl Fn(usize, usize, &mut [f32]),
-    ) -> Pool<'b> {
+    pub(in crate::tune) fn rescored(&self, scorer: &Scorer, fill: impl Fn(usize, usize, &mut [f32])) -> Self {
         let mut lists = self.lists.clone();
         for (sentence, list) in lists.iter_mut().enumerate() {
             list.replace_statistics(scorer.metric().width(), |entry, statistics| {
                 fill(sentence, entry, statistics)
             });
         }
-        Pool {
-            scorer: PoolScorer::Borrowed(scorer),
+        Self {
+            scorer: scorer.clone(),
             lists,
             first_held_out: self.first_held_out,
             sparse_names: self.sparse_names.clone(),
@@ -154,7 +126,7 @@ impl<'a> Pool<'a> {
 
     /// The scorer that computes the entries' statistics.
     pub fn scorer(&self) -> &Scorer {
-        self.scorer.get()
+        &self.scorer
     }
 
     /// The metric whose statistics the entries hold.

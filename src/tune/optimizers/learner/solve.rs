@@ -57,7 +57,8 @@ fn validate(task: &Task, learner: &Learner) -> std::result::Result<(), String> {
     Ok(())
 }
 
-/// Averages the results of several runs, each scaled to the size of the first (Cettolo, Bertoldi and Federico 2011).
+/// Averages the results of several runs, each scaled to the size of the first (Cettolo, Bertoldi and
+/// Federico 2011).
 fn mean_of_runs(task: &Task, optimizer: &dyn Optimizer) -> Result<Vec<f64>> {
     let runs: u64 = task.settings.runs.map_or(1, |runs| runs.get().into());
     let mut sums = run_once(task, optimizer)?;

@@ -85,7 +85,8 @@ pub struct RankedPair {
     pub worse: usize,
 }
 
-/// Reports a sample of the `pairs`, which are listed by sentence, and the free weights that were `fitted` to them.
+/// Reports a sample of the `pairs`, which are listed by sentence, and the free weights that were `fitted`
+/// to them.
 pub fn report_pairs(task: &Task, pairs: &[Vec<RankedPair>], fitted: &[f64]) {
     let point = task.point_at(fitted);
     let metric = task.pool.metric();
