@@ -1,41 +1,55 @@
-//! The n-grams that the systems wrote, as an automaton like a language model's: a state is the longest
-//! end of the words so far that any system has.
+//! The n-grams that the systems wrote, stored as an automaton like that of a language model. A state is the
+//! longest suffix of the words so far that occurs in any system's output.
 
 use hashbrown::HashMap;
 
-use super::SystemOutput;
+use super::system_output::SystemOutput;
 use crate::text::WordId;
 
-/// The longest n-gram.
+/// The length of the longest n-grams.
 pub(super) const ORDER: usize = 4;
-/// Stands before and after each sentence.
-pub(super) const EDGE: WordId = WordId::MAX;
-const EMPTY: u32 = 0;
+/// The word that stands before and after each sentence.
+pub(super) const SENTENCE_BOUNDARY: WordId = WordId::MAX;
+/// The id of the empty n-gram.
+pub(super) const EMPTY: u32 = 0;
 
 pub(super) struct Agreement {
-    longer: HashMap<(u32, WordId), u32>,
-    /// By id. An n-gram comes after its suffix.
+    /// Maps the id of an n-gram and a word to the id of the n-gram that has the word appended.
+    extensions: HashMap<(u32, WordId), u32>,
+    /// The n-grams, indexed by id. Each has a higher id than its suffix.
     pub ngrams: Vec<Ngram>,
 }
 
 pub(super) struct Ngram {
     pub length: usize,
-    /// The id of this without its first word.
+    /// The id of this n-gram without its first word.
     pub suffix: u32,
-    /// By system: the part of its vote that goes to translations with this n-gram.
+    /// For each system, the share of its vote that goes to translations with this n-gram.
     pub support: Vec<f32>,
 }
 
+/// The result of reading one word.
+pub(super) struct Transition {
+    /// The id of the longest known n-gram that ends in the word.
+    pub ngram: u32,
+    /// The state after the word.
+    pub state: u32,
+}
+
 impl Agreement {
-    pub fn new(opinions: &[SystemOutput], sentences: &[Vec<WordId>], systems: usize) -> Self {
+    /// `sentences` holds the word ids of each of the `outputs`.
+    pub fn new(outputs: &[SystemOutput], sentences: &[Vec<WordId>], systems: usize) -> Self {
         let ngram = |length, suffix| Ngram { length, suffix, support: vec![0.0; systems] };
-        let (mut longer, mut ngrams) = (HashMap::new(), vec![ngram(0, EMPTY)]);
-        for (opinion, words) in opinions.iter().zip(sentences) {
-            let (mut found, mut contexts) = (Vec::new(), vec![EMPTY]);
-            for &word in [EDGE].iter().chain(words).chain(&[EDGE]) {
+        let mut extensions = HashMap::new();
+        let mut ngrams = vec![ngram(0, EMPTY)];
+        for (output, words) in outputs.iter().zip(sentences) {
+            let mut found = Vec::new();
+            // Entry `n` is the id of the n-gram made of the last `n` words.
+            let mut contexts = vec![EMPTY];
+            for &word in [SENTENCE_BOUNDARY].iter().chain(words).chain(&[SENTENCE_BOUNDARY]) {
                 let mut ending = vec![EMPTY];
                 for (n, &context) in contexts.iter().take(ORDER).enumerate() {
-                    let id = *longer.entry((context, word)).or_insert_with(|| {
+                    let id = *extensions.entry((context, word)).or_insert_with(|| {
                         ngrams.push(ngram(n + 1, ending[n]));
                         ngrams.len() as u32 - 1
                     });
@@ -46,26 +60,31 @@ impl Agreement {
             }
             found.sort_unstable();
             found.dedup();
-            found.iter().for_each(|&id| ngrams[id as usize].support[opinion.system] += opinion.share as f32);
+            for id in found {
+                ngrams[id as usize].support[output.system] += output.share as f32;
+            }
         }
-        Self { longer, ngrams }
+        Self { extensions, ngrams }
     }
 
     /// The state at the start of a sentence.
     pub fn start(&self) -> u32 {
-        self.step(EMPTY, EDGE).1
+        self.step(EMPTY, SENTENCE_BOUNDARY).state
     }
 
-    /// The longest known n-gram that `word` ends, and the state after it.
+    /// Reads one word, and backs off to shorter contexts until one of them is known with that word.
     #[inline]
-    pub fn step(&self, mut state: u32, word: WordId) -> (u32, u32) {
+    pub fn step(&self, mut state: u32, word: WordId) -> Transition {
         loop {
-            if let Some(&id) = self.longer.get(&(state, word)) {
+            if let Some(&id) = self.extensions.get(&(state, word)) {
                 let ngram = &self.ngrams[id as usize];
-                return (id, if ngram.length == ORDER { ngram.suffix } else { id });
+                return Transition {
+                    ngram: id,
+                    state: if ngram.length == ORDER { ngram.suffix } else { id },
+                };
             }
             if state == EMPTY {
-                return (EMPTY, EMPTY);
+                return Transition { ngram: EMPTY, state: EMPTY };
             }
             state = self.ngrams[state as usize].suffix;
         }

@@ -1,6 +1,9 @@
 //! Consensus over a whole lattice. Its expected n-gram counts stand in for a reference (DeNero, Chiang and
 //! Knight 2009), and a linear form of BLEU finds the paths that match them best (Tromble et al. 2008).
 
+use std::array;
+use std::ops::Range;
+
 use hashbrown::HashMap;
 use ordered_float::OrderedFloat;
 
@@ -10,62 +13,90 @@ use crate::storage::Ragged;
 use crate::text::WordId;
 
 const ORDER: usize = 4;
-/// The id of the empty n-gram, and of one that would reach back before the sentence.
+/// The id of the empty n-gram. It also stands for an n-gram that would start before the sentence does.
 const NONE: u32 = 0;
 
 /// The ids of the n-grams that end at some word, from the unigram up.
 type Ending = [u32; ORDER];
 
-/// How often a random path of a lattice has each n-gram.
+/// The expected count of each n-gram in a lattice, under the posterior distribution over its paths.
 pub struct Expectations {
+    /// Maps the id of an n-gram and a word to the id of the n-gram that has the word appended.
     ids: HashMap<(u32, WordId), u32>,
-    /// By id.
+    /// The expected counts, indexed by n-gram id.
     counts: Vec<f64>,
     length: f64,
-    /// The lattice with a copy of each node for each history, so that every arc knows its n-grams.
+    /// The lattice with each node split into one copy for each history, so that every arc has definite
+    /// n-grams.
     split: Lattice,
-    /// For each arc of `split`, an ending for each word.
+    /// For each arc of `split`, the ending at each of its words.
     endings: Ragged<Ending>,
 }
 
-/// A copy of a node, and the share of the node's paths that have its history.
+/// The copy of a node for one history. Its `share` is the probability of that history among the paths that
+/// reach the node.
 #[derive(Clone, Copy)]
-struct Variant {
+struct SplitNode {
     node: NodeId,
     history: Ending,
     share: f64,
 }
 
-/// An arc taken from a copy of its first node.
+/// An arc of the original lattice, taken from one copy of the node at which it starts.
 struct Arrival {
     history: Ending,
     from: NodeId,
     arc: u32,
     probability: f64,
-    endings: std::ops::Range<usize>,
+    /// Where the endings of the arc's words lie in a shared buffer.
+    endings: Range<usize>,
+}
+
+/// The arrivals at a node that have the same history, and their total probability.
+struct HistoryGroup<'a> {
+    arrivals: &'a [Arrival],
+    probability: f64,
+}
+
+/// What BLEU needs to know about a path.
+struct PathCounts {
+    /// The n-gram matches of each order, clipped to the expected counts.
+    matches: [f64; ORDER],
+    length: usize,
 }
 
 impl Expectations {
-    /// The counts are exact unless the last three words before a node vary in more than `histories` ways.
-    /// Then the likeliest stand for all.
+    /// Counts the n-grams of a lattice whose scores are multiplied by `scale`. The counts are exact unless
+    /// the last three words before some node vary in more than `histories` ways. In that case, the likeliest
+    /// histories stand in for all of them.
     pub fn new(lattice: &Lattice, scale: f64, histories: usize) -> Self {
         let posteriors = lattice.posteriors(scale);
-        let (split, endings) = (lattice.without_arcs(), Ragged::default());
-        let mut all = Self { ids: HashMap::new(), counts: vec![0.0], length: 0.0, split, endings };
-        let mut variants = vec![vec![Variant { node: 0, history: [NONE; ORDER], share: 1.0 }]];
-        let (mut arrivals, mut endings) = (Vec::new(), Vec::new());
+        let mut expectations = Self {
+            ids: HashMap::new(),
+            counts: vec![0.0],
+            length: 0.0,
+            split: lattice.without_arcs(),
+            endings: Ragged::default(),
+        };
+        // The copies of each node of the original lattice.
+        let mut copies = vec![vec![SplitNode { node: 0, history: [NONE; ORDER], share: 1.0 }]];
+        let mut arrivals = Vec::new();
+        let mut endings = Vec::new();
         for node in 1..=lattice.goal() {
             arrivals.clear();
             endings.clear();
+            // A history is the last three words. The goal has none, so that it stays a single node.
+            let history_length = if node == lattice.goal() { 0 } else { ORDER - 1 };
             for arc in lattice.arcs_into(node) {
-                for from in &variants[lattice.arcs()[arc as usize].from as usize] {
-                    let (start, probability) = (endings.len(), from.share * posteriors.arcs[arc as usize]);
+                for from in &copies[lattice.arcs()[arc as usize].from as usize] {
+                    let start = endings.len();
+                    let probability = from.share * posteriors.arcs[arc as usize];
                     let mut history = from.history;
                     for &word in lattice.words(arc) {
-                        history = all.count(history, word, probability);
+                        history = expectations.count(history, word, probability);
                         endings.push(history);
                     }
-                    history[if node == lattice.goal() { 0 } else { ORDER - 1 }..].fill(NONE);
+                    history[history_length..].fill(NONE);
                     arrivals.push(Arrival {
                         history,
                         from: from.node,
@@ -75,30 +106,27 @@ impl Expectations {
                     });
                 }
             }
-            arrivals.sort_by_key(|arrival| arrival.history);
-            let weigh =
-                |same: &[Arrival]| same.iter().map(|it| it.probability).sum::<f64>().max(f64::MIN_POSITIVE);
-            let mut groups: Vec<_> =
-                arrivals.chunk_by(|a, b| a.history == b.history).map(|it| (weigh(it), it)).collect();
-            groups.sort_by(|a, b| b.0.total_cmp(&a.0));
-            groups.truncate(histories);
-            let total: f64 = groups.iter().map(|group| group.0).sum();
-            let copy = |&(probability, same): &(f64, &[Arrival])| {
-                for it in same {
-                    all.split.push_arc(
-                        Arc { from: it.from, ..lattice.arcs()[it.arc as usize] },
-                        lattice.words(it.arc),
-                    );
-                    all.endings.push(&endings[it.endings.clone()]);
+            let groups = likeliest_histories(&mut arrivals, histories);
+            let total: f64 = groups.iter().map(|group| group.probability).sum();
+            let add_copy = |group: &HistoryGroup| {
+                for arrival in group.arrivals {
+                    let arc = Arc { from: arrival.from, ..lattice.arcs()[arrival.arc as usize] };
+                    expectations.split.push_arc(arc, lattice.words(arrival.arc));
+                    expectations.endings.push(&endings[arrival.endings.clone()]);
                 }
-                Variant { node: all.split.close_node(), history: same[0].history, share: probability / total }
+                SplitNode {
+                    node: expectations.split.close_node(),
+                    history: group.arrivals[0].history,
+                    share: group.probability / total,
+                }
             };
-            variants.push(groups.iter().map(copy).collect());
+            copies.push(groups.iter().map(add_copy).collect());
         }
-        all
+        expectations
     }
 
-    /// Counts the n-grams that `word` ends after `history`, and returns them.
+    /// Adds `probability` to the count of each n-gram that ends in `word` after `history`, and returns the
+    /// ids of those n-grams.
     #[inline]
     fn count(&mut self, history: Ending, word: WordId, probability: f64) -> Ending {
         self.length += probability;
@@ -112,63 +140,74 @@ impl Expectations {
         })
     }
 
-    /// The expected count of an n-gram of one to four words.
+    /// Returns the expected count of an n-gram of one to four words.
     pub fn of(&self, ngram: &[WordId]) -> f64 {
         let id = ngram.iter().try_fold(NONE, |context, &word| self.ids.get(&(context, word)).copied());
         id.map_or(0.0, |id| self.counts[id as usize])
     }
 
-    /// The expected number of words.
+    /// Returns the expected number of words.
     pub fn length(&self) -> f64 {
         self.length
     }
 
-    /// The string with the best BLEU against the expected counts, among `size` likely ones.
+    /// Returns the string with the best BLEU against the expected counts, among `size` promising ones.
     pub(super) fn consensus(mut self, size: usize) -> String {
         let mut candidates: Vec<Path> = self.split.distinct_paths().take(1).collect();
-        // The gradient of log BLEU at the model's best path. What a word costs depends on whether the
-        // brevity penalty applies, so we search once with it and once without.
-        let (matches, wanted) = self.matches(&candidates[0]);
-        let worth = matches.map(|matches| 1.0 / (ORDER as f64 * (matches + 1.0)));
-        for cost in [0.0, 1.0 / (wanted + 1) as f64] {
-            let of_word = |ending: &Ending| {
-                ending
-                    .iter()
-                    .zip(worth)
-                    .map(|(&id, worth)| worth * self.counts[id as usize].min(1.0))
-                    .sum::<f64>()
-                    - cost
+        // The linear form of BLEU is the gradient of log BLEU at the model's best path. The cost of a word
+        // depends on whether the brevity penalty applies, so the lattice is searched both with and without
+        // it.
+        let best_path = self.path_counts(&candidates[0]);
+        let gradient = best_path.matches.map(|matches| 1.0 / (ORDER as f64 * (matches + 1.0)));
+        for word_cost in [0.0, 1.0 / (best_path.length + 1) as f64] {
+            let word_gain = |ending: &Ending| {
+                let gains =
+                    ending.iter().zip(gradient).map(|(&id, slope)| slope * self.counts[id as usize].min(1.0));
+                gains.sum::<f64>() - word_cost
             };
-            self.split.rescore(|arc| self.endings[arc as usize].iter().map(of_word).sum());
+            self.split.rescore(|arc| self.endings[arc as usize].iter().map(word_gain).sum());
             candidates.extend(self.split.distinct_paths().take(size / 2));
         }
         // The length to aim for is that of the best path, which tuning got right. The expected length is
         // too high, because longer strings have more derivations.
-        let bleu = |path: &&Path| {
-            let (matches, length) = self.matches(path);
-            OrderedFloat(-bleu_plus_one(matches, length, wanted as f64))
+        let negated_bleu = |path: &&Path| {
+            let PathCounts { matches, length } = self.path_counts(path);
+            OrderedFloat(-bleu_plus_one(matches, length, best_path.length as f64))
         };
-        candidates.iter().min_by_key(bleu).map(|best| self.split.text(&best.arcs)).unwrap_or_default()
+        candidates.iter().min_by_key(negated_bleu).map(|best| self.split.text(&best.arcs)).unwrap_or_default()
     }
 
-    /// A path's n-gram matches by order, clipped to the expected counts, and its length.
-    fn matches(&self, path: &Path) -> ([f64; ORDER], usize) {
+    fn path_counts(&self, path: &Path) -> PathCounts {
         let endings: Vec<&Ending> = path.arcs.iter().flat_map(|&arc| &self.endings[arc as usize]).collect();
         let of_order = |n: usize| {
             let mut ids: Vec<u32> = endings.iter().map(|ending| ending[n]).collect();
             ids.sort_unstable();
             ids.chunk_by(|a, b| a == b).map(|same| self.counts[same[0] as usize].min(same.len() as f64)).sum()
         };
-        (std::array::from_fn(of_order), endings.len())
+        PathCounts { matches: array::from_fn(of_order), length: endings.len() }
     }
 }
 
-/// The ending after one more word. `longer` gives the id of an n-gram with that word appended.
+/// Groups the arrivals at a node by history, and returns at most `limit` groups, the likeliest first.
+fn likeliest_histories(arrivals: &mut [Arrival], limit: usize) -> Vec<HistoryGroup<'_>> {
+    arrivals.sort_by_key(|arrival| arrival.history);
+    let mut groups = Vec::new();
+    for arrivals in arrivals.chunk_by(|a, b| a.history == b.history) {
+        let probability: f64 = arrivals.iter().map(|arrival| arrival.probability).sum();
+        groups.push(HistoryGroup { arrivals, probability: probability.max(f64::MIN_POSITIVE) });
+    }
+    groups.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+    groups.truncate(limit);
+    groups
+}
+
+/// Returns the ending after one more word. `append_word` maps the id of an n-gram to the id of the n-gram
+/// that has this word appended.
 #[inline]
-fn extend(history: Ending, mut longer: impl FnMut(u32) -> u32) -> Ending {
-    std::array::from_fn(|n| match n.checked_sub(1).map(|n| history[n]) {
-        None => longer(NONE),
+fn extend(history: Ending, mut append_word: impl FnMut(u32) -> u32) -> Ending {
+    array::from_fn(|n| match n.checked_sub(1).map(|n| history[n]) {
+        None => append_word(NONE),
         Some(NONE) => NONE,
-        Some(context) => longer(context),
+        Some(context) => append_word(context),
     })
 }

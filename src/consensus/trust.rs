@@ -1,42 +1,51 @@
-//! How far each system is trusted. That decides the backbone, so it is settled before any network is
-//! built: no weight could undo the word order that a weak majority has imposed.
+//! Fits the trust in each system to a dev set. Trust decides the backbone, so it is settled before the
+//! networks are built: no feature weight could undo a word order that a majority of weak systems has imposed.
 
-use super::{Combination, Combiner, SystemOutput, SystemWeights};
+use super::combination::Combination;
+use super::combiner::Combiner;
+use super::network::SystemWeights;
+use super::system_output::SystemOutput;
 use crate::error::Result;
 use crate::metrics::Scorer;
 use crate::records::SILENT;
 use crate::text::Pipeline;
 use crate::tune::{Source, first_best};
 
-/// How steeply trust falls with each point behind the best system: from not at all, to trusting it alone.
+/// The rates to try at which trust falls with each point that a system lies behind the best one. They range
+/// from not at all to trusting the best system alone.
 const STEEPNESS: [f64; 4] = [0.0, 0.1, 0.5, 1000.0];
 
 impl SystemWeights {
-    /// The panel whose plain vote scores best on a dev set, among some that trust its better systems more.
-    pub fn fitted(&self, opinions: &[Vec<SystemOutput>], text: &Pipeline, scorer: &Scorer) -> Result<Self> {
-        let gain = |lines: Vec<String>| scorer.metric().sign() * scorer.corpus_score(&lines);
-        let output = |system: usize| {
-            let line = |all: &Vec<SystemOutput>| {
-                Some(text.restore(all.iter().find(|it| it.system == system)?.text.clone()))
-            };
-            opinions.iter().map(|all| line(all).unwrap_or_default()).collect()
-        };
-        let gains: Vec<f64> = (0..self.trust().len()).map(output).map(gain).collect();
-        let best = gains.iter().copied().fold(f64::MIN, f64::max);
-        let panels = STEEPNESS.map(|steepness| {
-            let trust = self
-                .trust()
-                .iter()
-                .zip(&gains)
-                .map(|(trust, gain)| trust * (steepness * (gain - best)).exp());
-            self.with_trust(&trust.collect::<Vec<_>>())
+    /// Tries several ways to trust the better systems more, and returns the one whose plain vote scores best
+    /// on a dev set.
+    // RENAME: fit_trust
+    pub fn fitted(&self, outputs: &[Vec<SystemOutput>], text: &Pipeline, scorer: &Scorer) -> Result<Self> {
+        // With the metric's sign, a higher score is always better.
+        let signed_score = |lines: Vec<String>| scorer.metric().sign() * scorer.corpus_score(&lines);
+        let system_scores: Vec<f64> =
+            (0..self.trust().len()).map(|system| signed_score(best_lines(system, outputs, text))).collect();
+        let best_score = system_scores.iter().copied().fold(f64::MIN, f64::max);
+        let candidates = STEEPNESS.map(|steepness| {
+            let discount = |(trust, score): (&f64, &f64)| trust * (steepness * (score - best_score)).exp();
+            let trust: Vec<f64> = self.trust().iter().zip(&system_scores).map(discount).collect();
+            self.with_trust(&trust)
         });
-        let vote = |panel| {
-            let combiner = Combiner { panel, language_model: None };
-            let lists = Combination::new(combiner, text, opinions).k_best(&combiner.weights(), 1, SILENT)?;
-            Ok(gain(lists.into_iter().flatten().map(|best| best.text).collect()))
-        };
-        let votes = panels.iter().map(vote).collect::<Result<Vec<f64>>>()?;
-        Ok(panels[first_best(votes)].clone())
+        let mut vote_scores = Vec::new();
+        for candidate in &candidates {
+            let combiner = Combiner { panel: candidate, language_model: None };
+            let lists = Combination::new(combiner, text, outputs).k_best(&combiner.weights(), 1, SILENT)?;
+            vote_scores.push(signed_score(lists.into_iter().flatten().map(|best| best.text).collect()));
+        }
+        Ok(candidates[first_best(vote_scores)].clone())
     }
+}
+
+/// Returns one system's best translation of each sentence, turned from tokens back into text.
+fn best_lines(system: usize, outputs: &[Vec<SystemOutput>], text: &Pipeline) -> Vec<String> {
+    let best_line =
+        |sentence: &Vec<SystemOutput>| match sentence.iter().find(|output| output.system == system) {
+            Some(output) => text.restore(output.text.clone()),
+            None => String::new(),
+        };
+    outputs.iter().map(best_line).collect()
 }

@@ -1,42 +1,51 @@
-//! BLEU (Papineni et al. 2002).
+//! BLEU (Papineni et al. 2002): the geometric mean of the n-gram precisions, times a brevity penalty.
 
-use super::ngrams::{NgramSets, Ngrams, intern, look_up, with_slice};
-use super::references::present;
-use super::tokenizer::{Preparation, case_name, words};
-use super::{Metric, Options, Pairs, References, Smoothing, Tokenizer, yes_no};
+use std::array;
+
+use super::metric::{Metric, PairScorer, References};
+use super::ngram_sets::NgramSets;
+use super::ngrams::{NgramTrie, intern, look_up, with_slice};
+use super::options::{Options, Smoothing};
+use super::references::non_blank;
+use super::signature::{case_name, yes_no};
+use super::tokenizer::{Preprocessing, Tokenizer, words};
 use crate::text::Vocabulary;
 
+/// The length of the longest n-grams.
 const ORDER: usize = 4;
 /// The statistics are the matches of each order, the totals of each order, and the reference length.
 const WIDTH: usize = 2 * ORDER + 1;
 
 pub(super) struct Bleu {
-    preparation: Preparation,
+    preprocessing: Preprocessing,
     smoothing: Smoothing,
-    constant: f64,
+    smoothing_value: f64,
     effective_order: bool,
 }
 
-struct Prepared {
-    preparation: Preparation,
+struct PreparedReferences {
+    preprocessing: Preprocessing,
     vocabulary: Vocabulary,
-    ngrams: Ngrams,
+    ngrams: NgramTrie,
     lengths: Vec<usize>,
 }
 
+/// The statistics of a sentence or a corpus, by name.
 struct Counts {
+    /// For each order, the n-grams of the hypothesis that a reference has too.
     matches: [f64; ORDER],
+    /// For each order, all n-grams of the hypothesis. The first is therefore its length.
     totals: [f64; ORDER],
     reference_length: f64,
 }
 
 impl Counts {
     #[inline]
-    fn of(statistics: &[f64]) -> Self {
+    fn from_statistics(statistics: &[f64]) -> Self {
         let statistics = &statistics[..WIDTH];
         Self {
-            matches: std::array::from_fn(|n| statistics[n]),
-            totals: std::array::from_fn(|n| statistics[ORDER + n]),
+            matches: array::from_fn(|n| statistics[n]),
+            totals: array::from_fn(|n| statistics[ORDER + n]),
             reference_length: statistics[2 * ORDER],
         }
     }
@@ -47,7 +56,8 @@ impl Counts {
         if length < self.reference_length { (1.0 - self.reference_length / length).exp() } else { 1.0 }
     }
 
-    /// Line searches call this at every breakpoint, so it takes no logarithm.
+    /// Computes BLEU without smoothing. Line searches call this at every breakpoint, so it takes no
+    /// logarithms.
     #[inline]
     fn unsmoothed(&self) -> f64 {
         let product = |[a, b, c, d]: [f64; ORDER]| (a * b) * (c * d);
@@ -55,13 +65,17 @@ impl Counts {
     }
 
     fn add_above_unigrams(&mut self, constant: f64) {
-        self.matches[1..].iter_mut().chain(&mut self.totals[1..]).for_each(|count| *count += constant);
+        for n in 1..ORDER {
+            self.matches[n] += constant;
+            self.totals[n] += constant;
+        }
     }
 }
 
-/// BLEU+1 (Lin and Och 2004), from counts that need not be whole.
+/// Computes BLEU+1 (Lin and Och 2004), which adds 1 to the matches and totals of every order above the first.
+/// The matches may be expected counts, and so need not be whole numbers.
 pub(crate) fn bleu_plus_one(matches: [f64; ORDER], length: usize, reference_length: f64) -> f64 {
-    let totals = std::array::from_fn(|n| length.saturating_sub(n) as f64);
+    let totals = array::from_fn(|n| length.saturating_sub(n) as f64);
     let mut counts = Counts { matches, totals, reference_length };
     counts.add_above_unigrams(1.0);
     if matches[0] > 0.0 { counts.unsmoothed() } else { 0.0 }
@@ -71,38 +85,47 @@ impl Bleu {
     pub fn new(options: &Options) -> Self {
         let smoothing = options.smooth_method;
         Self {
-            preparation: options.preparation(Tokenizer::V13a),
+            preprocessing: options.preprocessing(Tokenizer::V13a),
             smoothing,
-            constant: options.smooth_value.unwrap_or(if smoothing == Smoothing::Floor { 0.1 } else { 1.0 }),
+            smoothing_value: options.smooth_value.unwrap_or(if smoothing == Smoothing::Floor {
+                0.1
+            } else {
+                1.0
+            }),
             effective_order: options.effective_order,
         }
     }
 
-    fn number<'a>(&self, lines: impl Iterator<Item = &'a str>, vocabulary: &mut Vocabulary) -> Vec<Vec<u32>> {
-        lines.map(|line| self.preparation.apply(line, |line| intern(vocabulary, words(line)))).collect()
+    fn word_ids<'a>(
+        &self,
+        lines: impl Iterator<Item = &'a str>,
+        vocabulary: &mut Vocabulary,
+    ) -> Vec<Vec<u32>> {
+        lines.map(|line| self.preprocessing.apply(line, |line| intern(vocabulary, words(line)))).collect()
     }
 
-    /// The precisions, up to the first order that the output is too short to have.
+    /// Returns the smoothed precision of each order, and stops before the first order that the output is too
+    /// short to have.
     fn precisions(&self, mut counts: Counts) -> impl Iterator<Item = f64> {
         if self.smoothing == Smoothing::AddK {
-            counts.add_above_unigrams(self.constant);
+            counts.add_above_unigrams(self.smoothing_value);
         }
-        let mut halved = 1.0;
+        let mut pseudo_matches = 1.0;
         let orders = counts.matches.into_iter().zip(counts.totals).take_while(|&(_, total)| total > 0.0);
         orders.map(move |(matches, total)| match self.smoothing {
             _ if matches > 0.0 => matches / total,
             Smoothing::None | Smoothing::AddK => 0.0,
-            Smoothing::Floor => self.constant / total,
+            Smoothing::Floor => self.smoothing_value / total,
             Smoothing::Exp => {
-                halved /= 2.0;
-                halved / total
+                pseudo_matches /= 2.0;
+                pseudo_matches / total
             }
         })
     }
 
     #[inline]
     fn compute(&self, statistics: &[f64], effective_order: bool) -> f64 {
-        let counts = Counts::of(statistics);
+        let counts = Counts::from_statistics(statistics);
         if counts.matches.iter().all(|&matches| matches > 0.0)
             && counts.totals[ORDER - 1] > 0.0
             && self.smoothing != Smoothing::AddK
@@ -119,8 +142,12 @@ impl Bleu {
             return 0.0;
         }
         let penalty = counts.brevity_penalty();
-        let (orders, product) =
-            self.precisions(counts).fold((0, 1.0), |(n, product), p| (n + 1, product * p));
+        let mut orders = 0;
+        let mut product = 1.0;
+        for precision in self.precisions(counts) {
+            orders += 1;
+            product *= precision;
+        }
         if orders < ORDER && !effective_order {
             return 0.0;
         }
@@ -137,11 +164,12 @@ impl Metric for Bleu {
         let smoothing = match self.smoothing {
             Smoothing::None => "none".into(),
             Smoothing::Exp => "exp".into(),
-            Smoothing::Floor => format!("floor[{:.2}]", self.constant),
-            Smoothing::AddK => format!("add-k[{:.2}]", self.constant),
+            Smoothing::Floor => format!("floor[{:.2}]", self.smoothing_value),
+            Smoothing::AddK => format!("add-k[{:.2}]", self.smoothing_value),
         };
-        let Preparation { lowercase, tokenizer } = self.preparation;
-        let (case, effective) = (case_name(lowercase), yes_no(self.effective_order));
+        let Preprocessing { lowercase, tokenizer } = self.preprocessing;
+        let case = case_name(lowercase);
+        let effective = yes_no(self.effective_order);
         format!("case:{case}|eff:{effective}|tok:{tokenizer}|smooth:{smoothing}")
     }
 
@@ -150,18 +178,24 @@ impl Metric for Bleu {
     }
 
     fn prepare(&self, references: &[&str]) -> Box<dyn References> {
-        let (preparation, mut vocabulary) = (self.preparation, Vocabulary::default());
-        let references = self.number(present(references), &mut vocabulary);
+        let preprocessing = self.preprocessing;
+        let mut vocabulary = Vocabulary::default();
+        let references = self.word_ids(non_blank(references), &mut vocabulary);
         let lengths = references.iter().map(Vec::len).collect();
-        Box::new(Prepared { preparation, vocabulary, ngrams: Ngrams::new(&references, ORDER), lengths })
+        Box::new(PreparedReferences {
+            preprocessing,
+            vocabulary,
+            ngrams: NgramTrie::new(&references, ORDER),
+            lengths,
+        })
     }
 
-    fn prepare_pairs<'a>(&'a self, texts: &'a [&str]) -> Pairs<'a> {
-        let texts = self.number(texts.iter().copied(), &mut Vocabulary::default());
+    fn prepare_pairs<'a>(&'a self, texts: &'a [&str]) -> PairScorer<'a> {
+        let texts = self.word_ids(texts.iter().copied(), &mut Vocabulary::default());
         let sets = NgramSets::new(&texts, ORDER);
         Box::new(move |hypothesis, reference| {
-            let lengths = [hypothesis, reference].map(|i| texts[i].len());
-            self.sentence_score(&lay_out(sets.matches(hypothesis, reference), lengths))
+            let matches = sets.matches(hypothesis, reference);
+            self.sentence_score(&to_statistics(matches, texts[hypothesis].len(), texts[reference].len()))
         })
     }
 
@@ -173,26 +207,34 @@ impl Metric for Bleu {
         self.compute(statistics, true)
     }
 
-    /// The reference grows by a word too, or short candidates would be favoured (Nakov et al. 2012).
+    /// This is BLEU+1 with a reference that is one word longer. Without that, the smoothing would favour
+    /// short candidates (Nakov et al. 2012).
     fn tuning_score(&self, statistics: &[f64]) -> f64 {
-        let Counts { matches, totals, reference_length } = Counts::of(statistics);
+        let Counts { matches, totals, reference_length } = Counts::from_statistics(statistics);
         bleu_plus_one(matches, totals[0] as usize, reference_length + 1.0)
     }
 
     fn details(&self, sum: &[f64]) -> Option<String> {
-        let counts = Counts::of(sum);
-        let (length, wanted, penalty) = (counts.totals[0], counts.reference_length, counts.brevity_penalty());
-        let ratio = if wanted > 0.0 { length / wanted } else { 0.0 };
-        let known = if counts.matches[0] > 0.0 { ORDER } else { 0 };
-        let precisions = self.precisions(counts).take(known).chain([0.0; ORDER]).take(ORDER);
-        let precisions = precisions.map(|p| format!("{:.1}", 100.0 * p)).collect::<Vec<_>>().join("/");
+        let counts = Counts::from_statistics(sum);
+        let length = counts.totals[0];
+        let reference_length = counts.reference_length;
+        let penalty = counts.brevity_penalty();
+        let ratio = if reference_length > 0.0 { length / reference_length } else { 0.0 };
+        // When not even a word matches, nothing is smoothed and all precisions are shown as 0.
+        let mut precisions = [0.0; ORDER];
+        if counts.matches[0] > 0.0 {
+            for (shown, precision) in precisions.iter_mut().zip(self.precisions(counts)) {
+                *shown = precision;
+            }
+        }
+        let precisions = precisions.map(|precision| format!("{:.1}", 100.0 * precision)).join("/");
         Some(format!(
-            "{precisions} (BP = {penalty:.3} ratio = {ratio:.3} hyp_len = {length} ref_len = {wanted})"
+            "{precisions} (BP = {penalty:.3} ratio = {ratio:.3} hyp_len = {length} ref_len = {reference_length})"
         ))
     }
 
     fn objection(&self, references: &[Vec<String>]) -> Option<String> {
-        let is_short = |line: &String| self.preparation.apply(line, |line| words(line).count() < ORDER);
+        let is_short = |line: &String| self.preprocessing.apply(line, |line| words(line).count() < ORDER);
         let needs_every_order = !self.effective_order && self.smoothing != Smoothing::AddK;
         (needs_every_order && references.iter().flatten().all(is_short)).then(|| {
             "no reference has four tokens, so BLEU is 0 by definition; use the metric chrf, cer or exact-match".into()
@@ -200,27 +242,29 @@ impl Metric for Bleu {
     }
 }
 
-impl References for Prepared {
+impl References for PreparedReferences {
     fn statistics(&self, hypothesis: &str, out: &mut [f32]) {
         let mut matches = [0; ORDER];
-        let length = self.preparation.apply(hypothesis, |line| {
+        let length = self.preprocessing.apply(hypothesis, |line| {
             with_slice(look_up(&self.vocabulary, words(line)), |words| {
                 self.ngrams.count_matches(words, &mut matches);
                 words.len()
             })
         });
+        // The reference whose length is closest counts. Of two that are equally close, the shorter counts.
         let closest = self.lengths.iter().copied().min_by_key(|&other| (other.abs_diff(length), other));
-        out.copy_from_slice(
-            &lay_out(matches.into_iter(), [length, closest.unwrap_or(0)]).map(|it| it as f32),
-        );
+        let statistics = to_statistics(matches.into_iter(), length, closest.unwrap_or(0));
+        out.copy_from_slice(&statistics.map(|count| count as f32));
     }
 }
 
+/// Lays out one sentence's statistics, given its matches for each order.
 #[inline]
-fn lay_out(matches: impl Iterator<Item = u32>, [length, reference_length]: [usize; 2]) -> [f64; WIDTH] {
+fn to_statistics(matches: impl Iterator<Item = u32>, length: usize, reference_length: usize) -> [f64; WIDTH] {
     let mut statistics = [reference_length as f64; WIDTH];
     for (n, matches) in (0..ORDER).zip(matches) {
-        (statistics[n], statistics[ORDER + n]) = (matches.into(), length.saturating_sub(n) as f64);
+        statistics[n] = matches.into();
+        statistics[ORDER + n] = length.saturating_sub(n) as f64;
     }
     statistics
 }

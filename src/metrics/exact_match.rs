@@ -1,19 +1,22 @@
 //! The share of sentences that equal a reference, word for word.
 
-use super::references::present;
-use super::tokenizer::{Preparation, words};
-use super::{Metric, Options, References, Tokenizer};
+use super::metric::{Metric, References};
+use super::options::Options;
+use super::references::non_blank;
+use super::tokenizer::{Preprocessing, Tokenizer, words};
 
-pub(super) struct ExactMatch(Preparation);
+pub(super) struct ExactMatch {
+    preprocessing: Preprocessing,
+}
 
-struct Prepared {
-    preparation: Preparation,
+struct PreparedReferences {
+    preprocessing: Preprocessing,
     references: Vec<String>,
 }
 
 impl ExactMatch {
     pub fn new(options: &Options) -> Self {
-        Self(options.preparation(Tokenizer::None))
+        Self { preprocessing: options.preprocessing(Tokenizer::None) }
     }
 }
 
@@ -23,27 +26,31 @@ impl Metric for ExactMatch {
     }
 
     fn settings(&self) -> String {
-        self.0.settings()
+        self.preprocessing.settings()
     }
 
-    /// The right sentences, and all sentences.
+    /// The statistics are the number of correct sentences and the number of all sentences.
     fn width(&self) -> usize {
         2
     }
 
     fn prepare(&self, references: &[&str]) -> Box<dyn References> {
-        let references = present(references).map(|line| self.0.apply(line, str::to_owned)).collect();
-        Box::new(Prepared { preparation: self.0, references })
+        let references =
+            non_blank(references).map(|line| self.preprocessing.apply(line, str::to_owned)).collect();
+        Box::new(PreparedReferences { preprocessing: self.preprocessing, references })
     }
 
     fn score(&self, sum: &[f64]) -> f64 {
-        if sum[1] > 0.0 { 100.0 * sum[0] / sum[1] } else { 0.0 }
+        let correct = sum[0];
+        let total = sum[1];
+        if total > 0.0 { 100.0 * correct / total } else { 0.0 }
     }
 }
 
-impl References for Prepared {
+impl References for PreparedReferences {
     fn statistics(&self, hypothesis: &str, out: &mut [f32]) {
-        let is_right = |line: &str| self.references.iter().any(|reference| words(reference).eq(words(line)));
-        out.copy_from_slice(&[self.preparation.apply(hypothesis, is_right).into(), 1.0]);
+        let is_correct =
+            |line: &str| self.references.iter().any(|reference| words(reference).eq(words(line)));
+        out.copy_from_slice(&[self.preprocessing.apply(hypothesis, is_correct).into(), 1.0]);
     }
 }

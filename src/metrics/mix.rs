@@ -3,28 +3,41 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Metric, Options, Pairs, References, by_name};
+use super::metric::{Metric, PairScorer, References};
 use crate::io::parse_number;
 
-pub(super) struct Mix(Vec<Part>);
+pub(super) struct Mix {
+    parts: Vec<Part>,
+}
 
 struct Part {
     metric: Arc<dyn Metric>,
-    /// Its share of the weights, with the metric's sign.
+    /// The metric's share of the total weight. It is negative for an error rate.
     factor: f64,
-    /// Where its statistics lie among the mix's.
+    /// Where the metric's statistics lie among those of the whole mix.
     columns: Range<usize>,
 }
 
-struct Prepared(Vec<(Box<dyn References>, Range<usize>)>);
+struct PreparedReferences {
+    parts: Vec<PreparedPart>,
+}
+
+struct PreparedPart {
+    references: Box<dyn References>,
+    columns: Range<usize>,
+}
 
 impl Mix {
-    /// Reads `name:weight,name:weight`, where a weight left out is 1.
-    pub fn parse(list: &str, options: &Options) -> Result<Self, String> {
+    /// Reads `name:weight,name:weight`, and builds each metric with `by_name`. A missing weight is 1.
+    pub fn parse(
+        list: &str,
+        by_name: &dyn Fn(&str) -> Result<Arc<dyn Metric>, String>,
+    ) -> Result<Self, String> {
         let mut parts: Vec<Part> = Vec::new();
         for item in list.split(',') {
             let (name, weight) = item.split_once(':').unwrap_or((item, "1"));
-            let (metric, weight) = (by_name(name, options)?, parse_number(weight.trim())?);
+            let metric = by_name(name)?;
+            let weight = parse_number(weight.trim())?;
             if weight <= 0.0 {
                 return Err(format!(
                     "the weight of `{name}` must be above 0; an error rate is subtracted anyway"
@@ -38,40 +51,53 @@ impl Mix {
             });
         }
         let total: f64 = parts.iter().map(|part| part.factor.abs()).sum();
-        parts.iter_mut().for_each(|part| part.factor /= total);
-        Ok(Self(parts))
+        for part in &mut parts {
+            part.factor /= total;
+        }
+        Ok(Self { parts })
     }
 
     fn mean(&self, statistics: &[f64], score: impl Fn(&dyn Metric, &[f64]) -> f64) -> f64 {
-        self.0.iter().map(|part| part.factor * score(&*part.metric, &statistics[part.columns.clone()])).sum()
+        self.parts
+            .iter()
+            .map(|part| part.factor * score(&*part.metric, &statistics[part.columns.clone()]))
+            .sum()
     }
 }
 
 impl Metric for Mix {
     fn name(&self) -> String {
-        let terms = self.0.iter().map(|part| format!("{:+.2}*{}", part.factor, part.metric.name()));
+        let terms = self.parts.iter().map(|part| format!("{:+.2}*{}", part.factor, part.metric.name()));
         terms.collect::<String>().trim_start_matches('+').to_owned()
     }
 
     fn settings(&self) -> String {
         let of_part =
             |part: &Part| format!("{}:{}|{}", part.metric.name(), part.factor, part.metric.settings());
-        self.0.iter().map(of_part).collect::<Vec<_>>().join("|")
+        self.parts.iter().map(of_part).collect::<Vec<_>>().join("|")
     }
 
     fn width(&self) -> usize {
-        self.0.iter().map(|part| part.columns.len()).sum()
+        self.parts.iter().map(|part| part.columns.len()).sum()
     }
 
     fn prepare(&self, references: &[&str]) -> Box<dyn References> {
-        let parts = self.0.iter().map(|part| (part.metric.prepare(references), part.columns.clone()));
-        Box::new(Prepared(parts.collect()))
+        let parts = self.parts.iter().map(|part| PreparedPart {
+            references: part.metric.prepare(references),
+            columns: part.columns.clone(),
+        });
+        Box::new(PreparedReferences { parts: parts.collect() })
     }
 
-    fn prepare_pairs<'a>(&'a self, texts: &'a [&str]) -> Pairs<'a> {
-        let mut parts: Vec<_> =
-            self.0.iter().map(|part| (part.factor, part.metric.prepare_pairs(texts))).collect();
-        Box::new(move |a, b| parts.iter_mut().map(|(factor, score)| *factor * score(a, b)).sum())
+    fn prepare_pairs<'a>(&'a self, texts: &'a [&str]) -> PairScorer<'a> {
+        let mut scorers: Vec<_> = self.parts.iter().map(|part| part.metric.prepare_pairs(texts)).collect();
+        Box::new(move |hypothesis, reference| {
+            self.parts
+                .iter()
+                .zip(&mut scorers)
+                .map(|(part, score)| part.factor * score(hypothesis, reference))
+                .sum()
+        })
     }
 
     fn score(&self, sum: &[f64]) -> f64 {
@@ -87,12 +113,14 @@ impl Metric for Mix {
     }
 
     fn objection(&self, references: &[Vec<String>]) -> Option<String> {
-        self.0.iter().find_map(|part| part.metric.objection(references))
+        self.parts.iter().find_map(|part| part.metric.objection(references))
     }
 }
 
-impl References for Prepared {
+impl References for PreparedReferences {
     fn statistics(&self, hypothesis: &str, out: &mut [f32]) {
-        self.0.iter().for_each(|(part, columns)| part.statistics(hypothesis, &mut out[columns.clone()]));
+        for part in &self.parts {
+            part.references.statistics(hypothesis, &mut out[part.columns.clone()]);
+        }
     }
 }

@@ -1,38 +1,42 @@
-use super::Tokenizer;
-use super::tokenizer::Preparation;
+//! The settings of the metrics.
 
-pub(super) const LONGEST_CHRF_ORDER: usize = 20;
+use super::tokenizer::{Preprocessing, Tokenizer};
 
-/// The metrics' settings. Names and defaults are sacreBLEU's.
+pub(super) const MAX_CHRF_ORDER: usize = 20;
+
+/// The settings of all metrics. The names and the defaults are those of sacreBLEU.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// How BLEU, WER and exact match split words: 13a, intl, zh, char or none [default: 13a for BLEU, else none]
+    /// How BLEU, WER and exact match split text into words. If unset, BLEU uses [`Tokenizer::V13a`], and the
+    /// others split at white space only.
     pub tokenize: Option<Tokenizer>,
-    /// Ignore case, as TER does anyway
+    /// Whether case is ignored. TER follows `ter_case_sensitive` instead.
     pub lowercase: bool,
-    /// What BLEU makes of an n-gram order without matches
+    /// How BLEU treats an n-gram order that has no matches.
     pub smooth_method: Smoothing,
-    /// The constant of `floor` and `add-k` [default: 0.1 and 1]
+    /// The smoothing constant. If unset, it is 0.1 for [`Smoothing::Floor`] and 1 for [`Smoothing::AddK`].
     pub smooth_value: Option<f64>,
-    /// Leave out of BLEU the orders that the output is too short to have, as sentence scores always do
+    /// Whether corpus BLEU leaves out the orders that the output is too short to have. Sentence scores always
+    /// leave them out.
     pub effective_order: bool,
-    /// chrF's longest character n-gram [default: 6]
+    /// The length of chrF's longest character n-grams. If unset, it is 6.
     pub chrf_char_order: Option<usize>,
-    /// chrF's longest word n-gram [default: 0, or 2 for chrf++]
+    /// The length of chrF's longest word n-grams. If unset, it is 0 for `chrf` and 2 for `chrf++`.
     pub chrf_word_order: Option<usize>,
-    /// How many times recall outweighs precision in chrF [default: 2]
+    /// How many times more recall counts than precision in chrF. If unset, it is 2.
     pub chrf_beta: Option<u16>,
-    /// Count white space in chrF's character n-grams
+    /// Whether white space is part of chrF's character n-grams.
     pub chrf_whitespace: bool,
-    /// Average chrF's F-scores over all orders, as chrF++.py, NLTK and Moses do
+    /// Whether chrF is the mean of the F-scores of all orders, as in chrF++.py, NLTK and Moses. Otherwise it
+    /// is the F-score of the mean precision and the mean recall.
     pub chrf_eps_smoothing: bool,
-    /// Let case matter to TER
+    /// Whether TER tells upper case from lower case.
     pub ter_case_sensitive: bool,
-    /// Split off punctuation before TER
+    /// Whether TER splits punctuation off words.
     pub ter_normalized: bool,
-    /// Remove punctuation before TER
+    /// Whether TER removes punctuation.
     pub ter_no_punct: bool,
-    /// Extend the last two options to Chinese and Japanese characters
+    /// Whether `ter_normalized` and `ter_no_punct` also apply to Chinese and Japanese characters.
     pub ter_asian_support: bool,
 }
 
@@ -62,21 +66,20 @@ pub enum Smoothing {
 }
 
 impl Options {
-    pub(super) fn check(&self) -> Result<(), String> {
+    pub(super) fn validate(&self) -> Result<(), String> {
         if self.smooth_value.is_some_and(|value| !value.is_finite() || value < 0.0) {
             return Err("the smoothing value must be a number of 0 or more".into());
         }
         if self.chrf_char_order == Some(0)
-            || self.chrf_char_order.max(self.chrf_word_order) > Some(LONGEST_CHRF_ORDER)
+            || self.chrf_char_order.max(self.chrf_word_order) > Some(MAX_CHRF_ORDER)
         {
-            return Err(format!(
-                "chrF's orders go up to {LONGEST_CHRF_ORDER}, and for characters start at 1"
-            ));
+            return Err(format!("chrF's orders go up to {MAX_CHRF_ORDER}, and for characters start at 1"));
         }
         Ok(())
     }
 
-    pub(super) fn preparation(&self, default: Tokenizer) -> Preparation {
-        Preparation { tokenizer: self.tokenize.unwrap_or(default), lowercase: self.lowercase }
+    /// How a metric should preprocess text, given the tokeniser that it uses unless another is set.
+    pub(super) fn preprocessing(&self, default: Tokenizer) -> Preprocessing {
+        Preprocessing { tokenizer: self.tokenize.unwrap_or(default), lowercase: self.lowercase }
     }
 }

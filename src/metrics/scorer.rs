@@ -1,9 +1,13 @@
+//! Scores translations of a whole set of sentences.
+
+use std::slice::ChunksExact;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::metric::{Metric, References};
 use super::references::is_blank;
-use super::{Metric, References, signature};
+use super::signature::signature;
 
 /// A metric with the prepared references of a whole set. Clones share them, so cloning is cheap.
 #[derive(Clone)]
@@ -14,7 +18,7 @@ pub struct Scorer {
     signature: Arc<str>,
 }
 
-/// The statistics of one translation of a set, a row for each sentence.
+/// The statistics of a translated set, with one row for each sentence.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Statistics {
     width: usize,
@@ -22,7 +26,7 @@ pub struct Statistics {
 }
 
 impl Scorer {
-    /// Prepares `references[sentence][i]`.
+    /// Prepares the references, which are indexed as `references[sentence][i]`.
     pub fn new(metric: Arc<dyn Metric>, references: &[Vec<String>]) -> Self {
         Self {
             signature: signature_for(&*metric, references).into(),
@@ -32,39 +36,39 @@ impl Scorer {
         }
     }
 
-    /// The metric.
+    /// Returns the metric that this scorer applies.
     pub fn metric(&self) -> &dyn Metric {
         &*self.metric
     }
 
-    /// The references of a sentence that are not blank.
+    /// Returns those references of a sentence that are not blank.
     pub fn references(&self, sentence: usize) -> impl Iterator<Item = &str> {
         self.texts[sentence].iter().map(String::as_str).filter(|line| !is_blank(line))
     }
 
-    /// Overwrites `out` with the statistics of one translation of one sentence.
+    /// Writes the statistics of one sentence's translation into `out`.
     #[inline]
     pub fn statistics(&self, sentence: usize, hypothesis: &str, out: &mut [f32]) {
         self.references[sentence].statistics(hypothesis, out);
     }
 
-    /// The score of one translation of one sentence.
+    /// Scores one sentence's translation.
     pub fn sentence_score(&self, sentence: usize, hypothesis: &str) -> f64 {
         let row = Statistics::gather(self.metric(), 1, |_, out| self.statistics(sentence, hypothesis, out));
         self.metric.sentence_score(&row.sum())
     }
 
-    /// The statistics of a translation of each sentence.
+    /// Collects the statistics of a translated set, given one hypothesis for each sentence.
     pub fn corpus_statistics(&self, hypotheses: &[String]) -> Statistics {
         Statistics::gather(self.metric(), hypotheses.len(), |i, out| self.statistics(i, &hypotheses[i], out))
     }
 
-    /// The score of a translation of each sentence.
+    /// Scores a translated set, given one hypothesis for each sentence.
     pub fn corpus_score(&self, hypotheses: &[String]) -> f64 {
         self.metric.score(&self.corpus_statistics(hypotheses).sum())
     }
 
-    /// Everything that can change the score.
+    /// Returns the signature, which records every setting that can change the score.
     pub fn signature(&self) -> String {
         self.signature.to_string()
     }
@@ -74,7 +78,8 @@ fn prepare(metric: &dyn Metric, references: &[String]) -> Box<dyn References> {
     metric.prepare(&references.iter().map(String::as_str).collect::<Vec<_>>())
 }
 
-/// The metric's signature for `references[sentence][i]`, whose number may vary.
+/// Returns the metric's signature for a set with these `references[sentence][i]`. If the sentences have
+/// different numbers of references, the signature says `nrefs:var`.
 pub fn signature_for(metric: &dyn Metric, references: &[Vec<String>]) -> String {
     let mut counts =
         references.iter().map(|lines| lines.iter().filter(|line| !is_blank(line)).count().max(1));
@@ -87,13 +92,14 @@ pub fn signature_for(metric: &dyn Metric, references: &[Vec<String>]) -> String 
 }
 
 impl Statistics {
-    /// Measures one translation of a set. Unlike a [`Scorer`], this keeps no prepared references.
+    /// Collects the statistics of one translated set. Unlike a [`Scorer`], this keeps no prepared references.
     pub fn measure(metric: &dyn Metric, hypotheses: &[String], references: &[Vec<String>]) -> Self {
         Self::gather(metric, hypotheses.len(), |i, out| {
             prepare(metric, &references[i]).statistics(&hypotheses[i], out)
         })
     }
 
+    /// Calls `fill` in parallel with the index and the row of each sentence.
     fn gather(metric: &dyn Metric, sentences: usize, fill: impl Fn(usize, &mut [f32]) + Sync) -> Self {
         let width = metric.width();
         let mut values = vec![0.0; width * sentences];
@@ -101,22 +107,25 @@ impl Statistics {
         Self { width, values }
     }
 
-    /// The rows, by sentence.
-    pub fn rows(&self) -> std::slice::ChunksExact<'_, f32> {
+    /// Returns the row of each sentence in turn.
+    pub fn rows(&self) -> ChunksExact<'_, f32> {
         self.values.chunks_exact(self.width)
     }
 
-    /// One sentence's row.
+    /// Returns the row of one sentence.
     #[inline]
     pub fn row(&self, sentence: usize) -> &[f32] {
         &self.values[sentence * self.width..][..self.width]
     }
 
-    /// The sum of the rows.
+    /// Adds up the rows, which gives the statistics of the whole set.
     pub fn sum(&self) -> Vec<f64> {
         let mut sum = vec![0.0; self.width];
-        self.rows()
-            .for_each(|row| sum.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value)));
+        for row in self.rows() {
+            for (total, &value) in sum.iter_mut().zip(row) {
+                *total += f64::from(value);
+            }
+        }
         sum
     }
 }

@@ -3,18 +3,22 @@
 //! A system is given as the statistics of one or more runs of its optimizer, all on the same sentences.
 //! Its score is the mean over those runs.
 
+use std::fmt;
+
 use ndarray::{Array1, Array2};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
-use super::{Metric, Statistics};
+use super::metric::Metric;
+use super::scorer::Statistics;
 
-/// The trials of a bootstrap. An interval settles with fewer than a small p-value does.
+/// The number of bootstrap samples for a confidence interval. An interval needs fewer samples than a small
+/// p-value does.
 pub const BOOTSTRAP_SAMPLES: usize = 1000;
-/// Differences this close are a tie, whatever order they were summed in.
-const ROUNDING: f64 = 1e-9;
+/// Two differences that are this close count as equal, so that the order of summation cannot decide a tie.
+const TIE_TOLERANCE: f64 = 1e-9;
 
 /// A two-sided test of the hypothesis that two systems are equally good.
 #[derive(
@@ -29,101 +33,128 @@ pub enum Test {
     Bootstrap,
 }
 
-/// Repeats an experiment on resampled data.
+/// Scores systems again and again on resampled data.
 #[derive(Clone, Copy)]
 pub struct Resampler<'a> {
     /// The metric that the statistics belong to.
     pub metric: &'a dyn Metric,
-    /// How often to resample; at least 1.
+    /// The number of times to resample, which must be at least 1.
     pub samples: usize,
-    /// Decides every draw.
+    /// The seed of all random draws.
     pub seed: u64,
 }
 
+/// A system's mean score over its runs.
+struct MeanScore {
+    mean: f64,
+    /// The variance of that mean, which is taken to be 0 for a single run.
+    variance: f64,
+}
+
 impl Resampler<'_> {
-    /// Each system's scores on one series of test sets, drawn with replacement.
+    /// Draws a series of test sets with replacement, and returns `scores[system][sample]`. All systems are
+    /// scored on the same sets.
     pub fn bootstrap(self, systems: &[Vec<Statistics>]) -> Vec<Vec<f64>> {
         let sentences = systems.iter().flatten().next().map_or(0, |run| run.rows().len());
         let columns: Vec<Vec<_>> =
             systems.iter().map(|runs| runs.iter().map(|run| self.columns(run)).collect()).collect();
         let trials = self.repeat(|random| {
             let mut draws = Array1::zeros(sentences);
-            (0..sentences).for_each(|_| draws[random.random_range(0..sentences)] += 1.0);
+            for _ in 0..sentences {
+                draws[random.random_range(0..sentences)] += 1.0;
+            }
             let sums = |runs: &[Array2<f64>]| Vec::from_iter(runs.iter().flat_map(|run| run.dot(&draws)));
             columns.iter().map(|system| self.mean_score(&sums(system))).collect::<Vec<_>>()
         });
         (0..systems.len()).map(|system| trials.iter().map(|scores| scores[system]).collect()).collect()
     }
 
-    /// How often chance alone would put two systems at least this far apart.
+    /// Estimates how often chance alone would put the scores of two systems at least this far apart.
     pub fn p_value(self, test: Test, pair: &[Vec<Statistics>; 2]) -> f64 {
-        let [(a, a_variance), (b, b_variance)] = pair.each_ref().map(|runs| {
-            let scores: Vec<f64> = runs.iter().map(|run| self.metric.score(&run.sum())).collect();
-            let (mean, variance) = mean_and_variance(&scores);
-            (mean, variance.unwrap_or(0.0) / runs.len() as f64)
-        });
-        let observed = a - b;
+        let [first, second] = pair;
+        let first_score = self.mean_of_runs(first);
+        let second_score = self.mean_of_runs(second);
+        let observed = first_score.mean - second_score.mean;
         let by_chance = match test {
-            Test::Randomization => match [&pair[0][..], &pair[1][..]] {
-                [[a], [b]] => self.swapped_differences(a, b),
-                [a, b] => self.shuffled_differences(a, b),
-            },
+            Test::Randomization if first.len() == 1 && second.len() == 1 => {
+                self.swapped_differences(&first[0], &second[0])
+            }
+            Test::Randomization => self.shuffled_differences(first, second),
             Test::Bootstrap => {
                 let scores = self.bootstrap(pair);
-                scores[0].iter().zip(&scores[1]).map(|(a, b)| a - b - observed).collect()
+                scores[0].iter().zip(&scores[1]).map(|(first, second)| first - second - observed).collect()
             }
         };
-        // Resampling takes sentences as independent, but one run's weights move all its sentences together.
-        // So chance is given at least the variance that the runs themselves show.
-        let resampled = mean_and_variance(&by_chance).1.filter(|&variance| variance > 0.0);
-        let stretch =
-            resampled.map_or(1.0, |variance| ((a_variance + b_variance) / variance).max(1.0).sqrt());
-        let as_large = by_chance.iter().filter(|chance| stretch * chance.abs() >= observed.abs() - ROUNDING);
+        // Resampling treats the sentences as independent, but one run's weights move all its sentences together.
+        // So the resampled differences are scaled up until they vary at least as much as the runs do.
+        let run_variance = first_score.variance + second_score.variance;
+        let scale = match mean_and_variance(&by_chance) {
+            (_, Some(variance)) if variance > 0.0 => (run_variance / variance).max(1.0).sqrt(),
+            _ => 1.0,
+        };
+        let as_large =
+            by_chance.iter().filter(|difference| scale * difference.abs() >= observed.abs() - TIE_TOLERANCE);
         (as_large.count() + 1) as f64 / (self.samples + 1) as f64
     }
 
-    /// With one run each, a deal is a choice of sentences to swap, which is many times quicker to add up.
-    fn swapped_differences(self, a: &Statistics, b: &Statistics) -> Vec<f64> {
-        let (gaps, [of_a, of_b]) =
-            (self.columns(b) - self.columns(a), [a, b].map(|it| Array1::from(it.sum())));
+    fn mean_of_runs(self, runs: &[Statistics]) -> MeanScore {
+        let scores: Vec<f64> = runs.iter().map(|run| self.metric.score(&run.sum())).collect();
+        let (mean, variance) = mean_and_variance(&scores);
+        MeanScore { mean, variance: variance.unwrap_or(0.0) / runs.len() as f64 }
+    }
+
+    /// Approximate randomization for one run of each system. A trial then only chooses the sentences whose
+    /// translations swap sides, which is many times quicker to add up than a shuffle.
+    fn swapped_differences(self, first: &Statistics, second: &Statistics) -> Vec<f64> {
+        let differences = self.columns(second) - self.columns(first);
+        let sentences = differences.ncols();
+        let first_sum = Array1::from(first.sum());
+        let second_sum = Array1::from(second.sum());
         self.repeat(|random| {
-            let coins: Vec<u64> = (0..gaps.ncols().div_ceil(64)).map(|_| random.random()).collect();
-            let moved = gaps
-                .dot(&Array1::from_shape_fn(gaps.ncols(), |i| f64::from(coins[i / 64] >> (i % 64) & 1 == 1)));
-            self.metric.score(&(&of_a + &moved).to_vec()) - self.metric.score(&(&of_b - &moved).to_vec())
+            let bits: Vec<u64> = (0..sentences.div_ceil(64)).map(|_| random.random()).collect();
+            let is_swapped =
+                Array1::from_shape_fn(sentences, |i| f64::from(bits[i / 64] >> (i % 64) & 1 == 1));
+            let moved = differences.dot(&is_swapped);
+            self.metric.score(&(&first_sum + &moved).to_vec())
+                - self.metric.score(&(&second_sum - &moved).to_vec())
         })
     }
 
-    /// A row for each statistic, and a column for each sentence.
+    /// Turns a run's statistics into a matrix with a row for each statistic and a column for each sentence.
     fn columns(self, run: &Statistics) -> Array2<f64> {
         Array2::from_shape_fn((self.metric.width(), run.rows().len()), |(i, sentence)| {
             run.row(sentence)[i].into()
         })
     }
 
-    fn shuffled_differences(self, a: &[Statistics], b: &[Statistics]) -> Vec<f64> {
-        let runs: Vec<_> = a.iter().chain(b).collect();
+    /// Approximate randomization for several runs. A trial shuffles each sentence's translations among all runs.
+    fn shuffled_differences(self, first: &[Statistics], second: &[Statistics]) -> Vec<f64> {
+        let runs: Vec<_> = first.iter().chain(second).collect();
         // Shuffling changes nothing where all runs agree, so those sentences are summed once.
-        let (mut agreed, mut disputed) = (vec![0.0; runs.len() * self.metric.width()], Vec::new());
+        let mut agreed = vec![0.0; runs.len() * self.metric.width()];
+        let mut disputed = Vec::new();
         for sentence in 0..runs.first().map_or(0, |run| run.rows().len()) {
             let rows: Vec<_> = runs.iter().map(|run| run.row(sentence)).collect();
-            match rows.iter().all(|row| *row == rows[0]) {
-                true => self.add(&mut agreed, rows.into_iter()),
-                false => disputed.extend(rows),
+            if rows.iter().all(|row| *row == rows[0]) {
+                self.add(&mut agreed, rows.into_iter());
+            } else {
+                disputed.extend(rows);
             }
         }
         self.repeat(|random| {
-            let (mut sums, mut order) = (agreed.clone(), Vec::from_iter(0..runs.len()));
+            let mut sums = agreed.clone();
+            let mut order = Vec::from_iter(0..runs.len());
             for rows in disputed.chunks_exact(runs.len()) {
                 order.shuffle(random);
                 self.add(&mut sums, order.iter().map(|&run| rows[run]));
             }
-            let (of_a, of_b) = sums.split_at(a.len() * self.metric.width());
-            self.mean_score(of_a) - self.mean_score(of_b)
+            let (first_sums, second_sums) = sums.split_at(first.len() * self.metric.width());
+            self.mean_score(first_sums) - self.mean_score(second_sums)
         })
     }
 
-    /// Each trial has its own random stream, so the number of threads does not matter.
+    /// Runs the trials in parallel. Each has its own random stream, so the number of threads changes no
+    /// result.
     fn repeat<T: Send>(self, trial: impl Fn(&mut Pcg64Mcg) -> T + Sync) -> Vec<T> {
         let mut seeds = Pcg64Mcg::seed_from_u64(self.seed);
         let streams: Vec<_> = (0..self.samples).map(|_| Pcg64Mcg::from_rng(&mut seeds)).collect();
@@ -134,37 +165,40 @@ impl Resampler<'_> {
     #[inline]
     fn add<'r>(self, mut sums: &mut [f64], rows: impl Iterator<Item = &'r [f32]>) {
         for row in rows {
-            let sum;
-            (sum, sums) = sums.split_at_mut(row.len());
-            sum.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
+            let (sum, rest) = sums.split_at_mut(row.len());
+            for (total, &value) in sum.iter_mut().zip(row) {
+                *total += f64::from(value);
+            }
+            sums = rest;
         }
     }
 
+    /// Returns the mean score of runs whose sums lie end to end.
     fn mean_score(self, sums: &[f64]) -> f64 {
         let runs = sums.chunks_exact(self.metric.width());
         runs.clone().map(|sum| self.metric.score(sum)).sum::<f64>() / runs.len() as f64
     }
 }
 
-/// The range of the middle 95% of some [`bootstrap`](Resampler::bootstrap) scores.
+/// Returns the lower and the upper end of the middle 95% of some [`bootstrap`](Resampler::bootstrap) scores.
+// RENAME: confidence_interval
 pub fn interval(mut scores: Vec<f64>) -> [f64; 2] {
     scores.sort_by(f64::total_cmp);
     let tail = scores.len() / 40;
     [scores[tail], scores[scores.len() - 1 - tail]]
 }
 
-/// The mean of some scores and, if there are several, their sample variance.
+/// Returns the mean of some scores and, if there are several, their sample variance.
 pub fn mean_and_variance(scores: &[f64]) -> (f64, Option<f64>) {
     let count = scores.len() as f64;
     let mean = scores.iter().sum::<f64>() / count;
-    (
-        mean,
-        (count > 1.0).then(|| scores.iter().map(|score| (score - mean).powi(2)).sum::<f64>() / (count - 1.0)),
-    )
+    let squared_deviations: f64 = scores.iter().map(|score| (score - mean).powi(2)).sum();
+    let variance = (count > 1.0).then(|| squared_deviations / (count - 1.0));
+    (mean, variance)
 }
 
-impl std::fmt::Display for Test {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+impl fmt::Display for Test {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             Self::Randomization => "stratified approximate randomization",
             Self::Bootstrap => "paired bootstrap",

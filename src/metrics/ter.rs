@@ -1,11 +1,13 @@
 //! Translation edit rate (Snover et al. 2006): a word error rate in which moving a phrase is one edit.
 
 use super::error_rate::{WIDTH, mean_length, rate};
+use super::metric::{Metric, References};
 use super::ngrams::{intern, look_up, with_slice};
-use super::references::present;
+use super::options::Options;
+use super::references::non_blank;
 use super::shifts::edits_with_shifts;
-use super::tokenizer::{Line, case_name, is_space, words};
-use super::{Metric, Options, References, yes_no};
+use super::signature::{case_name, yes_no};
+use super::tokenizer::{LineBuffer, is_space, words};
 use crate::text::{Vocabulary, WordId};
 
 #[derive(Clone, Copy)]
@@ -16,7 +18,7 @@ pub(super) struct Ter {
     asian: bool,
 }
 
-struct Prepared {
+struct PreparedReferences {
     metric: Ter,
     vocabulary: Vocabulary,
     references: Vec<Vec<WordId>>,
@@ -32,17 +34,17 @@ impl Ter {
         }
     }
 
-    /// Shows `read` the line as Tercom would tokenise it.
+    /// Calls `read` with the line tokenised as Tercom, the original implementation of TER, would do it.
     fn tokenize<R>(self, line: &str, read: impl FnOnce(&str) -> R) -> R {
-        Line::edit(line.trim_end_matches(is_space), self.lowercase, |line| {
+        LineBuffer::edit(line.trim_end_matches(is_space), self.lowercase, |line| {
             if self.normalized {
-                line.unescape().pad().symbols().replace("'s ", " 's ").stops();
+                line.unescape().pad().isolate_symbols().replace("'s ", " 's ").split_off_stops();
                 if self.asian {
-                    line.isolate(|c| is_ideograph(c) || is_asian_mark(c));
+                    line.isolate(|c| is_ideograph(c) || is_asian_punctuation(c));
                 }
             }
             if self.no_punctuation {
-                line.text.retain(|c| !(".,?:;!\"()".contains(c) || self.asian && is_asian_mark(c)));
+                line.text.retain(|c| !(".,?:;!\"()".contains(c) || self.asian && is_asian_punctuation(c)));
             }
             read(&line.text)
         })
@@ -54,7 +56,7 @@ fn is_ideograph(c: char) -> bool {
         | 0xfe30..=0xfe4f)
 }
 
-fn is_asian_mark(c: char) -> bool {
+fn is_asian_punctuation(c: char) -> bool {
     matches!(c as u32, 0x3008..=0x3011 | 0x3014..=0x301f | 0xff61..=0xff65)
         || "、。・．，？：；！＂（）".contains(c)
 }
@@ -65,8 +67,9 @@ impl Metric for Ter {
     }
 
     fn settings(&self) -> String {
-        let [normalized, punctuation, asian] =
-            [self.normalized, !self.no_punctuation, self.asian].map(yes_no);
+        let normalized = yes_no(self.normalized);
+        let punctuation = yes_no(!self.no_punctuation);
+        let asian = yes_no(self.asian);
         format!(
             "case:{}|tok:tercom|norm:{normalized}|punct:{punctuation}|asian:{asian}",
             case_name(self.lowercase)
@@ -80,11 +83,12 @@ impl Metric for Ter {
     fn prepare(&self, references: &[&str]) -> Box<dyn References> {
         let mut vocabulary = Vocabulary::default();
         // sacreBLEU tokenises references twice, and the second pass can split more, as in `it's.`.
-        let once =
-            present(references).map(|line| self.tokenize(line, |it| words(it).collect::<Vec<_>>().join(" ")));
-        let references =
-            once.map(|line| self.tokenize(&line, |it| intern(&mut vocabulary, words(it)))).collect();
-        Box::new(Prepared { metric: *self, vocabulary, references })
+        let first_pass = non_blank(references)
+            .map(|line| self.tokenize(line, |tokens| words(tokens).collect::<Vec<_>>().join(" ")));
+        let references = first_pass
+            .map(|line| self.tokenize(&line, |tokens| intern(&mut vocabulary, words(tokens))))
+            .collect();
+        Box::new(PreparedReferences { metric: *self, vocabulary, references })
     }
 
     fn score(&self, sum: &[f64]) -> f64 {
@@ -96,7 +100,7 @@ impl Metric for Ter {
     }
 }
 
-impl References for Prepared {
+impl References for PreparedReferences {
     fn statistics(&self, hypothesis: &str, out: &mut [f32]) {
         let edits = self.metric.tokenize(hypothesis, |line| {
             with_slice(look_up(&self.vocabulary, words(line)), |words| {

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use beamtune::consensus::{Combiner, Expectations, Mbr, Network, Space, SystemOutput, SystemWeights};
+use beamtune::consensus::{
+    ColumnArc, Combiner, Expectations, Mbr, Network, Space, SystemOutput, SystemWeights,
+};
 use beamtune::lattice::{Arc, Candidate, Lattice, Path, normalize};
 use beamtune::metrics::{NAMES, Options, Statistics, by_name};
 use beamtune::text::{Span, Vocabulary};
@@ -184,7 +186,7 @@ fn a_vote_finds_a_sentence_that_no_system_gave() {
 fn moved_and_related_words_share_a_column() {
     let network =
         network(&SystemWeights::new(&[1.0; 2], Some(0)), &["Today the dog barks", "the dogs bark today"]);
-    let words = |column: &Vec<beamtune::consensus::Choice>| {
+    let words = |column: &Vec<ColumnArc>| {
         column.iter().map(|it| network.words.word(it.word.unwrap())).collect::<Vec<_>>().join("/")
     };
     assert_eq!(

@@ -1,0 +1,74 @@
+//! Assembles a page from its template, styles, scripts and data.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::budget::OptionalParts;
+use super::json::script_json;
+use crate::records::{Comparison, Recording, Summary};
+
+/// No page of a run is larger than this many bytes.
+pub const MAX_BYTES: usize = 2_900_000;
+
+/// Joins files of `page/` into one string at compile time.
+macro_rules! page_files {
+    ($($file:literal),+) => { concat!($(include_str!(concat!("page/", $file))),+) };
+}
+
+const STYLE: &str = page_files!("page.css", "parts.css", "drawings.css");
+const SHARED_SCRIPT: &str = page_files!("elements.js", "plot.js");
+const RUN_SCRIPT: &str = page_files!(
+    "differences.js",
+    "run.js",
+    "views/outcome.js",
+    "views/loop.js",
+    "views/space.js",
+    "views/mert.js",
+    "views/pro.js",
+    "views/step.js",
+    "views/search.js",
+    "views/translations.js",
+    "views/learning.js",
+    "start.js"
+);
+
+/// Returns the page of one run. Whatever does not fit in [`MAX_BYTES`] is left out, and the page says so.
+pub fn run_page(summary: &Summary, mut recording: Recording) -> String {
+    let page = |recording: &Recording, left_out: &[usize]| {
+        let stopped = summary.stop_reason.to_string();
+        let data = RunData { summary, stopped, recording, left_out };
+        assemble(page_files!("run.html"), RUN_SCRIPT, &data)
+    };
+    let optional_parts = OptionalParts::take_from(&mut recording);
+    let spare_bytes = MAX_BYTES.saturating_sub(page(&recording, &optional_parts.lines()).len());
+    let left_out = optional_parts.put_back(&mut recording, summary.best_after, spare_bytes);
+    page(&recording, &left_out)
+}
+
+/// Returns the page that shows a study's result table.
+pub(crate) fn comparison_page(table: &Comparison) -> String {
+    let data = json!({ "comparison": table, "cells": table.cells(), "notes": table.notes() });
+    assemble(page_files!("comparison.html"), page_files!("views/comparison.js"), &data)
+}
+
+#[derive(Serialize)]
+struct RunData<'a> {
+    summary: &'a Summary,
+    stopped: String,
+    recording: &'a Recording,
+    /// The line numbers of the sentences that did not fit in the page.
+    left_out: &'a [usize],
+}
+
+fn assemble(body: &str, script: &str, data: &impl Serialize) -> String {
+    let data = format!("<script id=\"data\" type=\"application/json\">{}</script>", script_json(data));
+    // The data goes in last, so that nothing in it can be taken for a marker.
+    page_files!("page.html")
+        .replacen("<!-- style -->", &format!("<style>\n{STYLE}</style>"), 1)
+        .replacen("<!-- body -->", body, 1)
+        .replacen(
+            "<!-- script -->",
+            &format!("{data}\n<script>\n\"use strict\";\n{SHARED_SCRIPT}{script}</script>"),
+            1,
+        )
+}
