@@ -3,25 +3,25 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::PhrasePair;
+use super::recording::PhrasePair;
 
-/// The decoder's choice for one sentence, and its rivals.
+/// The decoder's translation of one sentence, and the alternatives that it is compared with.
 #[derive(Clone, Debug, Serialize)]
 pub struct Explanation {
-    /// Of this format.
+    /// The version of the stored format.
     pub version: u64,
     /// The sentence, as the model's tokens.
     pub tokens: Vec<String>,
-    /// What the decoder chose.
+    /// The derivation that the decoder chose.
     pub best: Derivation,
-    /// The best different string that it found.
+    /// The best derivation that the decoder found of any other string.
     pub runner_up: Option<Derivation>,
-    /// What became of a translation that the user gave.
+    /// If the user gave a translation, why the decoder did or did not choose it.
     pub given: Option<Verdict>,
 }
 
 impl Explanation {
-    /// The current format.
+    /// The version of the format that is written.
     pub const VERSION: u64 = 1;
 }
 
@@ -34,38 +34,41 @@ pub struct Derivation {
     pub phrases: Vec<PhrasePair>,
     /// What each phrase adds to the model score.
     pub phrase_scores: Vec<f64>,
-    /// What features have to tell of it, such as the rules that fired.
+    /// Notes from the features about this derivation, such as the rules that fired.
     pub remarks: Vec<String>,
-    /// By name, every dense feature and the sparse ones that have a weight.
+    /// The value and weight of every dense feature, and of each sparse feature that has a weight, by name.
     pub features: IndexMap<String, Weighed>,
     /// The model score.
     pub score: f64,
 }
 
-/// A feature's part in a model score.
+/// A feature's value in a derivation, together with its weight.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
+// RENAME: WeightedFeature
 pub struct Weighed {
-    /// Its value.
+    /// The feature's value.
     pub value: f64,
-    /// Its weight.
+    /// The feature's weight.
     pub weight: f64,
 }
 
 impl Weighed {
-    /// What it adds to the model score.
+    /// Returns what the feature adds to the model score.
+    // RENAME: contribution
     pub fn product(self) -> f64 {
         self.value * self.weight
     }
 }
 
-/// All derivations of one string.
+/// The derivations of one given string, as forced decoding finds them.
 #[derive(Clone, Debug, Serialize)]
+// RENAME: ForcedDerivations
 pub struct Forced {
-    /// The best of them.
+    /// The derivation with the highest model score.
     pub best: Derivation,
-    /// How many there are.
+    /// The number of derivations.
     pub count: f64,
-    /// The logarithm of the sum of their scores' exponentials.
+    /// The logarithm of the sum of `exp(model score)` over the derivations.
     pub log_sum: f64,
 }
 
@@ -73,41 +76,41 @@ pub struct Forced {
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "verdict", rename_all = "snake_case")]
 pub enum Verdict {
-    /// It did choose it.
+    /// The decoder did choose the translation.
     Chosen(Forced),
-    /// The model prefers it, but the search lost it.
+    /// The model prefers the translation, but the search did not find it.
     SearchError(Forced),
-    /// The model does not prefer it.
+    /// The model does not prefer the translation to the decoder's own.
     ModelError(Forced),
-    /// It needs phrase pairs that the table limit cuts.
+    /// The translation needs phrase pairs that the table limit removes.
     TableLimit {
-        /// Its derivations without the limit.
+        /// The translation's derivations without the table limit.
         #[serde(flatten)]
         forced: Forced,
-        /// The pairs of the best one that are cut.
+        /// The phrase pairs of the best derivation that the table limit removes.
         cut: Vec<PhrasePair>,
     },
-    /// It needs longer jumps than the distortion limit allows.
+    /// The translation needs longer jumps than the distortion limit allows.
     DistortionLimit {
-        /// Its derivations without either limit.
+        /// The translation's derivations without the table limit and the distortion limit.
         #[serde(flatten)]
         forced: Forced,
-        /// The model's limit.
+        /// The model's distortion limit.
         limit: i64,
-        /// The longest jump of the best one.
+        /// The longest jump in the best derivation.
         longest_jump: u32,
     },
-    /// No choice of the table's phrase pairs gives it.
+    /// No sequence of the table's phrase pairs gives the translation.
     Unreachable {
         /// The translation, as the model's tokens.
         target: Vec<String>,
-        /// How many of them could be produced from the start.
+        /// The length of the longest prefix of `target` that can be produced.
         produced: usize,
-        /// The source positions that were then still open.
+        /// The source positions that are still uncovered after that prefix.
         open: Vec<usize>,
-        /// The source positions that no pair translates into any part of it.
+        /// The source positions that no phrase pair translates into any part of `target`.
         unmatched_source: Vec<usize>,
-        /// Its positions that no pair produces from any part of the source.
+        /// The positions in `target` that no phrase pair produces from any part of the source.
         unmatched_target: Vec<usize>,
     },
 }

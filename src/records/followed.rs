@@ -1,51 +1,52 @@
 //! What each stage of the tuning loop does to one sentence.
 
-/// The effect of a stage on the followed sentence.
+/// The effect of one stage of the tuning loop on the sentence that the user follows.
 #[derive(Clone, Debug)]
 pub enum Followed<'a> {
     /// The dev set has been decoded.
     Decoded {
-        /// For which time, counted from 1.
+        /// The number of the iteration, counted from 1.
         iteration: usize,
         /// The score of the whole set.
         score: f64,
         /// The sentence's line, counted from 1.
         line: usize,
-        /// The sentence.
+        /// The source sentence.
         source: &'a str,
         /// Its references.
         references: &'a [String],
-        /// The top of its list.
+        /// The best candidates of its k-best list.
         best: Vec<Ranked<'a>>,
     },
-    /// The lists have been merged into the pool.
+    /// The k-best lists have been merged into the pool.
     Merged {
-        /// The sentence's entries before and after.
+        /// The number of the sentence's candidates in the pool, before and after merging.
         entries: [usize; 2],
-        /// All sentences' entries.
+        /// The number of candidates in the whole pool.
         pool_size: usize,
-        /// The sentence's best entry under the metric.
+        /// The sentence's best candidate under the metric.
         oracle: Ranked<'a>,
     },
     /// The optimizer has chosen the next weights.
     Optimised {
         /// Each weight that moved, with its value before and after.
         changes: Vec<(&'a str, [f64; 2])>,
-        /// The pool's score before and after.
+        /// The score on the pool under the old weights and under the new ones.
         scores: [f64; 2],
-        /// The sentence's winner before and after.
+        /// The sentence's best candidate under the old weights and under the new ones.
         winners: [Ranked<'a>; 2],
     },
 }
 
-/// A candidate as some weights see it.
+/// A candidate with its rank and model score under some weights.
 #[derive(Clone, Debug)]
+// RENAME: RankedCandidate
 pub struct Ranked<'a> {
-    /// Its place among the sentence's candidates, from 1.
+    /// The rank among the sentence's candidates, counted from 1.
     pub rank: usize,
     /// The translation.
     pub text: &'a str,
-    /// Weights times feature values.
+    /// The weighted sum of the feature values.
     pub model_score: f64,
     /// Its score under the metric.
     pub metric_score: f64,

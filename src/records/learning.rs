@@ -1,19 +1,24 @@
-//! What learning reports beside the metric.
+//! What tuning reports besides the metric's score.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// How the correct candidates stand in the pool, as means over the sentences.
+/// The number of sparse weights that a summary keeps.
+const STORED_WEIGHTS: usize = 40;
+/// The number of sparse weights that a printed summary shows.
+const PRINTED_WEIGHTS: usize = 5;
+
+/// How well some weights rank the correct candidates in the pool. Each figure is a mean over the sentences.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Losses {
-    /// How often the winner is not correct.
+    /// The share of sentences in which the top candidate is not correct.
     pub sentence_error: f64,
     /// The share of the incorrect candidates that are ranked above every correct one.
     pub ranking_error: f64,
-    /// The probability of the correct candidates.
+    /// The total probability of the correct candidates.
     pub likelihood: f64,
-    /// Its negative logarithm.
+    /// The negative logarithm of that probability.
     pub log_loss: f64,
 }
 
@@ -25,19 +30,21 @@ impl fmt::Display for Losses {
     }
 }
 
-/// The learned sparse weights in brief.
+/// A summary of the learned sparse weights.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SparseSummary {
-    /// How many are not 0.
+    /// The number of weights that are not 0.
     pub active: usize,
-    /// Those of the greatest magnitude, from the greatest down.
+    /// The names and values of the weights with the greatest magnitude, the greatest first.
     pub strongest: Vec<(String, f64)>,
 }
 
 impl SparseSummary {
-    /// Takes all of them, strongest first. There is no summary of none.
+    /// Summarises the weights, which must be sorted with the strongest first. Returns `None` if there are
+    /// none.
     pub fn new(all: &[(&str, f64)]) -> Option<Self> {
-        let strongest = all.iter().take(40).map(|&(name, weight)| (name.to_owned(), weight)).collect();
+        let strongest =
+            all.iter().take(STORED_WEIGHTS).map(|&(name, weight)| (name.to_owned(), weight)).collect();
         (!all.is_empty()).then_some(Self { active: all.len(), strongest })
     }
 }
@@ -45,6 +52,9 @@ impl SparseSummary {
 impl fmt::Display for SparseSummary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} sparse weights; the strongest:", self.active)?;
-        self.strongest.iter().take(5).try_for_each(|(name, weight)| write!(f, "  {name} {weight:+.3}"))
+        for (name, weight) in self.strongest.iter().take(PRINTED_WEIGHTS) {
+            write!(f, "  {name} {weight:+.3}")?;
+        }
+        Ok(())
     }
 }

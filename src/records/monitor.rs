@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Event, Observer};
+use super::observer::{Event, Observer};
 use crate::error::{Error, Result};
 
 /// Follows and cancels long work. Clones share their state, so another thread can cancel through one.

@@ -1,66 +1,69 @@
-//! What the report draws beyond the summary: a run's `report.json`.
+//! What a run's page draws beyond the summary. It is stored as the run's `report.json`.
+
+use std::borrow::Borrow;
 
 use serde::{Deserialize, Serialize};
 
-use super::Summary;
+use super::summary::Summary;
 
-/// Every decoding of the dev set, and a few sentences in full.
+/// A record of every decoding of the dev set, with a few sentences in full detail.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Recording {
-    /// Of this format.
+    /// The version of the stored format.
     pub version: u64,
-    /// 1 if a higher score is better, -1 if a lower one is.
+    /// This is 1 if a higher score is better, and -1 if a lower score is better.
     pub sign: f64,
-    /// The hypotheses kept per stack.
+    /// The number of hypotheses kept in each stack.
     pub beam: usize,
     /// A hash of the dev set, by which a later change to it is noticed.
     pub dev_hash: String,
     /// The name of each weight.
     pub labels: Vec<String>,
-    /// Which of them tuning left alone.
+    /// For each weight, whether tuning had to leave it unchanged.
     pub frozen: Vec<bool>,
     /// Whether there were sparse weights too.
     pub has_sparse: bool,
     /// Whether parts of the dev set were translated by models of their own.
     pub has_folds: bool,
-    /// One for each iteration, and one more if the last weights were only decoded.
+    /// One frame for each iteration, and one more if the last weights were decoded but not optimised further.
     pub frames: Vec<Frame>,
-    /// Those that the user named come first.
+    /// The sentences that are recorded in full. Those that the user asked for come first.
     pub sentences: Vec<RecordedSentence>,
 }
 
 impl Recording {
-    /// The current format.
+    /// The version of the format that is written.
     pub const VERSION: u64 = 1;
 
-    /// Whether this could be of the same run as `summary`.
+    /// Tells whether this recording is consistent with `summary`, and so could be from the same run.
+    // RENAME: is_consistent_with
     pub fn fits(&self, summary: &Summary) -> bool {
-        let is_whole = |frame: &Frame| {
-            let search = frame.line_search.iter().flat_map(|it| [&it.origin, &it.direction]);
-            search.chain([&frame.weights]).all(|weights| weights.len() == self.labels.len())
+        let has_all_weights = |frame: &Frame| {
+            let vectors = frame.line_search.iter().flat_map(|search| [&search.origin, &search.direction]);
+            vectors.chain([&frame.weights]).all(|weights| weights.len() == self.labels.len())
         };
         self.labels == summary.labels
             && self.frames.len() >= summary.iterations.len().max(summary.best_after + 1)
-            && self.frames.iter().all(is_whole)
+            && self.frames.iter().all(has_all_weights)
     }
 }
 
 /// One decoding of the dev set, and what the optimizer did after it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Frame {
-    /// The weights that were decoded.
+    /// The weights with which the dev set was decoded.
     pub weights: Vec<f64>,
-    /// What their translations scored.
+    /// The score of the decoded translations.
     pub score: f64,
-    /// If sentences are held out, the score of the others and their own.
+    /// If some sentences are held out, the scores of the two parts as `[tuned on, held out]`.
     pub parts: Option<[f64; 2]>,
-    /// The score of each sentence's best entry in the pool, if the lists were merged into it.
+    /// The corpus score of each sentence's best candidate in the pool, if this decoding was merged into it.
     pub oracle: Option<f64>,
     /// The weights to decode next, if the optimizer ran.
     pub next: Option<Vec<f64>>,
-    /// A line search that it made.
+    /// One of the line searches that the optimizer made, if it makes any.
     pub line_search: Option<LineSearch>,
-    /// Pairs that it learned from.
+    /// The pairs that the optimizer learned from, if it ranks pairs.
     pub pairs: Option<Pairs>,
 }
 
@@ -69,11 +72,12 @@ pub struct Frame {
 pub struct LineSearch {
     /// The weights at distance 0.
     pub origin: Vec<f64>,
-    /// What one unit of distance adds to them.
+    /// What one unit of distance adds to the weights.
     pub direction: Vec<f64>,
-    /// The distance at which a step begins, and its corpus score. Steps too narrow to see are left out.
+    /// The corpus score is a step function of the distance. Each step is `[distance at its start, score]`.
+    /// Steps that are too narrow to see are left out.
     pub steps: Vec<[f64; 2]>,
-    /// Where the last of those ends.
+    /// The distance at which the last step ends.
     pub end: f64,
     /// How many steps the search compared.
     pub step_count: usize,
@@ -85,19 +89,21 @@ pub struct LineSearch {
     pub after: f64,
 }
 
-/// The pairs of a ranking optimizer.
+/// The pairs of candidates that a ranking optimizer learned from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+// RENAME: RankingPairs
 pub struct Pairs {
-    /// How many it used.
+    /// The number of pairs that the optimizer used.
     pub count: usize,
-    /// The weights that it fitted to them, before any scaling or damping.
+    /// The weights that were fitted to the pairs, before any scaling or damping.
     pub fitted: Vec<f64>,
-    /// Some of them, spread evenly.
+    /// An evenly spaced sample of the pairs.
     pub sample: Vec<Pair>,
 }
 
 /// Two candidates for one sentence, the better first.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+// RENAME: RankingPair
 pub struct Pair {
     /// The sentence's line in the dev set, counted from 1.
     pub line: usize,
@@ -105,32 +111,33 @@ pub struct Pair {
     pub texts: [String; 2],
     /// The smoothed scores by which they were ranked.
     pub scores: [f32; 2],
-    /// The better one's feature values less the worse one's.
+    /// The better candidate's feature values minus those of the worse one.
     pub difference: Vec<f32>,
-    /// The same for the sparse features, weighted as fitted and added up.
+    /// The same difference for the sparse features, multiplied by their fitted weights and added up.
     pub sparse: f32,
 }
 
-/// A dev sentence through the whole run.
+/// One dev sentence, followed through the whole run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RecordedSentence {
     /// Its line, counted from 1.
     pub line: usize,
     /// Whether the user asked for it.
     pub is_named: bool,
-    /// As the user wrote it.
+    /// The sentence as the user wrote it.
     pub source: String,
-    /// As the model saw it.
+    /// The sentence as the model's tokens.
     pub tokens: Vec<String>,
     /// Its references.
     pub references: Vec<String>,
-    /// Its entries in the pool, in order of arrival. Of very many, those that ever won and a sample of the rest.
+    /// The sentence's candidates in the pool, in the order of their arrival. If there are very many, only
+    /// those that ever ranked first and a sample of the rest are kept.
     pub candidates: Vec<RecordedCandidate>,
-    /// One for each frame.
+    /// The search for the sentence's translation in each frame.
     pub attempts: Vec<Attempt>,
 }
 
-/// An entry of the pool.
+/// A candidate in the pool.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RecordedCandidate {
     /// The translation.
@@ -148,6 +155,7 @@ pub struct RecordedCandidate {
 
 /// One search for a sentence's translation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+// RENAME: RecordedSearch
 pub struct Attempt {
     /// The best translation.
     pub text: String,
@@ -155,9 +163,10 @@ pub struct Attempt {
     pub score: f32,
     /// Its phrases, in target order.
     pub phrases: Vec<PhrasePair>,
-    /// The sentence's entries in the pool afterwards.
+    /// The number of the sentence's candidates in the pool after this search.
     pub pool_size: usize,
-    /// The stacks, from the one that covers one word. Empty if the search is too large to draw.
+    /// The stacks, starting with the one whose hypotheses cover one word. There are none if the search is too
+    /// large to draw.
     pub stacks: Vec<Stack>,
 }
 
@@ -171,40 +180,43 @@ pub struct PhrasePair {
 }
 
 impl PhrasePair {
-    /// Its source tokens, with spaces between them.
-    pub fn source(&self, tokens: &[impl std::borrow::Borrow<str>]) -> String {
+    /// Returns the pair's part of the sentence's `tokens`, with spaces between them.
+    pub fn source(&self, tokens: &[impl Borrow<str>]) -> String {
         tokens[self.span[0] as usize..self.span[1] as usize].join(" ")
     }
 }
 
-/// The hypotheses that cover equally many source words.
+/// The hypotheses that cover the same number of source words.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stack {
-    /// How many stayed in the beam.
+    /// The number of hypotheses that stayed in the beam.
     pub kept: usize,
-    /// How many lost to one with the same future.
+    /// The number of hypotheses that were recombined with a better one.
     pub recombined: usize,
-    /// How many fell off the beam.
+    /// The number of hypotheses that were pruned.
     pub pruned: usize,
-    /// A few of each kind, best first.
+    /// A few hypotheses of each of these kinds, best first.
     pub shown: Vec<Hypothesis>,
 }
 
 /// A partial translation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hypothesis {
-    /// The one that it extends, counted through all that are shown. None for the empty translation.
+    /// The hypothesis that this one extends, as an index into the shown hypotheses of all stacks in a row. It
+    /// is `None` if this one extends the empty hypothesis.
     pub parent: Option<usize>,
-    /// What it adds to that.
+    /// The phrase pair that this hypothesis adds to its parent.
     #[serde(flatten)]
     pub phrase: PhrasePair,
-    /// Its model score.
+    /// The model score so far.
     pub score: f32,
-    /// That and the guess at the rest.
+    /// The score so far plus the future cost estimate.
+    #[serde(rename = "outlook")]
+    // RENAME: estimated_total
     pub outlook: f32,
-    /// What became of it.
+    /// Whether the hypothesis was kept, recombined or pruned.
     pub fate: Fate,
-    /// Its place in its stack, from 1. A recombined one has none.
+    /// The rank in its stack, counted from 1. A recombined hypothesis has none.
     pub rank: Option<usize>,
 }
 
@@ -216,8 +228,8 @@ pub enum Fate {
     Best,
     /// It stayed in the beam.
     Kept,
-    /// It lost to one with the same future.
+    /// It was recombined with a better hypothesis that has the same state.
     Recombined,
-    /// It fell off the beam.
+    /// It was pruned, because it fell outside the beam.
     Pruned,
 }

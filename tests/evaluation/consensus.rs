@@ -1,4 +1,4 @@
-//! Lattice sums, minimum-risk decisions and system combination, against enumeration.
+//! Checks lattice sums, minimum Bayes risk decoding and system combination against enumeration.
 
 use std::collections::BTreeMap;
 
@@ -15,17 +15,20 @@ const SCALE: f64 = 0.7;
 
 fn vocabulary() -> Vocabulary {
     let mut words = Vocabulary::default();
-    ["a", "b", "c"].iter().for_each(|word| _ = words.intern(word));
+    for word in ["a", "b", "c"] {
+        words.intern(word);
+    }
     words
 }
 
 fn random_lattices(words: &Vocabulary) -> impl Iterator<Item = Lattice> {
     (0..40).map(|seed| {
-        let (mut random, mut lattice) = (Pcg64Mcg::seed_from_u64(seed), Lattice::new(&words.clone().into()));
+        let mut random = Pcg64Mcg::seed_from_u64(seed);
+        let mut lattice = Lattice::new(&words.clone().into());
         for node in 1..=seed as u32 % 7 {
             for _ in 0..random.random_range(1..4) {
-                let (from, score) =
-                    (random.random_range(node.saturating_sub(2)..node), random.random_range(-2.0..1.0));
+                let from = random.random_range(node.saturating_sub(2)..node);
+                let score = random.random_range(-2.0..1.0);
                 let phrase: Vec<u32> =
                     (0..random.random_range(0..3)).map(|_| random.random_range(0..3)).collect();
                 lattice.push_arc(Arc { from, span: Span::default(), score }, &phrase);
@@ -36,6 +39,7 @@ fn random_lattices(words: &Vocabulary) -> impl Iterator<Item = Lattice> {
     })
 }
 
+/// Lists every path of a lattice with its probability.
 fn enumerate(lattice: &Lattice) -> Vec<(Path, f64)> {
     let mut probabilities: Vec<f64> = lattice.paths().map(|path| SCALE * path.score).collect();
     normalize(&mut probabilities);
@@ -49,23 +53,26 @@ fn assert_near(a: f64, b: f64) {
 #[test]
 fn posteriors_and_expected_counts_equal_enumeration() {
     for lattice in random_lattices(&vocabulary()) {
-        let (mut arcs, mut ngrams, mut length) = (vec![0.0; lattice.arcs().len()], BTreeMap::new(), 0.0);
+        let mut arcs = vec![0.0; lattice.arcs().len()];
+        let mut ngrams = BTreeMap::new();
+        let mut length = 0.0;
         for (path, probability) in enumerate(&lattice) {
-            path.arcs.iter().for_each(|&arc| arcs[arc as usize] += probability);
+            for &arc in &path.arcs {
+                arcs[arc as usize] += probability;
+            }
             let words = lattice.spell(&path.arcs);
             length += probability * words.len() as f64;
             for ngram in (1..=4).flat_map(|n| words.windows(n)) {
                 *ngrams.entry(ngram.to_vec()).or_insert(0.0) += probability;
             }
         }
-        lattice
-            .posteriors(SCALE)
-            .arcs
-            .into_iter()
-            .zip(arcs)
-            .for_each(|(ours, true_)| assert_near(ours, true_));
+        for (ours, enumerated) in lattice.posteriors(SCALE).arcs.into_iter().zip(arcs) {
+            assert_near(ours, enumerated);
+        }
         let expected = Expectations::new(&lattice, SCALE, usize::MAX);
-        ngrams.into_iter().for_each(|(ngram, count)| assert_near(expected.of(&ngram), count));
+        for (ngram, count) in ngrams {
+            assert_near(expected.of(&ngram), count);
+        }
         assert_near(expected.length(), length);
         assert_near(Expectations::new(&lattice, SCALE, 1).length(), length);
     }
@@ -74,10 +81,11 @@ fn posteriors_and_expected_counts_equal_enumeration() {
 #[test]
 fn pruning_keeps_the_best_path_and_the_likely_ones() {
     for lattice in random_lattices(&vocabulary()) {
-        let (posteriors, best) = (lattice.posteriors(SCALE), lattice.paths().next().unwrap());
+        let posteriors = lattice.posteriors(SCALE);
+        let best = lattice.paths().next().unwrap();
         let is_kept = |arc: &u32| posteriors.arcs[*arc as usize] >= 0.3 || best.arcs.contains(arc);
         let wanted: Vec<_> =
-            lattice.paths().filter(|path| path.arcs.iter().all(is_kept)).map(|it| it.score).collect();
+            lattice.paths().filter(|path| path.arcs.iter().all(is_kept)).map(|path| path.score).collect();
         assert_eq!(lattice.pruned(SCALE, 0.3).paths().map(|path| path.score).collect::<Vec<_>>(), wanted);
     }
 }
@@ -85,7 +93,8 @@ fn pruning_keeps_the_best_path_and_the_likely_ones() {
 #[test]
 fn mbr_has_the_best_expected_score_under_every_metric() {
     for lattice in random_lattices(&vocabulary()).step_by(2) {
-        let (mut strings, mut list) = (BTreeMap::new(), Vec::new());
+        let mut strings = BTreeMap::new();
+        let mut list = Vec::new();
         for (path, probability) in enumerate(&lattice) {
             *strings.entry(lattice.text(&path.arcs)).or_insert(0.0) += probability;
             list.push(Candidate {
@@ -106,8 +115,8 @@ fn mbr_has_the_best_expected_score_under_every_metric() {
                     .sum()
             };
             let mbr = Mbr::new(Space::KBest, name, 10_000).unwrap();
-            let (decoded, reranked) =
-                (&mbr.decode(&lattice, &[SCALE])[0], mbr.rerank(&list, |it| it.score, SCALE));
+            let decoded = &mbr.decode(&lattice, &[SCALE])[0];
+            let reranked = mbr.rerank(&list, |candidate| candidate.score, SCALE);
             assert_near(gain(decoded), gain(reranked));
             if name == "exact-match" {
                 assert_near(strings[decoded], strings.values().copied().fold(0.0, f64::max));
@@ -123,7 +132,7 @@ fn mbr_has_the_best_expected_score_under_every_metric() {
 }
 
 /// A lattice of whole sentences with their probabilities.
-fn sentences<'a>(words: &'a Vocabulary, sentences: &[(&str, f64)]) -> Lattice {
+fn sentences(words: &Vocabulary, sentences: &[(&str, f64)]) -> Lattice {
     let mut lattice = Lattice::new(&words.clone().into());
     for (text, probability) in sentences {
         let words: Vec<_> = text.split_whitespace().map(|word| lattice.intern(word)).collect();
@@ -157,16 +166,15 @@ fn exports_keep_awkward_words_as_text() {
     assert!(dot.contains(r#"label="&quot;\\N&amp;lt;\n0.00  p=0.333""#), "{dot}");
 }
 
-fn network(panel: &SystemWeights, texts: &[&str]) -> Network {
-    let opinion =
-        |(system, text): (usize, &&str)| SystemOutput { system, share: 1.0, text: text.to_string() };
-    panel.network(&texts.iter().enumerate().map(opinion).collect::<Vec<_>>())
+fn network(systems: &SystemWeights, texts: &[&str]) -> Network {
+    let output = |(system, text): (usize, &&str)| SystemOutput { system, share: 1.0, text: text.to_string() };
+    systems.network(&texts.iter().enumerate().map(output).collect::<Vec<_>>())
 }
 
 fn vote(trust: &[f64], backbone: Option<usize>, texts: &[&str]) -> String {
-    let panel = SystemWeights::new(trust, backbone);
-    let combiner = Combiner { panel: &panel, language_model: None };
-    combiner.k_best(&network(&panel, texts), &combiner.weights(), 1).remove(0).text
+    let systems = SystemWeights::new(trust, backbone);
+    let combiner = Combiner { panel: &systems, language_model: None };
+    combiner.k_best(&network(&systems, texts), &combiner.weights(), 1).remove(0).text
 }
 
 #[test]
@@ -187,7 +195,7 @@ fn moved_and_related_words_share_a_column() {
     let network =
         network(&SystemWeights::new(&[1.0; 2], Some(0)), &["Today the dog barks", "the dogs bark today"]);
     let words = |column: &Vec<ColumnArc>| {
-        column.iter().map(|it| network.words.word(it.word.unwrap())).collect::<Vec<_>>().join("/")
+        column.iter().map(|arc| network.words.word(arc.word.unwrap())).collect::<Vec<_>>().join("/")
     };
     assert_eq!(
         network.columns.iter().map(words).collect::<Vec<_>>(),
@@ -197,22 +205,23 @@ fn moved_and_related_words_share_a_column() {
 
 #[test]
 fn every_combination_scores_its_weights_times_its_features() {
-    let (panel, mut random) = (SystemWeights::new(&[1.0; 3], None), Pcg64Mcg::seed_from_u64(1));
-    let combiner = Combiner { panel: &panel, language_model: None };
+    let systems = SystemWeights::new(&[1.0; 3], None);
+    let mut random = Pcg64Mcg::seed_from_u64(1);
+    let combiner = Combiner { panel: &systems, language_model: None };
     for longest in [1, 3, 8, 8, 8, 20, 400] {
         let texts = [(); 3].map(|()| {
             (0..random.random_range(0..longest))
                 .map(|_| ["a ", "b ", "ab ", ". "][random.random_range(0..4)])
                 .collect::<String>()
         });
-        let network = network(&panel, &texts.each_ref().map(String::as_str));
+        let network = network(&systems, &texts.each_ref().map(String::as_str));
         let mut weights = combiner.weights();
         weights.values.fill_with(|| random.random_range(-1.0..1.0));
         for entry in combiner.k_best(&network, &weights, 20) {
             assert_near(weights.dot(&entry.values), entry.score);
         }
         for column in &network.columns {
-            assert_near(column.iter().map(|choice| panel.share(choice)).sum(), 1.0);
+            assert_near(column.iter().map(|arc| systems.share(arc)).sum(), 1.0);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What the metrics do beyond sacreBLEU, and the significance tests.
+//! Tests what the metrics do beyond sacreBLEU, and the significance tests.
 
 use std::sync::Arc;
 
@@ -86,7 +86,7 @@ fn scoring_pairs_in_bulk_equals_scoring_each() {
     }
 }
 
-/// Runs of a system that gets the last `errors` words of each sentence at random.
+/// Simulates `count` runs of a system that picks the last `errors` words of each sentence at random.
 fn runs(random: &mut Pcg64Mcg, count: usize, errors: usize) -> Vec<Statistics> {
     let references = vec![lines(&["a b cd a a b b cd cd a"]); 60];
     let start: String = references[0][0].split_inclusive(' ').take(10 - errors).collect();
@@ -100,34 +100,38 @@ fn runs(random: &mut Pcg64Mcg, count: usize, errors: usize) -> Vec<Statistics> {
 
 #[test]
 fn a_system_equals_itself_and_beats_a_worse_one() {
-    let (bleu, random) = (metric("bleu"), &mut Pcg64Mcg::seed_from_u64(1));
+    let bleu = metric("bleu");
+    let random = &mut Pcg64Mcg::seed_from_u64(1);
     let resampler = Resampler { metric: &*bleu, samples: 199, seed: 1 };
-    let (good, bad) = (runs(random, 3, 3), runs(random, 2, 6));
+    let good = runs(random, 3, 3);
+    let bad = runs(random, 2, 6);
     for test in [Test::Randomization, Test::Bootstrap] {
         assert_eq!(resampler.p_value(test, &[good.clone(), good.clone()]), 1.0);
         assert_eq!(resampler.p_value(test, &[good.clone(), bad.clone()]), 0.005);
     }
-    let ([low, high], score) =
-        (interval(resampler.bootstrap(&[good[..1].to_vec()]).concat()), bleu.score(&good[0].sum()));
+    let [low, high] = interval(resampler.bootstrap(&[good[..1].to_vec()]).concat());
+    let score = bleu.score(&good[0].sum());
     assert!(low < score && score < high && high - low < 10.0);
 }
 
 #[test]
 fn chance_is_significant_one_time_in_twenty() {
-    let (bleu, random) = (metric("bleu"), &mut Pcg64Mcg::seed_from_u64(1));
+    let bleu = metric("bleu");
+    let random = &mut Pcg64Mcg::seed_from_u64(1);
     for (test, count) in [(Test::Randomization, 1), (Test::Randomization, 3), (Test::Bootstrap, 1)] {
-        let alarms = (0..400).filter(|&seed| {
-            let (a, b) = (runs(random, count, 5), runs(random, count, 5));
-            Resampler { metric: &*bleu, samples: 200, seed }.p_value(test, &[a, b]) < 0.05
+        let false_positives = (0..400).filter(|&seed| {
+            let pair = [runs(random, count, 5), runs(random, count, 5)];
+            Resampler { metric: &*bleu, samples: 200, seed }.p_value(test, &pair) < 0.05
         });
-        let alarms = alarms.count();
-        assert!((10..=32).contains(&alarms), "{test:?} of {count}: {alarms} in 400");
+        let false_positives = false_positives.count();
+        assert!((10..=32).contains(&false_positives), "{test:?} of {count}: {false_positives} in 400");
     }
 }
 
 #[test]
 fn a_difference_within_the_spread_of_the_runs_is_not_significant() {
-    let (bleu, random) = (metric("bleu"), &mut Pcg64Mcg::seed_from_u64(1));
+    let bleu = metric("bleu");
+    let random = &mut Pcg64Mcg::seed_from_u64(1);
     let pair = [[1, 8, 2], [7, 2, 8]]
         .map(|errors| errors.into_iter().flat_map(|errors| runs(random, 1, errors)).collect());
     assert!(Resampler { metric: &*bleu, samples: 199, seed: 1 }.p_value(Test::Randomization, &pair) > 0.1);

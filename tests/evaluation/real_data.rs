@@ -1,8 +1,8 @@
-//! The WMT22 German-English systems.
+//! Scores and combines the German-English systems of WMT22.
 
 use crate::common::{Folder, data};
 
-/// sacreBLEU 2.6.0's BLEU, chrF, chrF++ and TER, with reference A and then with both.
+/// Each system's BLEU, chrF, chrF++ and TER from sacreBLEU 2.6.0, first with reference A and then with both.
 const SYSTEMS: [(&str, &str); 9] = [
     ("JDExploreAcademy", "33.70 58.55 56.73 51.76 49.33 65.80 64.09 41.83"),
     ("LT22", "26.01 51.27 49.49 58.08 40.35 58.39 56.76 47.58"),

@@ -1,4 +1,4 @@
-//! The metrics against sacreBLEU's own scores, which `scripts/sacrebleu_cases.py` recorded.
+//! Checks the metrics against sacreBLEU's own scores, which `scripts/sacrebleu_cases.py` recorded.
 
 use beamtune::metrics::{Options, Scorer, Statistics, by_name};
 use clap::Parser;
@@ -21,7 +21,9 @@ enum Record {
 
 #[test]
 fn scores_and_signatures_equal_the_recorded_ones() {
-    let (mut hypotheses, mut all_references, mut checked) = (Vec::new(), Vec::new(), 0);
+    let mut hypotheses = Vec::new();
+    let mut all_references = Vec::new();
+    let mut checked = 0;
     for line in beamtune::io::read_lines("tests/data/sacrebleu.jsonl".as_ref()).unwrap() {
         match serde_json::from_str(&line).unwrap() {
             Record::Case { hypothesis, references } => {

@@ -1,4 +1,4 @@
-//! What a run records for its page, and `report`.
+//! Tests what a run records for its page, and the `report` command.
 
 use beamtune::records::{Fate, RecordedCandidate, Recording, Summary};
 use beamtune::report::{MAX_BYTES, run_page};
@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use crate::common::Folder;
 
-/// Runs the tiny experiment into `run`. The report of so small a dev set has every sentence.
+/// Runs the tiny experiment into the folder `run`. Its dev set is so small that every sentence is recorded.
 fn run(folder: &Folder, options: &str) -> (Summary, Recording) {
     folder.run(&format!("run tiny.yaml --out run {options}"));
-    let (summary, recording) = (folder.json("run/summary.json"), folder.json("run/report.json"));
+    let summary = folder.json("run/summary.json");
+    let recording = folder.json("run/report.json");
     (serde_json::from_value(summary).unwrap(), serde_json::from_value(recording).unwrap())
 }
 
@@ -27,11 +28,12 @@ fn decoding_again_gives_back_the_pool_and_the_translations() {
     let folder = Folder::tiny();
     let (summary, recording) = run(&folder, "");
     for (frame, iteration) in summary.iterations.iter().enumerate() {
-        let candidates = recording.sentences.iter().flat_map(|it| &it.candidates);
-        assert_eq!(candidates.filter(|it| it.since <= frame).count(), iteration.pool_size);
+        let candidates = recording.sentences.iter().flat_map(|sentence| &sentence.candidates);
+        assert_eq!(candidates.filter(|candidate| candidate.since <= frame).count(), iteration.pool_size);
         assert!(recording.frames[frame].oracle.unwrap() >= iteration.pool_score);
     }
-    let tuned = recording.sentences.iter().map(|it| it.attempts[summary.best_after].text.clone() + "\n");
+    let tuned =
+        recording.sentences.iter().map(|sentence| sentence.attempts[summary.best_after].text.clone() + "\n");
     assert_eq!(tuned.collect::<String>(), folder.read("run/dev.out"));
 }
 
@@ -39,14 +41,17 @@ fn decoding_again_gives_back_the_pool_and_the_translations() {
 fn the_drawn_search_holds_the_best_path_and_all_three_fates() {
     let (_, recording) = run(&Folder::tiny(), "--set search.beam=3");
     let mut fates = Vec::new();
-    for attempt in recording.sentences.iter().flat_map(|it| &it.attempts) {
+    for attempt in recording.sentences.iter().flat_map(|sentence| &sentence.attempts) {
         let shown: Vec<_> = attempt.stacks.iter().flat_map(|stack| &stack.shown).collect();
-        assert!(shown.iter().enumerate().all(|(i, it)| it.parent < Some(i)));
+        assert!(shown.iter().enumerate().all(|(i, hypothesis)| hypothesis.parent < Some(i)));
         assert!(attempt.stacks.iter().all(|stack| stack.kept <= 3 && (stack.pruned == 0 || stack.kept == 3)));
-        let best: Vec<&str> =
-            shown.iter().filter(|it| it.fate == Fate::Best).map(|it| &*it.phrase.words).collect();
+        let best: Vec<&str> = shown
+            .iter()
+            .filter(|hypothesis| hypothesis.fate == Fate::Best)
+            .map(|hypothesis| &*hypothesis.phrase.words)
+            .collect();
         assert_eq!(best.join(" "), attempt.text);
-        fates.extend(shown.iter().map(|it| it.fate));
+        fates.extend(shown.iter().map(|hypothesis| hypothesis.fate));
     }
     assert!([Fate::Kept, Fate::Recombined, Fate::Pruned].iter().all(|fate| fates.contains(fate)));
 }
@@ -60,7 +65,7 @@ fn every_step_of_the_line_search_scores_what_its_winners_score() {
         let weights: Vec<f64> =
             search.origin.iter().zip(&search.direction).map(|(w, d)| w + distance * d).collect();
         let winners = recording.sentences.iter().map(|sentence| {
-            let pool = sentence.candidates.iter().filter(|it| it.since == 0).rev();
+            let pool = sentence.candidates.iter().filter(|candidate| candidate.since == 0).rev();
             pool.max_by(|a, b| dot(&weights, &a.values).total_cmp(&dot(&weights, &b.values)))
                 .unwrap()
                 .text
@@ -83,8 +88,10 @@ fn the_pairs_are_differences_of_the_pools_candidates() {
     let pairs = recording.frames[0].pairs.as_ref().unwrap();
     for pair in &pairs.sample {
         let candidates = &recording.sentences[pair.line - 1].candidates;
-        let [better, worse] =
-            pair.texts.each_ref().map(|text| candidates.iter().find(|it| it.text == *text).unwrap());
+        let [better, worse] = pair
+            .texts
+            .each_ref()
+            .map(|text| candidates.iter().find(|candidate| candidate.text == *text).unwrap());
         assert_eq!(
             pair.difference,
             better.values.iter().zip(&worse.values).map(|(a, b)| a - b).collect::<Vec<_>>()
@@ -124,7 +131,7 @@ fn report_writes_the_same_page_again_and_adds_named_sentences() {
 fn a_page_stays_small_and_names_what_it_left_out() {
     let (summary, mut recording) = run(&Folder::tiny(), "");
     // Each of these characters takes six bytes in the page.
-    for candidate in recording.sentences.iter_mut().filter_map(|it| it.candidates.first_mut()) {
+    for candidate in recording.sentences.iter_mut().filter_map(|sentence| sentence.candidates.first_mut()) {
         candidate.text = "<".repeat(MAX_BYTES / 15);
     }
     let page = run_page(&summary, recording);
@@ -148,17 +155,22 @@ fn sparse_weights_count_in_the_recorded_ranking_and_in_explanations() {
     let folder = Folder::tiny();
     folder.edit("tiny.yaml", "tuning:", "features: [{type: word-pairs}]\ntuning:");
     let (summary, recording) = run(&folder, "--set tuning.optimizer=mira --set tuning.settings.min_count=1");
-    let (frame, weights) = (summary.best_after, &recording.frames[summary.best_after].weights);
+    let frame = summary.best_after;
+    let weights = &recording.frames[frame].weights;
     let mut sparse_rows = 0;
     for (sentence, tuned) in recording.sentences.iter().zip(folder.read("run/dev.out").lines()) {
         let explained = folder.pipe("explain --model run --json", &sentence.source);
         let best = &serde_json::from_str::<Value>(&explained).unwrap()["best"];
-        let (score, features) = (best["score"].as_f64().unwrap(), best["features"].as_object().unwrap());
-        let product = |it: &Value| it["value"].as_f64().unwrap() * it["weight"].as_f64().unwrap();
+        let score = best["score"].as_f64().unwrap();
+        let features = best["features"].as_object().unwrap();
+        let product =
+            |feature: &Value| feature["value"].as_f64().unwrap() * feature["weight"].as_f64().unwrap();
         assert!((features.values().map(product).sum::<f64>() - score).abs() < 1e-4);
         sparse_rows += features.len() - weights.len();
 
-        let total = |it: &&RecordedCandidate| dot(weights, &it.values) + f64::from(it.sparse[frame]);
+        let total = |candidate: &&RecordedCandidate| {
+            dot(weights, &candidate.values) + f64::from(candidate.sparse[frame])
+        };
         let winner = sentence.candidates.iter().max_by(|a, b| total(a).total_cmp(&total(b))).unwrap();
         assert_eq!([&winner.text, &sentence.attempts[frame].text], [tuned; 2]);
         assert!((total(&winner) - score).abs() < 1e-4);

@@ -1,8 +1,9 @@
-// Where two translations differ.
+// Marks the words in which two translations differ.
 
 /**
- * Both texts, with what lies outside a longest common subsequence of words marked. Single words are compared by letter.
- * @param {string} first @param {string} second @param {string[]} tags The marks of the two texts.
+ * Returns both texts with every word marked that lies outside a longest common subsequence.
+ * Texts of a single word are compared letter by letter.
+ * @param {string} first @param {string} second @param {string[]} tags The HTML tag that marks a difference in each text.
  * @returns {Child[][]}
  */
 function markedDifferences(first, second, tags = ["del", "ins"]) {
@@ -11,11 +12,12 @@ function markedDifferences(first, second, tags = ["del", "ins"]) {
     (text) => text.match(hasWords ? /[\p{L}\p{M}\p{N}]+|\s+|./gsu : /\P{M}\p{M}*|./gsu) ?? [],
   );
   // A shared space counts for little, so that it never wins against a shared word.
-  const worth = (/** @type {string} */ piece) => (piece.trim() ? 100 : 1);
+  const matchValue = (/** @type {string} */ piece) => (piece.trim() ? 100 : 1);
   const common = Array.from({ length: a.length + 1 }, () => new Uint32Array(b.length + 1));
   for (let i = a.length - 1; i >= 0; i--) {
     for (let j = b.length - 1; j >= 0; j--) {
-      common[i][j] = a[i] === b[j] ? common[i + 1][j + 1] + worth(a[i]) : Math.max(common[i + 1][j], common[i][j + 1]);
+      common[i][j] =
+        a[i] === b[j] ? common[i + 1][j + 1] + matchValue(a[i]) : Math.max(common[i + 1][j], common[i][j + 1]);
     }
   }
 

@@ -1,4 +1,4 @@
-// Making elements. Strings always become text nodes, so nothing from a corpus is ever read as markup.
+// Helpers that make elements. Strings always become text nodes, so nothing from a corpus is ever read as markup.
 
 /** @typedef {Record<string, string | number>} Attributes */
 /** @typedef {Node | string} Child */
@@ -10,31 +10,37 @@ const control = (id) => /** @type {HTMLInputElement} */ (byId(id));
 /** @param {string} id @param {Child[]} children */
 const fill = (id, ...children) => byId(id).replaceChildren(...children);
 
-/** @template {Element} E @param {E} element @param {Attributes} attributes @param {Child[]} children */
-function dress(element, attributes, ...children) {
+/**
+ * Sets attributes on an element, appends children to it, and returns it.
+ * @template {Element} E
+ * @param {E} element
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+function updateElement(element, attributes, ...children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   element.append(...children);
   return element;
 }
 
 /** @param {string} tag @param {Attributes} attributes @param {Child[]} children */
-const html = (tag, attributes = {}, ...children) => dress(document.createElement(tag), attributes, ...children);
+const html = (tag, attributes = {}, ...children) => updateElement(document.createElement(tag), attributes, ...children);
 
 /** @param {string} tag @param {Attributes} attributes @param {Child[]} children */
 const svg = (tag, attributes = {}, ...children) =>
-  dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, ...children);
+  updateElement(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, ...children);
 
-/** Text from a corpus, which may run in either direction. @param {Child[]} children */
+/** Wraps text from a corpus, which may be written from right to left. @param {Child[]} children */
 const corpusText = (...children) => html("div", { class: "text", dir: "auto" }, ...children);
 
-/** A line of corpus text between a label and a remark. @param {Child} label @param {Child[]} words */
+/** Shows a line of corpus text between a label and a remark. @param {Child} label @param {Child[]} words */
 const labelled = (label, words, remark = "") =>
   html("div", { class: "line" }, html("span", {}, label), corpusText(...words), html("span", {}, remark));
 
 /**
  * @param {string[]} headings
  * @param {Child[][]} rows
- * @param {{words?: number[], chosen?: number}} options The columns that hold words, and the row to stress.
+ * @param {{words?: number[], chosen?: number}} options The columns that hold text, and the row to highlight.
  */
 function table(headings, rows, { words = [], chosen = -1 } = {}) {
   /** @param {string} tag @param {Child[]} cells */
@@ -43,14 +49,19 @@ function table(headings, rows, { words = [], chosen = -1 } = {}) {
   return html("table", {}, html("thead", {}, html("tr", {}, ...cellsOf("th", headings))), html("tbody", {}, ...body));
 }
 
-/** The three cells of a row of `.bars`. @param {Child} name @param {number} share From 0 to 1. @param {string} figure */
+/**
+ * Makes the three cells of a row of `.bars`.
+ * @param {Child} name
+ * @param {number} share From 0 to 1.
+ * @param {string} figure
+ */
 const barRow = (name, share, figure) => [
   html("div", {}, name),
   html("div", { class: "bar", style: `width: ${100 * share}%` }),
   html("span", {}, figure),
 ];
 
-/** A number with a true minus sign. @param {number} value */
+/** Formats a number with a typographic minus sign. @param {number} value */
 const fixed = (value, digits = 2) =>
   value
     .toFixed(digits)

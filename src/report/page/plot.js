@@ -1,12 +1,19 @@
-// Axes and marks. Plots are drawn at the size at which they are shown, so their text is never scaled.
+// Draws axes and marks. Plots are drawn at the size at which they are shown, so their text is never scaled.
 
 /** The size of the page's type in pixels, which is the unit of all layout. */
 const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
 
-/** The room for a drawing in an element; some, even while the window has no size. @param {Element} element */
+/**
+ * The width available for a drawing in an element. It stays positive while the window has no size.
+ * @param {Element} element
+ */
 const widthOf = (element) => Math.max(element.clientWidth, 8 * rem());
 
-/** The range of some values, with a margin; never empty. @param {number[]} values @returns {Point} */
+/**
+ * Returns the range of some values with a margin added. The range is never empty.
+ * @param {number[]} values
+ * @returns {Point}
+ */
 function extent(values, margin = 0.06) {
   const [low, high] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 0];
   const room = high - low > 1e-9 ? (high - low) * margin : Math.abs(high) * 0.1 || 1;
@@ -18,7 +25,7 @@ function scale([a, b], [c, d]) {
   return (value) => c + ((value - a) / (b - a)) * (d - c);
 }
 
-/** At most about `count` round numbers in a range. @param {Point} range @param {number} count */
+/** Returns up to about `count` round numbers in a range. @param {Point} range @param {number} count */
 function ticks([low, high], count, least = 0) {
   const rough = Math.max((high - low) / Math.max(count, 3), least);
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -59,13 +66,22 @@ function arrow(from, to, colour) {
   return svg("g", { class: `${colour} untouchable` }, polyline([from, to], ""), head);
 }
 
-/** The line through a point at right angles to a vector. @param {Point} at @param {Point} normal @returns {Point[]} */
+/**
+ * Returns the ends of a long line through a point, at right angles to a vector.
+ * @param {Point} at
+ * @param {Point} normal
+ * @returns {Point[]}
+ */
 function perpendicular([x, y], [dx, dy]) {
   const far = 4000 / (Math.hypot(dx, dy) || 1);
   return [-far, far].map((length) => [x - dy * length, y + dx * length]);
 }
 
-/** An entry of a legend. Its marks are drawn around the origin. @param {string} words @param {SVGElement[]} marks */
+/**
+ * Makes an entry of a legend. Its marks are drawn around the origin.
+ * @param {string} words
+ * @param {SVGElement[]} marks
+ */
 const key = (words, ...marks) =>
   html(
     "span",
@@ -74,7 +90,7 @@ const key = (words, ...marks) =>
     words,
   );
 
-/** A line for a legend. @param {string} style */
+/** Makes a short sample line for a legend. @param {string} style */
 const swatch = (style) => svg("path", { d: "M-13,0H13", class: `stroke ${style}` });
 
 /** A pair of axes with a grid, appended to an element and as wide as it. */
@@ -82,7 +98,8 @@ class Plot {
   /**
    * @param {HTMLElement} parent
    * @param {{title: string, height: number, x: Point, y: Point, across?: string, up?: string, whole?: boolean, bare?: boolean}} options
-   * The height is in units of type. With `whole`, the ticks across are whole numbers; with `bare`, there are none up.
+   * The height is in rem. `across` and `up` name the x and the y axis. With `whole`, the ticks of the x axis are
+   * whole numbers. With `bare`, the y axis has no ticks.
    */
   constructor(parent, { title, height, x, y, across = "", up = "", whole = false, bare = false }) {
     const unit = rem();
@@ -119,18 +136,18 @@ class Plot {
     this.root.append(...marks);
   }
 
-  /** Where a point of the data is drawn. @param {Point} point @returns {Point} */
+  /** Converts a data point to its position in pixels. @param {Point} point @returns {Point} */
   at([x, y]) {
     return [this.x(x), this.y(y)];
   }
 
-  /** A vertical line. @param {number} x @param {string} style */
+  /** Draws a vertical line. @param {number} x @param {string} style */
   rule(x, style) {
     this.add(svg("path", { d: `M${this.x(x)},${this.top}V${this.bottom}`, class: `stroke ${style}` }));
   }
 
   /**
-   * Weights as a vector on the screen. The axes are stretched unequally, so the weights are stretched the
+   * Converts two weights to a vector on the screen. The axes are stretched unequally, so the weights are stretched the
    * other way, and lines of equal score stay at right angles to them.
    * @param {Point} weights @returns {Point}
    */

@@ -1,4 +1,4 @@
-// The run that the page shows, and what the reader has chosen of it.
+// The run that the page shows, and the iteration and sentence that the reader has chosen.
 
 const {
   summary,
@@ -12,17 +12,18 @@ const optimizer = /^(mert|pro|mira|crf)$/i.test(summary.optimizer)
   ? summary.optimizer.toUpperCase()
   : summary.optimizer;
 
-// The values are single-precision numbers. Read as such, they rank exactly as they did in the run.
-for (const candidate of sentences.flatMap((it) => it.candidates)) candidate.values = candidate.values.map(Math.fround);
+// The values are single-precision numbers. Rounded to that precision, they rank exactly as they did in the run.
+for (const candidate of sentences.flatMap((sentence) => sentence.candidates))
+  candidate.values = candidate.values.map(Math.fround);
 
-// All sparse features count as one more, whose value is their weighted sum in the chosen iteration.
+// All sparse features are shown as one extra feature, whose value is their weighted sum in the chosen iteration.
 if (recording.has_sparse) {
   labels.push("sparse features");
   recording.frozen.push(true);
   for (const { weights, pairs } of rounds) {
     weights.push(1);
     pairs?.fitted.push(1);
-    pairs?.sample.forEach((it) => it.difference.push(it.sparse));
+    pairs?.sample.forEach((pair) => pair.difference.push(pair.sparse));
   }
 }
 
@@ -32,22 +33,29 @@ const chosen = { round: 0, sentence: 0 };
 /** @type {{id: string, draw: () => void}[]} */
 const views = [];
 
-/** Registers what draws a section, or removes the section. @param {string} id @param {boolean} hasData @param {() => void} draw */
+/**
+ * Registers the function that draws a section, or hides a section that has no data.
+ * @param {string} id
+ * @param {boolean} hasData
+ * @param {() => void} draw
+ */
 function view(id, hasData, draw) {
   if (hasData) views.push({ id, draw });
   else byId(id).hidden = true;
 }
 
-/** Changes the choice, and draws every view again. @param {Partial<typeof chosen>} change */
+/** Changes the chosen iteration or sentence, and draws every view again. @param {Partial<typeof chosen>} change */
 function choose(change) {
   Object.assign(chosen, change);
   const name = `Iteration ${chosen.round + 1} of ${summary.iterations.length}`;
   const caption = chosen.round < summary.iterations.length ? name : "Last decoding";
   fill("iteration-label", caption);
-  dress(control("iteration"), { "aria-valuetext": caption }).value = String(chosen.round);
+  updateElement(control("iteration"), { "aria-valuetext": caption }).value = String(chosen.round);
   control("sentence").value = String(chosen.sentence);
   if (recording.has_sparse)
-    sentence()?.candidates.forEach((it) => (it.values[labels.length - 1] = it.sparse[chosen.round]));
+    sentence()?.candidates.forEach(
+      (candidate) => (candidate.values[labels.length - 1] = candidate.sparse[chosen.round]),
+    );
   for (const { draw } of views) draw();
 }
 
@@ -55,17 +63,17 @@ const round = () => rounds[chosen.round];
 const sentence = () => sentences[chosen.sentence];
 const attempt = () => sentence().attempts[chosen.round];
 /** The chosen sentence's candidates that the pool held in the chosen iteration. */
-const candidates = () => sentence().candidates.filter((it) => it.since <= chosen.round);
+const candidates = () => sentence().candidates.filter((candidate) => candidate.since <= chosen.round);
 
 /** @param {number[]} weights @param {number[]} values */
 const dot = (weights, values) => weights.reduce((sum, weight, i) => sum + weight * values[i], 0);
 
-/** @param {Sentence} it */
-const referenceLines = (it) => it.references.filter(Boolean).map((text) => labelled("Reference", [text]));
+/** @param {Sentence} sentence */
+const referenceLines = (sentence) => sentence.references.filter(Boolean).map((text) => labelled("Reference", [text]));
 /** Shows the chosen sentence in an element. @param {string} id */
 const showSentence = (id) => fill(id, labelled("Source", [sentence().source]), ...referenceLines(sentence()));
 
-/** What the values of the standard features are. @type {Record<string, string[]>} */
+/** The meaning of each value of the standard features. @type {Record<string, string[]>} */
 const MEANINGS = {
   LM: ["language model"],
   TranslationModel: ["phrase p(f|e)", "lexical p(f|e)", "phrase p(e|f)", "lexical p(e|f)"],
@@ -91,7 +99,11 @@ const fullName = (column) => [labels[column], meaning(column)].filter(Boolean).j
 /** The columns of the weights that tuning may change. */
 const tunable = labels.map((_, i) => i).filter((i) => !recording.frozen[i]);
 
-/** Fills two menus with the features, and starts them on the noisy channel's. @param {string[]} ids @param {() => void} draw */
+/**
+ * Fills two menus with the features, and preselects the translation model and the language model.
+ * @param {string[]} ids
+ * @param {() => void} draw
+ */
 function featureMenus(ids, draw) {
   const channel = ["TranslationModel0[0]", "TranslationModel0", "LM0"].map((name) => labels.indexOf(name));
   const preferred = [...new Set([...channel.filter((i) => i >= 0), ...tunable, ...labels.keys()])];
@@ -102,18 +114,27 @@ function featureMenus(ids, draw) {
   });
 }
 
-/** Shows a view's drawing or hides it, under a line that says what there is to see. @param {string} id @param {boolean} isShown @param {string} words */
-function introduce(id, isShown, words) {
+/**
+ * Shows a view's drawing or hides it, under a line that says what there is to see.
+ * @param {string} id
+ * @param {boolean} isShown
+ * @param {string} words
+ */
+function showOrExplain(id, isShown, words) {
   fill(`${id}-now`, words);
   byId(`${id}-body`).hidden = !isShown;
 }
 
-/** Fills an element with a small plot for each path through the iterations. @param {string} id @param {{name: string, note: string, values: number[]}[]} paths */
+/**
+ * Fills an element with a small plot for each series of values over the iterations.
+ * @param {string} id
+ * @param {{name: string, note: string, values: number[]}[]} paths
+ */
 function drawMultiples(id, paths) {
   const cells = paths.map(({ name, note, values }) => {
     const value = html("b", {}, fixed(values[Math.min(chosen.round, values.length - 1)], 3));
-    const gloss = html("div", { class: "beside" }, html("span", { class: "name quiet" }, note), value);
-    return html("div", {}, html("div", { class: "name" }, name), gloss);
+    const caption = html("div", { class: "beside" }, html("span", { class: "name quiet" }, note), value);
+    return html("div", {}, html("div", { class: "name" }, name), caption);
   });
   fill(id, ...cells);
   const [width, height] = [cells[0]?.clientWidth, 2.6 * rem()];

@@ -23,7 +23,7 @@
     const estimates = rows.map((row) => row.scores[column]);
     const caption = html("figcaption", {}, `${name} `, html("span", {}, `${isHigher ? "higher" : "lower"} is better`));
     const figure = byId("intervals").appendChild(html("figure", { class: "narrow" }, caption));
-    const x = extent(estimates.flatMap((it) => [...it.interval, ...it.runs]));
+    const x = extent(estimates.flatMap((estimate) => [...estimate.interval, ...estimate.runs]));
     const plot = new Plot(figure, { title: name, height: 2.6 * rows.length + 2, x, y: [rows.length, 0], bare: true });
     plot.rule(estimates[0].mean, "thin dotted grey");
     estimates.forEach(({ mean, interval, runs }, i) => {
@@ -40,7 +40,7 @@
     });
   };
 
-  /** A link to the page beside an output file. @param {string} output */
+  /** Makes a link to the report in the folder of an output file. @param {string} output */
   const link = (output) => {
     const folders = output.split(/[\\/]/).slice(0, -1);
     return html(
@@ -68,7 +68,7 @@
   fill(
     "runs",
     ...rows.map((row) =>
-      html("p", {}, html("bdi", {}, row.name), ": ", ...row.outputs.flatMap((it) => [link(it), " "])),
+      html("p", {}, html("bdi", {}, row.name), ": ", ...row.outputs.flatMap((output) => [link(output), " "])),
     ),
   );
   addEventListener("resize", draw);

@@ -1,4 +1,4 @@
-// What was learned beside the metric: the other losses, and the strongest sparse weights.
+// Shows the losses other than the metric, and the strongest sparse weights.
 {
   const { iterations, sparse } = summary;
   /** @type {[keyof Losses, string][]} */
@@ -12,7 +12,7 @@
   const drawLosses = () => {
     const paths = LOSSES.map(([loss, name]) => {
       const note = `${loss === "likelihood" ? "higher" : "lower"} is better`;
-      return { name, note, values: iterations.map((it) => it.losses?.[loss] ?? 0) };
+      return { name, note, values: iterations.map((iteration) => iteration.losses?.[loss] ?? 0) };
     });
     drawMultiples("losses", paths);
     const { unreachable = 0 } = iterations[chosen.round] ?? iterations[iterations.length - 1];
@@ -42,5 +42,5 @@
     );
   }
   view("sparse", Boolean(sparse), () => {});
-  view("other-losses", iterations.length > 0 && iterations.every((it) => it.losses), drawLosses);
+  view("other-losses", iterations.length > 0 && iterations.every((iteration) => iteration.losses), drawLosses);
 }

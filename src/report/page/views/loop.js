@@ -1,8 +1,14 @@
-// The loop: scores, the pool, the weights and the time, over the iterations.
+// Shows how the scores, the pool and the weights changed over the iterations, and where the time went.
 {
   const { iterations } = summary;
 
-  /** A plot over the iterations, with the chosen one marked. @param {string} id @param {string} title @param {number} height @param {Point} y */
+  /**
+   * Makes a plot over the iterations, with the chosen one marked.
+   * @param {string} id
+   * @param {string} title
+   * @param {number} height
+   * @param {Point} y
+   */
   const overIterations = (id, title, height, y, across = "iteration") => {
     fill(id);
     const plot = new Plot(byId(id), {
@@ -24,8 +30,8 @@
     return plot;
   };
 
-  const heldOut = rounds.map((it) => it.parts?.[1] ?? null);
-  const tuning = rounds.map((it) => it.parts?.[0] ?? it.score);
+  const heldOut = rounds.map((frame) => frame.parts?.[1] ?? null);
+  const tuning = rounds.map((frame) => frame.parts?.[0] ?? frame.score);
   const isSplit = heldOut[0] !== null;
 
   /** @type {{name: string, colour: string, dash: string, shape: Shape, values: (number | null)[]}[]} */
@@ -35,7 +41,7 @@
       colour: "grey",
       dash: "dotted",
       shape: "square",
-      values: rounds.map((it) => it.oracle),
+      values: rounds.map((frame) => frame.oracle),
     },
     {
       name: "promised for these weights",
@@ -47,23 +53,23 @@
     { name: isSplit ? "decoded, tuning part" : "decoded", colour: "blue", dash: "", shape: "circle", values: tuning },
   ];
   if (isSplit) series.push({ name: "decoded, held out", colour: "", dash: "", shape: "square", values: heldOut });
-  /** @param {(typeof series)[0]} it @param {Point} at */
-  const markOf = (it, at) =>
-    marker(it.shape, at, it.shape === "diamond" ? 5.5 : 4, `${it.dash ? "hollow" : "solid"} ${it.colour}`);
+  /** @param {(typeof series)[0]} curve @param {Point} at */
+  const markOf = (curve, at) =>
+    marker(curve.shape, at, curve.shape === "diamond" ? 5.5 : 4, `${curve.dash ? "hollow" : "solid"} ${curve.colour}`);
 
   /** @param {string} id @param {typeof series} shown @param {number} height @param {string} across */
   const drawSeries = (id, shown, height, across) => {
-    const all = shown.flatMap((it) => it.values).filter((value) => value !== null);
-    const plot = overIterations(id, shown.map((it) => it.name).join(", "), height, extent(all, 0.16), across);
-    for (const it of shown) {
-      const points = it.values.flatMap((value, i) => (value === null ? [] : [plot.at([i + 1, value])]));
-      plot.add(polyline(points, `${it.colour} ${it.dash}`), ...points.map((at) => markOf(it, at)));
+    const all = shown.flatMap((curve) => curve.values).filter((value) => value !== null);
+    const plot = overIterations(id, shown.map((curve) => curve.name).join(", "), height, extent(all, 0.16), across);
+    for (const curve of shown) {
+      const points = curve.values.flatMap((value, i) => (value === null ? [] : [plot.at([i + 1, value])]));
+      plot.add(polyline(points, `${curve.colour} ${curve.dash}`), ...points.map((at) => markOf(curve, at)));
     }
     return plot;
   };
 
   const drawScores = () => {
-    // The oracle lies far off, and on the same axis it would flatten the rest.
+    // The oracle gets a plot of its own. Its scores lie so far off that the other curves would look flat beside it.
     if (iterations.length) drawSeries("oracle", series.slice(0, 1), 6, "");
     const plot = drawSeries("scores", series.slice(1), innerWidth < 768 ? 14 : 17, "iteration");
     const [x, y] = plot.at([summary.best_after + 1, heldOut[summary.best_after] ?? tuning[summary.best_after]]);
@@ -73,36 +79,36 @@
   const drawPool = () => {
     const largest = iterations.at(-1)?.pool_size ?? 1;
     const plot = overIterations("pool", "The size of the pool by iteration", 11, [0, largest * 1.08]);
-    for (const { number, pool_size: size, new_entries: fresh } of iterations) {
+    for (const { number, pool_size: size, new_entries: added } of iterations) {
       const column = { x: plot.x(number - 0.3), width: plot.x(0.6) - plot.x(0) };
       /** @param {number} top @param {number} count @param {string} colour */
       const bar = (top, count, colour) =>
         svg("rect", { ...column, y: plot.y(top), height: plot.y(0) - plot.y(count), class: `solid ${colour}` });
-      plot.add(bar(size - fresh, size - fresh, "faint"), bar(size, fresh, "blue"));
+      plot.add(bar(size - added, size - added, "faint"), bar(size, added, "blue"));
     }
   };
 
   const drawPaths = () =>
     drawMultiples(
       "paths",
-      tunable.map((i) => ({ name: labels[i], note: meaning(i), values: rounds.map((it) => it.weights[i]) })),
+      tunable.map((i) => ({ name: labels[i], note: meaning(i), values: rounds.map((frame) => frame.weights[i]) })),
     );
 
   const describe = () => {
-    const [it, earlier] = [iterations[chosen.round], iterations[chosen.round - 1]];
-    const promise = earlier ? `, where ${fixed(earlier.pool_score)} was promised` : " with the starting weights";
+    const [iteration, earlier] = [iterations[chosen.round], iterations[chosen.round - 1]];
+    const prediction = earlier ? `, where ${fixed(earlier.pool_score)} was promised` : " with the starting weights";
     const words = [
-      `${it ? `Iteration ${it.number}` : "The last decoding"} scored ${fixed(tuning[chosen.round])}${promise}.`,
+      `${iteration ? `Iteration ${iteration.number}` : "The last decoding"} scored ${fixed(tuning[chosen.round])}${prediction}.`,
     ];
     if (isSplit)
       words.push(`The held-out sentences, by which the loop judges, scored ${fixed(heldOut[chosen.round] ?? 0)}.`);
-    if (it?.taken_back) words.push("That was far below the best, so the step was taken back.");
-    if (it) words.push(`Decoding added ${counted(it.new_entries, "candidate")} to the pool.`);
+    if (iteration?.taken_back) words.push("That was far below the best, so the step was taken back.");
+    if (iteration) words.push(`Decoding added ${counted(iteration.new_entries, "candidate")} to the pool.`);
     const isLast = chosen.round === rounds.length - 1;
     words.push(
       isLast
         ? `Here the loop stopped, because ${stopped}.`
-        : `The next weights score ${fixed(it.pool_score)} on the pool.`,
+        : `The next weights score ${fixed(iteration.pool_score)} on the pool.`,
     );
     fill("loop-now", words.join(" "));
   };
@@ -118,12 +124,12 @@
       "weight change",
       "seconds",
     ];
-    const rows = iterations.map((it, i) => [
-      `${it.number}${it.taken_back ? " (taken back)" : ""}`,
-      ...[it.decoded_score, it.pool_score, rounds[i]?.oracle ?? NaN].map((score) => fixed(score)),
-      ...[it.new_entries, it.pool_size].map((count) => count.toLocaleString("en")),
-      fixed(it.weight_change, 4),
-      fixed(it.seconds),
+    const rows = iterations.map((iteration, i) => [
+      `${iteration.number}${iteration.taken_back ? " (taken back)" : ""}`,
+      ...[iteration.decoded_score, iteration.pool_score, rounds[i]?.oracle ?? NaN].map((score) => fixed(score)),
+      ...[iteration.new_entries, iteration.pool_size].map((count) => count.toLocaleString("en")),
+      fixed(iteration.weight_change, 4),
+      fixed(iteration.seconds),
     ]);
     fill("iterations", table(headings, rows, { chosen: chosen.round }));
   };
@@ -136,7 +142,9 @@
   fill("scores-caption", `${metric} on the dev set`);
   fill(
     "scores-legend",
-    ...series.toReversed().map((it) => key(it.name, swatch(`${it.colour} ${it.dash}`), markOf(it, [0, 0]))),
+    ...series
+      .toReversed()
+      .map((curve) => key(curve.name, swatch(`${curve.colour} ${curve.dash}`), markOf(curve, [0, 0]))),
   );
   fill(
     "pool-legend",

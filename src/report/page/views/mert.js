@@ -1,6 +1,6 @@
 // MERT: a line search that the run made, for one sentence and for the whole dev set.
 {
-  /** @typedef {{it: Candidate, height: number, slope: number}} Line */
+  /** @typedef {{candidate: Candidate, height: number, slope: number}} Line */
 
   /** @param {Line} line @param {number} x */
   const heightAt = (line, x) => line.height + line.slope * x;
@@ -8,16 +8,24 @@
   /** @param {Sentence} sentence @param {LineSearch} search @returns {Line[]} */
   const linesOf = ({ candidates }, { origin, direction }) =>
     candidates
-      .filter((it) => it.since <= chosen.round)
-      .map((it) => ({ it, height: dot(origin, it.values), slope: dot(direction, it.values) }));
+      .filter((candidate) => candidate.since <= chosen.round)
+      .map((candidate) => ({
+        candidate,
+        height: dot(origin, candidate.values),
+        slope: dot(direction, candidate.values),
+      }));
 
-  /** The stretches of the upper envelope. From each line it goes to the steeper one that crosses it first. @param {Line[]} lines @param {Point} range */
+  /**
+   * Finds the stretches of the upper envelope, going from each line to the steeper one that crosses it first.
+   * @param {Line[]} lines
+   * @param {Point} range
+   */
   const upperEnvelope = (lines, [from, end]) => {
     const stretches = [];
     let line = lines.reduce((top, other) => (heightAt(other, from) > heightAt(top, from) ? other : top));
     while (from < end) {
       let [to, next] = [end, line];
-      for (const other of lines.filter((it) => it.slope > line.slope)) {
+      for (const other of lines.filter((steeper) => steeper.slope > line.slope)) {
         const crossing = (line.height - other.height) / (other.slope - line.slope);
         if (crossing < to) [to, next] = [crossing, other];
       }
@@ -27,14 +35,21 @@
     return stretches;
   };
 
-  /** The sentence that makes the best example: one with many winners, of unlike quality. @param {LineSearch} search */
-  const liveliest = (search) => {
+  /**
+   * Finds the sentence that makes the best example: one with many winners that differ in quality.
+   * @param {LineSearch} search
+   */
+  const bestExample = (search) => {
     const examples = sentences.map((sentence, index) => {
       const stretches = upperEnvelope(linesOf(sentence, search), [search.steps[0][0], search.end]);
-      const scores = stretches.map((it) => it.line.it.score);
-      return { index, count: scores.length, merit: scores.length + (Math.max(...scores) - Math.min(...scores)) / 20 };
+      const scores = stretches.map((stretch) => stretch.line.candidate.score);
+      return {
+        index,
+        count: scores.length,
+        interest: scores.length + (Math.max(...scores) - Math.min(...scores)) / 20,
+      };
     });
-    return examples.sort((a, b) => b.merit - a.merit)[0] ?? { index: 0, count: 0 };
+    return examples.sort((a, b) => b.interest - a.interest)[0] ?? { index: 0, count: 0 };
   };
 
   /** @param {Plot} plot @param {Point[]} steps Where each begins, and its height. @param {number} end */
@@ -44,7 +59,13 @@
       "blue",
     );
 
-  /** One of the three plots, which share the axis across. @param {LineSearch} search @param {string} up @param {number} height @param {Point} y */
+  /**
+   * Makes one of the three plots, which share their x axis.
+   * @param {LineSearch} search
+   * @param {string} up
+   * @param {number} height
+   * @param {Point} y
+   */
   const panel = (search, up, height, y, across = "") => {
     const plot = new Plot(byId("mert-plots"), {
       title: up,
@@ -63,14 +84,15 @@
   const drawSentence = (search) => {
     showSentence("mert-sentence");
     const lines = linesOf(sentence(), search);
-    // Tilting all lines alike changes no winner. Measured from the chord of the envelope, its corners show best.
+    // Subtracting the same line from all lines changes no winner. Subtracting the one that joins the two ends of
+    // the envelope makes its corners easiest to see.
     const [from, to] = [search.steps[0][0], search.end];
     const [left, right] = [from, to].map((x) => Math.max(...lines.map((line) => heightAt(line, x))));
     const tilt = (right - left) / (to - from);
     for (const line of lines) [line.height, line.slope] = [line.height - left + tilt * from, line.slope - tilt];
 
     const stretches = upperEnvelope(lines, [from, to]);
-    const depth = -Math.min(...stretches.map((it) => heightAt(it.line, it.from)));
+    const depth = -Math.min(...stretches.map((stretch) => heightAt(stretch.line, stretch.from)));
     const peaks = lines.map((line) => -Math.max(heightAt(line, from), heightAt(line, to))).sort((a, b) => a - b);
     const floor = Math.max(2.2 * depth, peaks[Math.min(25, peaks.length - 1)]) || 1;
     const plot = panel(search, "Model score of each candidate, tilted to lie level", 16, [-floor, 0.14 * floor]);
@@ -81,37 +103,42 @@
         style,
       );
     plot.clipped.append(...lines.map((line) => segment(line, [from, to], "thin grey crowd")));
-    stretches.forEach((it, i) => {
+    stretches.forEach((stretch, i) => {
       plot.clipped.append(
-        segment(it.line, [from, to], "thin blue crowd"),
-        segment(it.line, [it.from, it.to], "thick blue"),
+        segment(stretch.line, [from, to], "thin blue crowd"),
+        segment(stretch.line, [stretch.from, stretch.to], "thick blue"),
       );
-      const middle = (it.from + it.to) / 2;
-      const [x, y] = plot.at([middle, heightAt(it.line, middle)]);
-      if (plot.x(it.to) - plot.x(it.from) > 0.7 * rem())
+      const middle = (stretch.from + stretch.to) / 2;
+      const [x, y] = plot.at([middle, heightAt(stretch.line, middle)]);
+      if (plot.x(stretch.to) - plot.x(stretch.from) > 0.7 * rem())
         plot.add(label([x, y - 0.9 * rem()], String(i + 1), "blue halo"));
-      if (i > 0) plot.add(marker("circle", plot.at([it.from, heightAt(it.line, it.from)]), 3.5, "hollow blue"));
+      if (i > 0)
+        plot.add(marker("circle", plot.at([stretch.from, heightAt(stretch.line, stretch.from)]), 3.5, "hollow blue"));
     });
 
-    const scores = stretches.map((it) => it.line.it.score);
+    const scores = stretches.map((stretch) => stretch.line.candidate.score);
     const steps = panel(search, `${metric} of this sentence's winner`, 8.5, extent(scores, 0.2));
     steps.add(
       staircase(
         steps,
-        stretches.map((it, i) => [it.from, scores[i]]),
+        stretches.map((stretch, i) => [stretch.from, scores[i]]),
         to,
       ),
     );
 
-    const rows = stretches.map((it, i) => [String(i + 1), corpusText(it.line.it.text), fixed(scores[i], 1)]);
-    const landed = stretches.findIndex((it) => search.distance < it.to);
+    const rows = stretches.map((stretch, i) => [
+      String(i + 1),
+      corpusText(stretch.line.candidate.text),
+      fixed(scores[i], 1),
+    ]);
+    const landed = stretches.findIndex((stretch) => search.distance < stretch.to);
     const remark = html(
       "p",
       { class: "legend" },
       rows.length > 1 ? `The step lands on number ${landed + 1}.` : "It wins along the whole line.",
     );
     fill("mert-winners", table(["", "translation", metric], rows, { words: [1], chosen: landed }), remark);
-    const { index, count } = liveliest(search);
+    const { index, count } = bestExample(search);
     if (count > stretches.length) {
       const button = html(
         "button",
@@ -155,11 +182,12 @@
 
   const draw = () => {
     const search = round().line_search;
-    if (!search) return introduce("mert", false, "This iteration has no line search to show. Choose an earlier one.");
+    if (!search)
+      return showOrExplain("mert", false, "This iteration has no line search to show. Choose an earlier one.");
     const isTop = search.steps.every(([, score]) => sign * score <= sign * search.after + 0.005);
     const moved = labels.filter((_, i) => search.direction[i] !== 0);
     const direction = moved.length === 1 ? moved[0] : `a mix of ${moved.length} weights`;
-    introduce(
+    showOrExplain(
       "mert",
       true,
       `This is one of the line searches of iteration ${chosen.round + 1}. It went along ${direction}, ` +
@@ -172,10 +200,10 @@
     drawCorpus(search, direction);
   };
 
-  if (rounds[0].line_search && !sentences[0]?.is_named) chosen.sentence = liveliest(rounds[0].line_search).index;
+  if (rounds[0].line_search && !sentences[0]?.is_named) chosen.sentence = bestExample(rounds[0].line_search).index;
   view(
     "mert",
-    rounds.some((it) => it.line_search),
+    rounds.some((frame) => frame.line_search),
     draw,
   );
 }

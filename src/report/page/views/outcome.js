@@ -1,4 +1,4 @@
-// The outcome in plain words.
+// Describes the outcome of the run in plain words.
 {
   const [before, after] = [rounds[0].score, rounds[summary.best_after].score];
   const { dev, test, iterations, best_after: best } = summary;
@@ -9,7 +9,7 @@
   fill("headline", headline);
   document.title = `${headline} · beamtune`;
 
-  const setbacks = iterations.filter((it) => it.taken_back).length;
+  const setbacks = iterations.filter((iteration) => iteration.taken_back).length;
   const story = [
     `The weights were tuned by ${optimizer} on ${counted(dev.sentences, "dev sentence")}.`,
     `The loop stopped after ${counted(iterations.length, "iteration")}, because ${stopped}.`,

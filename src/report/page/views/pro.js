@@ -1,6 +1,6 @@
 // PRO: pairs that the run sampled, as difference vectors, and the boundary that it fitted.
 {
-  /** In place of a feature: the weighted sum of all but the one across. In that plane the boundary is exact. */
+  /** Stands for the weighted sum of all features but the one on the x axis. In that plane the boundary is exact. */
   const OTHERS = -1;
 
   /** @param {Pair} pair @param {number[]} fitted */
@@ -32,7 +32,7 @@
     const [a, b] = ["pro-x", "pro-y"].map((id) => Number(control(id).value));
     /** @type {Point[]} */
     const points = sample.map(({ difference: d }) => [d[a], b === OTHERS ? dot(fitted, d) - fitted[a] * d[a] : d[b]]);
-    const [x, y] = [0, 1].map((axis) => extent(points.flatMap((it) => [it[axis], -it[axis]])));
+    const [x, y] = [0, 1].map((axis) => extent(points.flatMap((point) => [point[axis], -point[axis]])));
     const [across, up] = [a, b].map(
       (i) => `difference in ${i === OTHERS ? "all other features, weighted" : labels[i]}`,
     );
@@ -61,7 +61,9 @@
 
     points.forEach(([dx, dy], i) => {
       const [better, worse] = [plot.at([dx, dy]), plot.at([-dx, -dy])];
-      const targets = [better, worse].map((at) => dress(marker("circle", at, 8, "clickable"), { fill: "transparent" }));
+      const targets = [better, worse].map((at) =>
+        updateElement(marker("circle", at, 8, "clickable"), { fill: "transparent" }),
+      );
       const marks = svg(
         "g",
         {},
@@ -85,11 +87,11 @@
   const draw = () => {
     const pairs = round().pairs;
     if (!pairs?.sample.length)
-      return introduce("pro", false, "This iteration has no pairs to show. Choose an earlier one.");
+      return showOrExplain("pro", false, "This iteration has no pairs to show. Choose an earlier one.");
     const { sample, fitted, count } = pairs;
-    const right = sample.filter((it) => dot(fitted, it.difference) > 0).length;
+    const right = sample.filter((pair) => dot(fitted, pair.difference) > 0).length;
     const isExact = Number(control("pro-y").value) === OTHERS;
-    introduce(
+    showOrExplain(
       "pro",
       true,
       `Iteration ${chosen.round + 1} learned from ${counted(count, "pair")}. Of the ${sample.length} drawn here, the fitted weights rank ${right} rightly. ` +
@@ -97,7 +99,7 @@
           ? "In this plane the side of the boundary tells exactly which."
           : "The boundary is drawn where the other features do not differ."),
     );
-    const picked = dress(control("pro-pair"), { max: sample.length - 1 }).valueAsNumber;
+    const picked = updateElement(control("pro-pair"), { max: sample.length - 1 }).valueAsNumber;
     drawPlane(pairs, picked);
     drawPair(sample[picked], fitted);
   };
@@ -115,7 +117,7 @@
   );
   view(
     "pro",
-    rounds.some((it) => it.pairs),
+    rounds.some((frame) => frame.pairs),
     draw,
   );
 }

@@ -8,38 +8,56 @@
   let refresh = () => {};
 
   const axes = () => ["space-x", "space-y"].map((id) => Number(control(id).value));
-  /** Best first; of equal candidates the earlier, as in the run. @param {number[]} under */
-  const ranking = (under) =>
+  /**
+   * Sorts the candidates, best first. A tie goes to the earlier one, as it did in the run.
+   * @param {number[]} rankingWeights
+   */
+  const ranking = (rankingWeights) =>
     candidates()
-      .map((it) => ({ it, total: dot(under, it.values) }))
+      .map((candidate) => ({ candidate, total: dot(rankingWeights, candidate.values) }))
       .sort((a, b) => b.total - a.total);
-  const oracle = () => candidates().reduce((best, it) => (sign * it.score > sign * best.score ? it : best));
+  const oracle = () =>
+    candidates().reduce((best, candidate) => (sign * candidate.score > sign * best.score ? candidate : best));
 
-  /** A candidate's mark: the better its score, the larger and the stronger. @param {Point} at @param {number} merit From 0 to 1. */
-  const point = (at, merit) =>
-    dress(marker("circle", at, (0.17 + 0.24 * merit) * rem(), "candidate"), {
-      style: `fill: color-mix(in oklab, var(--best) ${100 * merit}%, var(--worst))`,
+  /**
+   * Makes a candidate's mark. A better score gives a larger mark and a stronger colour.
+   * @param {Point} at
+   * @param {number} quality From 0 to 1.
+   */
+  const point = (at, quality) =>
+    updateElement(marker("circle", at, (0.17 + 0.24 * quality) * rem(), "candidate"), {
+      style: `fill: color-mix(in oklab, var(--best) ${100 * quality}%, var(--worst))`,
     });
 
-  /** An outline that stands out from a crowd of points. @param {Shape} shape @param {Point} at @param {number} size @param {string} style */
+  /**
+   * Makes an outline that stands out from a crowd of points.
+   * @param {Shape} shape
+   * @param {Point} at
+   * @param {number} size
+   * @param {string} style
+   */
   const ring = (shape, at, size, style) =>
-    ["clearing", style].map((it) => marker(shape, at, size * rem(), `stroke untouchable ${it}`));
+    ["clearing", style].map((layer) => marker(shape, at, size * rem(), `stroke untouchable ${layer}`));
 
   const drawRanking = () => {
-    const [ranks, decoded, best] = [ranking(weights), ranking(round().weights).map(({ it }) => it), oracle()];
+    const [ranks, decoded, best] = [
+      ranking(weights),
+      ranking(round().weights).map(({ candidate }) => candidate),
+      oracle(),
+    ];
     // The pool can hold one wording with several derivations. The list gives each wording once, at its best rank.
     const firsts = ranks
       .map((entry, rank) => ({ ...entry, rank }))
-      .filter(({ it, rank }) => ranks.findIndex((other) => other.it.text === it.text) === rank);
-    const shown = firsts.filter(({ it }, place) => place < RANKS_SHOWN || it.text === best.text);
-    const rows = shown.map(({ it, total, rank }) => {
-      const rise = decoded.indexOf(it) - rank;
+      .filter(({ candidate, rank }) => ranks.findIndex((other) => other.candidate.text === candidate.text) === rank);
+    const shown = firsts.filter(({ candidate }, place) => place < RANKS_SHOWN || candidate.text === best.text);
+    const rows = shown.map(({ candidate, total, rank }) => {
+      const rise = decoded.indexOf(candidate) - rank;
       const move = html("span", { class: "quiet" }, rise ? ` ${rise > 0 ? "↑" : "↓"}${Math.abs(rise)}` : "");
       return [
-        html("span", {}, `${it.text === best.text ? "◇ " : ""}${rank + 1}`, move),
-        corpusText(it.text),
+        html("span", {}, `${candidate.text === best.text ? "◇ " : ""}${rank + 1}`, move),
+        corpusText(candidate.text),
         fixed(total),
-        fixed(it.score, 1),
+        fixed(candidate.score, 1),
       ];
     });
     fill("ranking", table(["rank", "translation", "model", metric], rows, { words: [1], chosen: 0 }));
@@ -52,7 +70,7 @@
     );
   };
 
-  /** Makes a slider for each weight, and returns what keeps them in step with the weights. */
+  /** Makes a slider for each weight, and returns a function that updates the sliders from the weights. */
   const drawSliders = () => {
     const reach = 2 * Math.max(...tunable.map((i) => Math.abs(round().weights[i])), 0) || 1;
     const rows = labels.map((name, i) => {
@@ -80,13 +98,16 @@
       });
   };
 
-  /** Draws the weights as an arrow that can be dragged, and returns what keeps it in step with them. @param {Plot} plot */
+  /**
+   * Draws the weights as an arrow that can be dragged, and returns a function that updates the arrow.
+   * @param {Plot} plot
+   */
   const drawVector = (plot) => {
     const [a, b] = axes();
     /** @type {Point} */
     const tail = [(plot.left + plot.right) / 2, (plot.top + plot.bottom) / 2];
     const room = Math.min(plot.right - plot.left, plot.bottom - plot.top) / 2 - 10;
-    // The iteration's own weights get an arrow of a handy length.
+    // The iteration's own weights get an arrow that fits well inside the plot.
     const length = Math.hypot(...plot.normal([round().weights[a], round().weights[b]]));
     const zoom = (0.6 * room) / (length || Math.hypot(...plot.normal([1, 1])));
     const perWeight = plot.normal([zoom, zoom]);
@@ -126,7 +147,7 @@
     return () => {
       const [x, y] = limited(offset()).map((part, axis) => tail[axis] + part);
       shaft.replaceChildren(marker("circle", tail, 3, "solid orange"), arrow(tail, [x, y], "orange"));
-      dress(handle, { cx: x, cy: y });
+      updateElement(handle, { cx: x, cy: y });
     };
   };
 
@@ -137,7 +158,7 @@
     const [a, b] = axes();
     // The axes hold every iteration's candidates, so that points stay in place as the pool grows.
     const all = sentence().candidates;
-    const [x, y] = [a, b].map((column) => extent(all.map((it) => it.values[column])));
+    const [x, y] = [a, b].map((column) => extent(all.map((candidate) => candidate.values[column])));
     const title = "The candidates over two features";
     const plot = new Plot(byId("space-plot"), {
       title,
@@ -147,14 +168,20 @@
       across: fullName(a),
       up: fullName(b),
     });
-    /** @param {Candidate} it */
-    const place = (it) => plot.at([it.values[a], it.values[b]]);
+    /** @param {Candidate} candidate */
+    const place = (candidate) => plot.at([candidate.values[a], candidate.values[b]]);
 
-    const gains = all.map((it) => sign * it.score);
+    const gains = all.map((candidate) => sign * candidate.score);
     const [least, most] = [Math.min(...gains), Math.max(...gains)];
-    for (const it of candidates().sort((p, q) => sign * (p.score - q.score))) {
-      const merit = (sign * it.score - least) / (most - least || 1);
-      plot.add(dress(point(place(it), merit), {}, svg("title", {}, `${it.text}\n${metric} ${fixed(it.score, 1)}`)));
+    for (const candidate of candidates().sort((p, q) => sign * (p.score - q.score))) {
+      const quality = (sign * candidate.score - least) / (most - least || 1);
+      plot.add(
+        updateElement(
+          point(place(candidate), quality),
+          {},
+          svg("title", {}, `${candidate.text}\n${metric} ${fixed(candidate.score, 1)}`),
+        ),
+      );
     }
     const winnerMarks = svg("g", { class: "untouchable" });
     plot.add(...ring("diamond", place(oracle()), 0.85, "thin"), winnerMarks);
@@ -167,14 +194,14 @@
       key("ties with it on these two features", swatch("thin dashed orange")),
     );
 
-    const followers = [drawVector(plot), drawSliders(), drawRanking];
+    const updaters = [drawVector(plot), drawSliders(), drawRanking];
     refresh = () => {
-      const at = place(ranking(weights)[0].it);
+      const at = place(ranking(weights)[0].candidate);
       winnerMarks.replaceChildren(...ring("circle", at, 0.7, "thick orange"));
       plot.clipped.replaceChildren(
         polyline(perpendicular(at, plot.normal([weights[a], weights[b]])), "thin dashed orange"),
       );
-      followers.forEach((follow) => follow());
+      updaters.forEach((update) => update());
     };
     refresh();
   };

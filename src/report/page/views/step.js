@@ -4,16 +4,16 @@
     const { weights, next } = round();
     fill("step-bars");
     if (!next || chosen.round === rounds.length - 1) return fill("step-now", `No step followed, because ${stopped}.`);
-    const { pool_score: promise, taken_back: wentBack } = summary.iterations[chosen.round];
+    const { pool_score: poolScore, taken_back: wentBack } = summary.iterations[chosen.round];
     fill(
       "step-now",
       `${wentBack ? "The loop went back to the best weights so far, and stepped from there. " : ""}` +
-        `The weights from ${optimizer} scored ${fixed(promise)} on the pool, and ${fixed(rounds[chosen.round + 1].score)} when they were decoded.`,
+        `The weights from ${optimizer} scored ${fixed(poolScore)} on the pool, and ${fixed(rounds[chosen.round + 1].score)} when they were decoded.`,
     );
 
     const [unit, width] = [rem(), Math.min(widthOf(byId("step-bars")), 48 * rem())];
     const height = 1.5 * unit * tunable.length;
-    const all = rounds.flatMap((it) => tunable.map((i) => it.weights[i]));
+    const all = rounds.flatMap((frame) => tunable.map((i) => frame.weights[i]));
     const x = scale(extent([0, ...all]), [9.5 * unit, width - 3.5 * unit]);
     const rows = tunable.flatMap((i, row) => {
       const y = (row + 0.5) * 1.5 * unit;
@@ -39,5 +39,5 @@
     );
   };
 
-  view("step", rounds.length > 1 && !rounds.some((it) => it.line_search || it.pairs), draw);
+  view("step", rounds.length > 1 && !rounds.some((frame) => frame.line_search || frame.pairs), draw);
 }

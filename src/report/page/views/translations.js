@@ -1,12 +1,17 @@
 // Translations before and after tuning, and the phrases of the chosen one.
 {
-  /** Writes phrases side by side, and returns the left and right edge of each. @param {SVGElement} root @param {string[]} phrases @param {number} y */
+  /**
+   * Writes phrases side by side, and returns the left and right edge of each.
+   * @param {SVGElement} root
+   * @param {string[]} phrases
+   * @param {number} y
+   */
   const writeRow = (root, phrases, y) => {
     let x = 1;
     return phrases.map((phrase) => {
       const text = /** @type {SVGTextElement} */ (root.appendChild(label([0, y], phrase, "token")));
       const [left, right] = [x, x + text.getComputedTextLength() + 0.9 * rem()];
-      dress(text, { x: (left + right) / 2 });
+      updateElement(text, { x: (left + right) / 2 });
       root.prepend(
         svg("rect", { x: left, y: y - 0.9 * rem(), width: right - left, height: 1.8 * rem(), rx: 4, class: "box" }),
       );
@@ -26,16 +31,16 @@
     const inSourceOrder = phrases.toSorted((a, b) => a.span[0] - b.span[0]);
     const sources = writeRow(
       root,
-      inSourceOrder.map((it) =>
+      inSourceOrder.map((phrase) =>
         sentence()
-          .tokens.slice(...it.span)
+          .tokens.slice(...phrase.span)
           .join(" "),
       ),
       unit,
     );
     const targets = writeRow(
       root,
-      phrases.map((it) => it.words),
+      phrases.map((phrase) => phrase.words),
       6.2 * unit,
     );
     const [top, middle, bottom] = [1.9 * unit, 3.6 * unit, 5.3 * unit];
@@ -45,7 +50,7 @@
       const outline = `M${a},${top}C${a},${middle} ${c},${middle} ${c},${bottom}H${d}C${d},${middle} ${b},${middle} ${b},${top}z`;
       root.prepend(svg("path", { d: outline, class: `band ${from === i ? "blue" : "orange"}` }));
     });
-    dress(root, { width: Math.max(0, ...sources.flat(), ...targets.flat()) + 2 });
+    updateElement(root, { width: Math.max(0, ...sources.flat(), ...targets.flat()) + 2 });
     fill(
       "alignment-caption",
       `The phrases of sentence ${sentence().line} `,
@@ -53,11 +58,11 @@
     );
   };
 
-  /** @param {Sentence} it @param {number} index */
-  const comparison = (it, index) => {
-    const [first, now, tuned] = [0, chosen.round, summary.best_after].map((i) => it.attempts[i]);
-    /** @param {string} name @param {Child[]} words @param {Attempt} of */
-    const line = (name, words, of) => labelled(name, words, fixed(of.score, 1));
+  /** @param {Sentence} sentence @param {number} index */
+  const comparison = (sentence, index) => {
+    const [first, now, tuned] = [0, chosen.round, summary.best_after].map((i) => sentence.attempts[i]);
+    /** @param {string} name @param {Child[]} words @param {Attempt} search */
+    const line = (name, words, search) => labelled(name, words, fixed(search.score, 1));
     const [before, after] = markedDifferences(first.text, tuned.text);
     const lines =
       first.text === tuned.text
@@ -68,15 +73,21 @@
 
     const button = html(
       "button",
-      { type: "button", id: `follow-${index}`, "aria-label": `Show sentence ${it.line} in every view` },
-      `Line ${it.line}`,
+      { type: "button", id: `follow-${index}`, "aria-label": `Show sentence ${sentence.line} in every view` },
+      `Line ${sentence.line}`,
     );
     button.onclick = () => {
       choose({ sentence: index });
       byId(button.id).focus();
     };
     const style = index === chosen.sentence ? "comparison chosen" : "comparison";
-    return html("div", { class: style }, labelled(button, [it.source], metric), ...lines, ...referenceLines(it));
+    return html(
+      "div",
+      { class: style },
+      labelled(button, [sentence.source], metric),
+      ...lines,
+      ...referenceLines(sentence),
+    );
   };
 
   view("translations", sentences.length > 0, () => {
