@@ -250,7 +250,7 @@ fn exp_digamma(x: f32) -> f32 {
 mod tests {
     #[test]
     fn exp_digamma_has_the_known_values() {
-        let euler = 0.577_215_7;
+        let euler = std::f32::consts::EULER_GAMMA;
         for (x, digamma) in [(0.5, -euler - 4f32.ln()), (1.0, -euler), (2.0, 1.0 - euler), (100.0, 4.600_162)]
         {
             assert!((super::exp_digamma(x).ln() - digamma).abs() < 1e-4, "{x}");
