@@ -103,11 +103,6 @@ impl Learner {
         };
         Err(format!("{subject} needs the search, so it works only in `beamtune run`, not on lists"))
     }
-
-    /// The error of [`validate_for_lists`](Self::validate_for_lists), if there is one.
-    pub fn objection_to_lists(&self) -> Option<String> {
-        self.validate_for_lists().err()
-    }
 }
 
 impl fmt::Debug for Learner {
