@@ -16,7 +16,8 @@
 //! | Score translations | [`score`], [`score_all`] |
 //! | Choose among translations | [`rerank`], [`rerank_lists`], [`minimum_risk`], [`combine`] |
 //! | Make a model | [`train()`], [`compile`] |
-//! | Write an experiment's YAML file | [`init`] |
+//! | Do all that a YAML file describes | [`Experiment`], or [`init`] to write the file |
+//! | Compare systems, or draw a run | [`compare`], [`report()`] |
 //!
 //! These types own their data and can be shared between threads. Nothing here prints: long work reports to a
 //! [`Monitor`], through which another thread can also cancel it.
@@ -49,9 +50,12 @@ pub mod tune;
 pub mod workflows;
 
 pub use error::{Error, Place, Result};
+pub use experiment::{
+    CompareOptions, ComparedSystem, Experiment, Outcome, ReportOptions, Results, compare, report,
+};
 pub use records::Monitor;
 pub use translator::{
-    MbrOptions, Translation, Translator, TranslatorOptions, Tuner, TuningOptions, TuningResult,
+    MbrOptions, Translation, Translator, TranslatorOptions, Tuner, TuningOptions, TuningResult, TuningSession,
 };
 pub use tune::Learner;
 pub use workflows::{

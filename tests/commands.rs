@@ -12,8 +12,8 @@ const MONOTONE: &str = "decode --model . --distortion-limit 0";
 fn a_piped_line_is_answered_before_the_input_ends() {
     let folder = Folder::tiny();
     let mut child = folder.command(MONOTONE).spawn().unwrap();
-    let (mut input, mut output) =
-        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut input = child.stdin.take().unwrap();
+    let mut output = BufReader::new(child.stdout.take().unwrap()).lines();
     for (line, answer) in [("Hund", "a dog"), ("", ""), ("Mann", "a man")] {
         writeln!(input, "{line}").unwrap();
         assert_eq!(output.next().unwrap().unwrap(), answer);

@@ -11,6 +11,7 @@ use beamtune::model::Assignment;
 use beamtune::records::{Event, Verdict};
 use beamtune::search::MAX_SENTENCE;
 use beamtune::train::{Recipe, Settings};
+use beamtune::tune::LoopStep;
 use beamtune::tune::optimizers::Pro;
 use beamtune::*;
 
@@ -67,7 +68,8 @@ assert_shareable![
 ];
 assert_shareable![DecodeOptions, DecodedLine, ExplainOptions, Input, ParallelTexts, ScoreOptions, Score];
 assert_shareable![TrainOptions, Compiled, InitOptions, Initialized, OptimizeOptions, Optimized];
-assert_shareable![RerankOptions, Reranked, CombineOptions, Combined];
+assert_shareable![RerankOptions, Reranked, CombineOptions, Combined, TuningSession];
+assert_shareable![Experiment, Outcome, CompareOptions, ReportOptions];
 
 #[test]
 fn all_views_of_a_sentence_agree() {
@@ -123,6 +125,21 @@ fn tuning_gives_weights_that_reach_the_references() {
         let translator = tiny().with_weights(tuned.weights().clone()).unwrap();
         assert_eq!(translator.translate(SENTENCE).unwrap().text, "a man bites a dog");
     }
+}
+
+#[test]
+fn tuning_step_by_step_ends_as_tuning_at_once_does() {
+    let tuner = tiny_tuner(&TuningOptions::default()).unwrap();
+    let monitor = Monitor::default();
+    let cancelled = Monitor::default();
+    cancelled.cancel();
+    let mut session = tuner.start().unwrap();
+    for step in [LoopStep::Decode, LoopStep::Merge, LoopStep::Optimise] {
+        assert!(matches!(session.step(&cancelled), Err(Error::Cancelled)));
+        assert_eq!(session.step(&monitor).unwrap(), Some(step));
+    }
+    assert_eq!(session.state().iterations().len(), 1);
+    assert_eq!(session.finish(&monitor).unwrap().weights(), tuner.tune(&monitor).unwrap().weights());
 }
 
 #[test]
@@ -211,6 +228,30 @@ fn a_trained_model_translates_alike_once_it_is_compiled_elsewhere() {
     let references = [lines("demo/test.en"), lines("demo/test.2.en")];
     let bleu = |lines: &[String]| score(lines, &references, &ScoreOptions::default()).unwrap().score;
     assert!(bleu(&first) > bleu(&lines("demo/test.de")) + 10.0);
+}
+
+#[test]
+fn an_experiment_leaves_a_run_that_can_be_opened_compared_and_drawn() {
+    let folder = tempfile::tempdir().unwrap();
+    let monitor = Monitor::default();
+    let text =
+        "model: {path: .}\ndev: {source: dev.de, references: dev.en}\ntuning: {start: noisy-channel}\n";
+    let outcome = Experiment::from_text(text, corpus("tiny"))
+        .unwrap()
+        .run(folder.path().join("run"), &monitor)
+        .unwrap();
+    let Results::Run(summary) = outcome.results else { panic!("expected a single run") };
+
+    // A tuner has the same defaults as an experiment.
+    let tuned = tiny_tuner(&TuningOptions::default()).unwrap().tune(&monitor).unwrap();
+    assert_eq!((tuned.score, &tuned.signature), (summary.dev.score, &summary.dev.signature));
+    let reopened = Translator::open(&outcome.folder).unwrap();
+    assert_eq!(reopened.translate(SENTENCE).unwrap().text, "a man bites a dog");
+
+    let systems = [ComparedSystem::parse(outcome.folder.to_str().unwrap())];
+    let table = compare(&systems, &CompareOptions::default(), &monitor).unwrap();
+    assert_eq!(table.rows[0].scores[0].mean, summary.dev.score);
+    assert!(report(&outcome.folder, &ReportOptions::default()).unwrap().is_file());
 }
 
 #[test]

@@ -7,13 +7,14 @@
 //! | `translate` | What can a [`Translator`] do with a line? |
 //! | `translation`, `derivation` | What is known about a result? |
 //! | `forced` | Why was a given translation not chosen? |
-//! | `tuner`, `references` | Which weights translate a dev set best? |
+//! | `tuner`, `session`, `references` | Which weights translate a dev set best? |
 
 mod derivation;
 mod forced;
 mod mbr;
 mod options;
 mod references;
+mod session;
 mod translate;
 mod translation;
 mod tuner;
@@ -24,6 +25,7 @@ pub(crate) use mbr::MinimumRisk;
 pub(crate) use options::Plan;
 pub use options::TranslatorOptions;
 pub(crate) use references::references_by_sentence;
+pub use session::{TuningResult, TuningSession};
 pub use translate::Translator;
 pub use translation::Translation;
-pub use tuner::{Tuner, TuningDefaults, TuningOptions, TuningResult};
+pub use tuner::{Tuner, TuningDefaults, TuningOptions};

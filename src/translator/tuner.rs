@@ -5,13 +5,14 @@ use std::sync::Arc;
 use unicode_normalization::UnicodeNormalization;
 
 use super::references::references_by_sentence;
+use super::session::{TuningResult, TuningSession};
 use super::translate::Translator;
 use crate::error::{Error, Place, Result};
 use crate::metrics::{self, Metric, Scorer, Tokenizer};
 use crate::model::Weights;
-use crate::records::{Event, Iteration, Monitor, Observer, StopReason};
+use crate::records::Monitor;
 use crate::text::{Mode, Modes};
-use crate::tune::{Decoding, Learner, TuningLoop};
+use crate::tune::{Learner, LoopSettings, TuningState};
 
 /// With more weights than this, MIRA does better than MERT on test text.
 const FEW_WEIGHTS: usize = 20;
@@ -82,31 +83,7 @@ pub struct Tuner {
     references: Vec<Vec<String>>,
     metric: Arc<dyn Metric>,
     optimizer: Learner,
-    k_best: usize,
-    max_iterations: usize,
-    seed: u64,
-}
-
-/// The outcome of tuning.
-#[derive(Clone, Debug)]
-pub struct TuningResult {
-    /// The translator with the best weights that were tried, which may be the starting ones.
-    pub translator: Translator,
-    /// The dev set's score under those weights.
-    pub score: f64,
-    /// The settings behind that score, as sacreBLEU writes them.
-    pub signature: String,
-    /// What happened in each iteration.
-    pub iterations: Vec<Iteration>,
-    /// Why there were no more iterations.
-    pub stop_reason: StopReason,
-}
-
-impl TuningResult {
-    /// The tuned weights.
-    pub fn weights(&self) -> &Weights {
-        self.translator.weights()
-    }
+    settings: LoopSettings,
 }
 
 impl Tuner {
@@ -155,40 +132,30 @@ impl Tuner {
             references,
             metric,
             optimizer,
-            k_best,
-            max_iterations: options.max_iterations,
-            seed: options.seed,
+            settings: LoopSettings { k_best, max_iterations: options.max_iterations, seed: options.seed },
         })
     }
 
     /// Runs the tuning loop to its end.
     pub fn tune(&self, monitor: &Monitor) -> Result<TuningResult> {
-        monitor.check_cancelled()?;
-        let translator = &self.translator;
-        let scorer = Scorer::new(self.metric.clone(), &self.references);
-        let tuning_loop = TuningLoop {
-            source: &Decoding {
-                system: &translator.system,
-                sentences: &self.sentences,
-                beam: translator.beam,
-            },
-            scorer: &scorer,
-            optimizer: &self.optimizer,
-            k_best: self.k_best,
-            max_iterations: self.max_iterations,
-            seed: self.seed,
-            observer: monitor,
-        };
-        let tuned = tuning_loop.tune(self.start.clone())?;
-        if let Some(mismatch) = metrics::mismatch(&tuned.best.translations, &self.references) {
-            monitor.notify(&Event::Notice(&mismatch));
-        }
-        Ok(TuningResult {
-            translator: translator.with_weights(tuned.best.weights)?,
-            score: tuned.best.score,
-            signature: scorer.signature().to_owned(),
-            iterations: tuned.iterations,
-            stop_reason: tuned.stop_reason,
+        self.start()?.finish(monitor)
+    }
+
+    /// Starts a tuning loop that the caller takes through its steps one by one.
+    pub fn start(&self) -> Result<TuningSession> {
+        let scorer = Arc::new(Scorer::new(self.metric.clone(), &self.references));
+        let learner = self.optimizer.clone();
+        Ok(TuningSession {
+            state: TuningState::new(
+                scorer,
+                self.sentences.len(),
+                learner,
+                self.settings,
+                self.start.clone(),
+            )?,
+            translator: self.translator.clone(),
+            sentences: self.sentences.clone(),
+            references: self.references.clone(),
         })
     }
 }

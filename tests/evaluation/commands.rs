@@ -112,9 +112,11 @@ fn decode_writes_a_lattice_whose_cheapest_path_is_its_translation() {
     let folder = Folder::tiny();
     let decode = "decode --model model.yaml --k-best 1 --k-best-out best --lattice-out graphs";
     let output = folder.pipe(decode, "Hund beißt Mann\n\n");
-    let (fst, best) = (folder.read("graphs/0.fst.txt"), folder.read("best"));
+    let fst = folder.read("graphs/0.fst.txt");
+    let best = folder.read("best");
     let arcs: Vec<Vec<&str>> = fst.lines().map(|line| line.split('\t').collect()).collect();
-    let (mut open, mut whole) = (vec![("0", String::new(), 0.0)], Vec::new());
+    let mut open = vec![("0", String::new(), 0.0)];
+    let mut whole = Vec::new();
     while let Some((state, words, cost)) = open.pop() {
         for arc in arcs.iter().filter(|arc| arc[0] == state) {
             match arc[..] {

@@ -132,7 +132,8 @@ fn stepping_shows_each_stage_and_changes_no_result() {
 fn control_characters_do_not_reach_the_terminal() {
     let folder = Folder::tiny();
     let word = "\u{1b}[2J\u{7}\u{9b}31m\u{7f}";
-    let (sentence, given) = (format!("Mann {word} Hund\n"), format!("man {word} {word}"));
+    let sentence = format!("Mann {word} Hund\n");
+    let given = format!("man {word} {word}");
     let (explanation, text) = explain(&folder, "", &sentence, &given);
     assert_eq!(explanation["tokens"][1], word);
     assert!(text.contains(r"\u{1b}[2J"));

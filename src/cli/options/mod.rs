@@ -17,5 +17,3 @@ pub use mbr::MbrArgs;
 pub use metric::MetricSettingsArgs;
 pub use model::ModelArgs;
 pub use parsers::{choice, up_to};
-
-pub(crate) use crate::workflows::metric_named;
