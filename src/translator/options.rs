@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::mbr::{MbrOptions, MinimumRisk};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::features;
 use crate::model::{Assignment, Description, FeatureSpec, Weights};
+use crate::search::MAX_BEAM;
 
 /// Changes to a model as it is opened. The default changes nothing.
 #[derive(Clone, Debug, Default)]
@@ -40,6 +41,9 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub fn read(model: &Path, options: &TranslatorOptions) -> Result<Self> {
+        if options.beam.is_some_and(|beam| !(1..=MAX_BEAM).contains(&beam)) {
+            return Err(Error::Refused(format!("the beam must be from 1 to {MAX_BEAM}")));
+        }
         let mut description = Description::read(model)?;
         description.features.extend_from_slice(&options.features);
         description.set_limits(options.distortion_limit, options.table_limit);
