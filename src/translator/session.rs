@@ -9,7 +9,7 @@ use crate::tune::{Decoding, LoopStep, TuningState};
 
 /// A tuning loop that the caller takes through its steps, and can look into between them.
 pub struct TuningSession {
-    pub(super) state: TuningState<'static>,
+    pub(super) state: TuningState,
     pub(super) translator: Translator,
     pub(super) sentences: Vec<String>,
     /// The references of each sentence.
@@ -34,7 +34,7 @@ impl TuningSession {
     }
 
     /// The current weights, lists, pool and records.
-    pub fn state(&self) -> &TuningState<'static> {
+    pub fn state(&self) -> &TuningState {
         &self.state
     }
 

@@ -143,11 +143,11 @@ impl Tuner {
 
     /// Starts a tuning loop that the caller takes through its steps one by one.
     pub fn start(&self) -> Result<TuningSession> {
-        let scorer = Arc::new(Scorer::new(self.metric.clone(), &self.references));
+        let scorer = Scorer::new(self.metric.clone(), &self.references);
         let learner = self.optimizer.clone();
         Ok(TuningSession {
             state: TuningState::new(
-                scorer,
+                &scorer,
                 self.sentences.len(),
                 learner,
                 self.settings,
