@@ -10,7 +10,7 @@ use beamtune::records::SILENT;
 use beamtune::search::{Decoder, System};
 use beamtune::text::{Mode, Modes, Side, Truecaser};
 use beamtune::train::{self, Aligner, Recipe, Sentences, Settings, TrainingText, kneser_ney};
-use beamtune::tune::{Decoding, Lines, Pool, Source, line_search};
+use beamtune::tune::{CandidateSource, Decoding, Lines, Pool, line_search};
 use beamtune::{features, model::LanguageModel};
 use divan::{Bencher, black_box};
 

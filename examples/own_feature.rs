@@ -2,8 +2,8 @@
 //!
 //!     cargo run --example own_feature
 
-use beamtune::features::{self, AnyFeature, Kind, Phrase, PhraseFeature, Scores};
-use beamtune::model::{Assignment, FeatureSpec};
+use beamtune::features::{self, AnyFeature, FeatureKind, Phrase, PhraseFeature, Scores};
+use beamtune::model::{FeatureSpec, NamedWeights};
 use beamtune::{Translator, TranslatorOptions};
 
 struct Articles;
@@ -17,10 +17,10 @@ impl PhraseFeature for Articles {
 }
 
 // From here on, any model or experiment of this program can name `type: articles`.
-features::submit!(Kind {
+features::submit!(FeatureKind {
     name: "articles",
     label: "Articles",
-    weights: |spec| Kind::without_settings(spec, &[0.0]),
+    weights: |spec| FeatureKind::without_settings(spec, &[0.0]),
     tuned: true,
     in_noisy_channel: false,
     build: |_, _| Ok(AnyFeature::new(Articles)),
@@ -31,7 +31,7 @@ fn main() -> beamtune::Result<()> {
     for (weight, article_count) in [(-10.0, 0), (10.0, 2)] {
         let options = TranslatorOptions {
             features: vec![FeatureSpec::new("articles", None)],
-            weights: vec![Assignment::parse(&format!("Articles0={weight}"))?],
+            weights: vec![NamedWeights::parse(&format!("Articles0={weight}"))?],
             ..Default::default()
         };
         let text = Translator::open_with(model, &options)?.translate("Mann beißt Hund")?.text;

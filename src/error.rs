@@ -87,8 +87,7 @@ impl fmt::Display for Place {
 
 /// Words the message for a `name` that is not among the `known` ones, and suggests the most similar of them.
 /// `what` says which kind of name it is, such as "feature" or "key".
-// RENAME: unknown_name_message
-pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub fn unknown_name_message<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let similarity = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
     // `max_by` returns the last of equal items, so searching backwards prefers the first name.

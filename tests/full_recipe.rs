@@ -59,7 +59,7 @@ fn scores_in_context_do_not_depend_on_where_phrases_end() {
     let folder = demo();
     folder.run("train --source demo/train.de --target demo/train.en --out m");
     let description = Description::read(&folder.path("m")).unwrap();
-    let path = description.feature(operations::KIND).unwrap().unwrap().file().unwrap();
+    let path = description.feature(operations::KIND).unwrap().unwrap().required_path().unwrap();
     let operations = load_language_model(path).unwrap();
     let weights = features::weights(&description).unwrap();
     let column = |label: &str| weights.labels().iter().position(|name| name.starts_with(label)).unwrap();
@@ -72,7 +72,7 @@ fn scores_in_context_do_not_depend_on_where_phrases_end() {
         let decoded = decoder.search(&line);
         let source = Vec::from_iter(line.split(' '));
         let mut seen = std::collections::HashMap::new();
-        for (path, entry) in decoded.list(decoded.lattice().paths(), 100) {
+        for (path, entry) in decoded.k_best_of(decoded.lattice().paths(), 100) {
             assert!((weights.dot(&entry.values) - entry.score).abs() < 1e-3);
             let links = decoded.segments(&path).into_iter().flat_map(|segment| segment.links);
             let mut links: Vec<_> = links.map(|link| link.map(|at| at as usize)).collect();

@@ -4,10 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use beamtune::consensus::Space;
+use beamtune::consensus::MbrSpace;
 use beamtune::io::read_lines;
 use beamtune::lattice::k_best_file;
-use beamtune::model::Assignment;
+use beamtune::model::NamedWeights;
 use beamtune::records::{Event, Verdict};
 use beamtune::search::MAX_SENTENCE;
 use beamtune::train::{Recipe, Settings};
@@ -82,7 +82,7 @@ fn all_views_of_a_sentence_agree() {
     let list = translator.k_best(SENTENCE, 5).unwrap();
     assert_eq!((list.len(), &list[0].text), (5, &translation.text));
     assert!(list.is_sorted_by(|better, worse| better.score >= worse.score));
-    let weighted_sum: f64 = list[0].features.values().map(|feature| feature.product()).sum();
+    let weighted_sum: f64 = list[0].features.values().map(|feature| feature.contribution()).sum();
     assert!((weighted_sum - translation.score()).abs() < 1e-4);
 
     let lattice = translator.lattice(SENTENCE).unwrap();
@@ -100,7 +100,7 @@ fn all_views_of_a_sentence_agree() {
 fn a_minimum_risk_translation_has_the_score_of_its_best_derivation() {
     let list = tiny().k_best(SENTENCE, 100_000).unwrap();
     let mut differs_from_the_best = false;
-    for space in [Space::KBest, Space::Lattice] {
+    for space in [MbrSpace::KBest, MbrSpace::Lattice] {
         for scale in [0.01, 1.0, 100.0] {
             let mbr = Some(MbrOptions { space, scale: Some(scale), ..Default::default() });
             let options = TranslatorOptions { mbr, ..noisy_channel() };
@@ -336,7 +336,7 @@ fn what_the_command_line_could_not_pass_is_refused() {
     weights.values[0] = f64::NAN;
     assert_refused(tiny().with_weights(weights), "must be a number");
     let options =
-        TranslatorOptions { weights: vec![Assignment::parse("LM9=1").unwrap()], ..Default::default() };
+        TranslatorOptions { weights: vec![NamedWeights::parse("LM9=1").unwrap()], ..Default::default() };
     assert_refused(Translator::open_with(corpus("tiny"), &options), "the nearest is `LM0`");
     assert_refused(tiny_tuner(&TuningOptions { k_best: Some(0), ..Default::default() }), "from 1");
     assert_refused(optimize(&[], &[], &OptimizeOptions::default(), &monitor), "at least one");

@@ -33,7 +33,7 @@ fn agrees_with_moses(model: &str, source: &str, wide_beam: usize, at_pop_limit_4
         let best = decoded.best();
         let mut spans = Vec::new();
         write_segmentation(&mut spans, &decoded.segments(&best));
-        let ours = decoded.reader()(&best);
+        let ours = decoded.candidate_builder()(&best);
         let is_same = ours.text == fields[1].trim() && spans[" ||| ".len()..] == *fields[4].trim().as_bytes();
         if is_same {
             let mut printed = fields[2].split(' ').filter_map(|token| token.parse::<f64>().ok());

@@ -5,7 +5,7 @@ use std::fs;
 
 use beamtune::experiment::Config;
 use beamtune::lattice::k_best_file;
-use beamtune::model::{Assignment, Description};
+use beamtune::model::{Description, NamedWeights};
 use beamtune::search::{Decoder, System};
 use beamtune::text::{Mode, Modes};
 use beamtune::train::{Settings, TrainingText};
@@ -71,7 +71,7 @@ impl Bench {
                     Description::read(&path(if name == "model.yaml" { name } else { "moses.ini" }))?;
                 let mut weights = features::weights(&description)?;
                 if name == "w.yaml" {
-                    weights.assign(&Assignment::read(&path(name))?)?;
+                    weights.assign(&NamedWeights::read(&path(name))?)?;
                 }
                 let system = System::load(description)?;
                 let lists = Decoder::new(&system, &weights, 5)?.search("Mann beißt Hund x").k_best(5);

@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser};
 
 use super::Cli;
 use crate::experiment::Config;
-use crate::model::{Assignment, Description};
+use crate::model::{Description, NamedWeights};
 
 /// The text of the README and of every page in `docs/`.
 fn pages() -> Vec<String> {
@@ -66,7 +66,7 @@ fn every_yaml_block_in_the_manual_is_read() {
             Some(rest) if rest.contains("features:") => {
                 Description::read(&path).and_then(|model| crate::features::weights(&model)).map(drop)
             }
-            Some(_) => Assignment::read(&path).map(drop),
+            Some(_) => NamedWeights::read(&path).map(drop),
         };
         assert!(read.is_ok(), "{block}: {read:?}");
     }

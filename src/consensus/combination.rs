@@ -14,7 +14,7 @@ use crate::lattice::Candidate;
 use crate::model::Weights;
 use crate::records::{Event, Observer};
 use crate::text::Pipeline;
-use crate::tune::Source;
+use crate::tune::CandidateSource;
 
 /// The confusion networks of a set, ready to be decoded under any weights.
 pub struct Combination<'a> {
@@ -26,7 +26,7 @@ pub struct Combination<'a> {
 impl<'a> Combination<'a> {
     /// Builds a network from each `outputs[sentence]`. `text` is the pipeline that tokenised the outputs.
     pub fn new(combiner: Combiner<'a>, text: &'a Pipeline, outputs: &[Vec<SystemOutput>]) -> Self {
-        let networks = outputs.par_iter().map(|sentence| combiner.panel.network(sentence)).collect();
+        let networks = outputs.par_iter().map(|sentence| combiner.system_weights.network(sentence)).collect();
         Self { combiner, text, networks }
     }
 
@@ -35,7 +35,7 @@ impl<'a> Combination<'a> {
     pub fn write_columns(&self, out: &mut dyn Write) -> io::Result<()> {
         for (sentence, network) in self.networks.iter().enumerate() {
             for (position, column) in network.columns.iter().enumerate() {
-                let share = |arc| self.combiner.panel.share(arc);
+                let share = |arc| self.combiner.system_weights.share(arc);
                 let mut arcs: Vec<_> = column.iter().collect();
                 arcs.sort_by(|a, b| share(b).total_cmp(&share(a)));
                 write!(out, "{sentence}\t{position}")?;
@@ -51,7 +51,7 @@ impl<'a> Combination<'a> {
     }
 }
 
-impl Source for Combination<'_> {
+impl CandidateSource for Combination<'_> {
     fn len(&self) -> usize {
         self.networks.len()
     }

@@ -23,8 +23,7 @@ const AGREEMENT_WEIGHT: f64 = 0.1;
 #[derive(Clone, Copy)]
 pub struct Combiner<'a> {
     /// How far each of the combined systems is trusted.
-    // RENAME: system_weights
-    pub panel: &'a SystemWeights,
+    pub system_weights: &'a SystemWeights,
     /// A model of the target language, over the networks' tokens.
     pub language_model: Option<&'a LanguageModel>,
 }
@@ -55,7 +54,7 @@ impl<'a> Combiner<'a> {
 
     /// Returns the weights of a plain vote, in which n-gram agreement settles close cases.
     pub fn weights(self) -> Weights {
-        let trust = self.panel.trust();
+        let trust = self.system_weights.trust();
         let mut weights = Weights::default();
         weights.push("Vote", trust, false);
         weights.push("Bigrams", &vec![0.0; trust.len()], false);
@@ -72,7 +71,7 @@ impl<'a> Combiner<'a> {
 
     /// Returns the `k` best distinct translations in a network.
     pub fn k_best(self, network: &'a Network, weights: &Weights, k: usize) -> Vec<Candidate> {
-        let features = NetworkFeatures::new(network, self.panel.trust(), self.language_model);
+        let features = NetworkFeatures::new(network, self.system_weights.trust(), self.language_model);
         let SearchGraph { lattice, choices } = beam_search(network, &features, &weights.values);
         // The search keeps only weighted sums, so each path is scored again to get its feature values.
         let to_candidate = |path: Path| {

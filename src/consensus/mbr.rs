@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::expectations::Expectations;
-use crate::lattice::{Candidate, Lattice, Path, log_sum, normalize};
+use crate::lattice::{Candidate, Lattice, Path, log_sum_exp, softmax};
 use crate::metrics::{self, Metric, Options, PairScorer, Tokenizer};
 use crate::model::Weights;
 
@@ -33,8 +33,7 @@ const MAX_CANDIDATES: usize = 10_000;
 )]
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
-// RENAME: MbrSpace
-pub enum Space {
+pub enum MbrSpace {
     /// The best distinct translations, under any metric
     #[default]
     KBest,
@@ -48,7 +47,7 @@ pub enum Space {
 /// A derivation's probability is proportional to `exp(scale × model score)`, and a string's probability is the
 /// sum over its derivations. The metric sees the model's tokens.
 pub struct Mbr {
-    space: Space,
+    space: MbrSpace,
     metric: Arc<dyn Metric>,
     size: usize,
 }
@@ -58,10 +57,10 @@ impl Mbr {
     pub const DEFAULT_SIZE: usize = 200;
 
     /// Prepares to choose among the `size` best candidates, under the metric with this name.
-    pub fn new(space: Space, metric: &str, size: usize) -> Result<Self, String> {
+    pub fn new(space: MbrSpace, metric: &str, size: usize) -> Result<Self, String> {
         let metric =
             metrics::by_name(metric, &Options { tokenize: Some(Tokenizer::None), ..Options::default() })?;
-        if space == Space::Lattice && metric.name() != "BLEU" {
+        if space == MbrSpace::Lattice && metric.name() != "BLEU" {
             return Err(format!("lattice MBR works with BLEU only; use k-best MBR for {}", metric.name()));
         }
         if !(1..=MAX_CANDIDATES).contains(&size) {
@@ -72,7 +71,7 @@ impl Mbr {
 
     /// Chooses a translation from a lattice, once for each of the scales.
     pub fn decode(&self, lattice: &Lattice, scales: &[f64]) -> Vec<String> {
-        if self.space == Space::Lattice {
+        if self.space == MbrSpace::Lattice {
             let decode = |&scale: &f64| {
                 Expectations::new(&lattice.pruned(scale, MIN_POSTERIOR), scale, MAX_HISTORIES)
                     .consensus(self.size)
@@ -80,7 +79,7 @@ impl Mbr {
             return scales.iter().map(decode).collect();
         }
         let paths: Vec<Path> = lattice.distinct_paths().take(self.size).collect();
-        let strings: Vec<_> = paths.iter().map(|path| lattice.spell(&path.arcs)).collect();
+        let strings: Vec<_> = paths.iter().map(|path| lattice.words_along(&path.arcs)).collect();
         let texts: Vec<String> = paths.iter().map(|path| lattice.text(&path.arcs)).collect();
         let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
         let mut pairs = self.metric.prepare_pairs(&texts);
@@ -99,8 +98,10 @@ impl Mbr {
         for entry in list {
             derivation_scores.entry(&entry.text).or_default().push(scale * score(entry));
         }
-        let mut strings: Vec<_> =
-            derivation_scores.into_iter().map(|(text, scores)| (text, log_sum(scores.into_iter()))).collect();
+        let mut strings: Vec<_> = derivation_scores
+            .into_iter()
+            .map(|(text, scores)| (text, log_sum_exp(scores.into_iter())))
+            .collect();
         strings.sort_by(|(_, a), (_, b)| b.total_cmp(a));
         let (texts, sums): (Vec<&str>, Vec<f64>) = strings.into_iter().take(self.size).unzip();
         let winner = self.choose(&mut self.metric.prepare_pairs(&texts), sums);
@@ -109,7 +110,7 @@ impl Mbr {
 
     /// Returns the index of the winner, given the logarithm of each candidate's unnormalised probability.
     fn choose(&self, pairs: &mut PairScorer, mut scores: Vec<f64>) -> usize {
-        normalize(&mut scores);
+        softmax(&mut scores);
         minimum_risk_candidate(pairs, self.metric.sign(), &scores)
     }
 }
@@ -147,8 +148,7 @@ pub fn check_scale(scale: f64) -> Result<f64, String> {
 
 /// Returns a scale that suits weights of this size: the power of two that is nearest to 16 divided by the sum
 /// of the tunable weights' magnitudes.
-// RENAME: default_scale
-pub fn usual_scale(weights: &Weights) -> f64 {
+pub fn default_scale(weights: &Weights) -> f64 {
     let tunable = weights.values.iter().zip(&weights.frozen).filter(|(_, frozen)| !**frozen);
     let size: f64 = tunable.map(|(weight, _)| weight.abs()).sum();
     16.0 / if size > 0.0 { size.log2().round().exp2().max(1e-9) } else { 1.0 }

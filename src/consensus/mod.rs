@@ -33,6 +33,6 @@ pub use column::ColumnArc;
 pub use combination::Combination;
 pub use combiner::Combiner;
 pub use expectations::Expectations;
-pub use mbr::{Mbr, Space, check_scale, usual_scale};
+pub use mbr::{Mbr, MbrSpace, check_scale, default_scale};
 pub use network::{Network, SystemWeights};
 pub use system_output::{SystemOutput, read_system_outputs};

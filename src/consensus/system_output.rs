@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::io::{fields, make_parallel, read_lines};
-use crate::lattice::{Candidate, k_best_file, normalize};
+use crate::lattice::{Candidate, k_best_file, softmax};
 use crate::text::{Pipeline, Side};
 
 /// One translation by one system.
@@ -57,7 +57,7 @@ fn read_system(system: usize, path: &Path, k: usize) -> Result<Vec<Vec<SystemOut
         }
         list.sort_by(|a, b| b.score.total_cmp(&a.score));
         let mut shares: Vec<f64> = list.iter().take(k).map(|entry| entry.score).collect();
-        normalize(&mut shares);
+        softmax(&mut shares);
         list.into_iter()
             .zip(shares)
             .map(|(entry, share)| SystemOutput { system, share, text: entry.text })

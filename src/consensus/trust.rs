@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::metrics::Scorer;
 use crate::records::SILENT;
 use crate::text::Pipeline;
-use crate::tune::{Source, first_best};
+use crate::tune::{CandidateSource, argmax};
 
 /// The rates to try at which trust falls with each point that a system lies behind the best one. They range
 /// from not at all to trusting the best system alone.
@@ -18,8 +18,7 @@ const STEEPNESS: [f64; 4] = [0.0, 0.1, 0.5, 1000.0];
 impl SystemWeights {
     /// Tries several ways to trust the better systems more, and returns the one whose plain vote scores best
     /// on a dev set.
-    // RENAME: fit_trust
-    pub fn fitted(&self, outputs: &[Vec<SystemOutput>], text: &Pipeline, scorer: &Scorer) -> Result<Self> {
+    pub fn fit_trust(&self, outputs: &[Vec<SystemOutput>], text: &Pipeline, scorer: &Scorer) -> Result<Self> {
         // With the metric's sign, a higher score is always better.
         let signed_score = |lines: Vec<String>| scorer.metric().sign() * scorer.corpus_score(&lines);
         let system_scores: Vec<f64> =
@@ -32,11 +31,11 @@ impl SystemWeights {
         });
         let mut vote_scores = Vec::new();
         for candidate in &candidates {
-            let combiner = Combiner { panel: candidate, language_model: None };
+            let combiner = Combiner { system_weights: candidate, language_model: None };
             let lists = Combination::new(combiner, text, outputs).k_best(&combiner.weights(), 1, SILENT)?;
             vote_scores.push(signed_score(lists.into_iter().flatten().map(|best| best.text).collect()));
         }
-        Ok(candidates[first_best(vote_scores)].clone())
+        Ok(candidates[argmax(vote_scores)].clone())
     }
 }
 

@@ -11,10 +11,10 @@ use super::data::Dataset;
 use super::files::{self, read_json};
 use crate::error::{Place, Result};
 use crate::io::yaml::{self, Document};
-use crate::io::{check_not_input, create_dir, write_whole};
+use crate::io::{check_not_input, create_dir, write_atomically};
 use crate::model::Description;
 use crate::records::{Event, Observer, Summary};
-use crate::storage::{Slot, Store, pack, unpack};
+use crate::storage::{Slot, Store, load_value, save_value};
 
 /// A folder that one experiment has taken for its results.
 pub struct RunDirectory {
@@ -82,7 +82,7 @@ impl RunDirectory {
         if config.fresh {
             journal.retain(|_| false)?;
         }
-        pack(&identity_path(path), &identity)?;
+        save_value(&identity_path(path), &identity)?;
         Ok(Self { path: path.to_owned(), journal, _lock: lock })
     }
 
@@ -93,7 +93,9 @@ impl RunDirectory {
     }
 
     pub fn write_lines(&self, name: &str, lines: &[String]) -> Result<()> {
-        write_whole(&self.path.join(name), |out| lines.iter().try_for_each(|line| writeln!(out, "{line}")))
+        write_atomically(&self.path.join(name), |out| {
+            lines.iter().try_for_each(|line| writeln!(out, "{line}"))
+        })
     }
 
     /// Writes a set into the folder, unless it has files of its own.
@@ -107,7 +109,7 @@ impl RunDirectory {
     }
 
     pub fn write_summary(&self, summary: &Summary) -> Result<()> {
-        write_whole(&self.path.join(files::SUMMARY), |out| {
+        write_atomically(&self.path.join(files::SUMMARY), |out| {
             serde_json::to_writer_pretty(&mut *out, summary)?;
             writeln!(out)
         })
@@ -154,7 +156,7 @@ fn identity_path(path: &Path) -> PathBuf {
 
 /// Whether the folder holds the experiment with this identity, and the user lets it be reused.
 fn can_resume(path: &Path, config: &Config, identity: u64) -> bool {
-    !config.fresh && unpack(&identity_path(path)).is_ok_and(|stored: u64| stored == identity)
+    !config.fresh && load_value(&identity_path(path)).is_ok_and(|stored: u64| stored == identity)
 }
 
 /// The names of the result files that the folder holds.

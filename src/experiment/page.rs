@@ -8,7 +8,7 @@ use super::files::{self, read_json};
 use super::recording::{Replay, choose_sentences, dev_hash};
 use crate::error::{Error, Place, Result};
 use crate::features;
-use crate::io::{write_text, write_whole};
+use crate::io::{write_atomically, write_text};
 use crate::model::{Description, Weights};
 use crate::records::{Comparison, RecordedSentence, Recording, SILENT, Summary};
 use crate::report::{comparison_page, run_page};
@@ -48,7 +48,7 @@ pub fn report(dir: impl AsRef<Path>, options: &ReportOptions) -> Result<PathBuf>
 
 /// Writes the recording and the page of a run that has just finished.
 pub fn write_run_report(dir: &Path, summary: &Summary, recording: Recording) -> Result<()> {
-    write_whole(&dir.join(files::RECORDING), |out| Ok(serde_json::to_writer(out, &recording)?))?;
+    write_atomically(&dir.join(files::RECORDING), |out| Ok(serde_json::to_writer(out, &recording)?))?;
     write_text(&dir.join(files::PAGE), &run_page(summary, recording))
 }
 
@@ -69,7 +69,7 @@ fn rebuild_run_page(dir: &Path, lines: &[usize]) -> Result<String> {
     let summary: Summary = read_json(&dir.join(files::SUMMARY), Summary::VERSION)?;
     let recording_path = dir.join(files::RECORDING);
     let mut recording: Recording = read_json(&recording_path, Recording::VERSION)?;
-    if !recording.fits(&summary) {
+    if !recording.is_consistent_with(&summary) {
         return Err(Place::file(&recording_path).error(format!("does not belong to this {}", files::SUMMARY)));
     }
     let is_missing = |line: &usize| recording.sentences.iter().all(|sentence| sentence.line != *line);

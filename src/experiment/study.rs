@@ -14,7 +14,7 @@ use crate::metrics::significance::Test;
 use crate::metrics::{self, Metric};
 use crate::records::{Comparison, Event, Observer, SILENT};
 use crate::report::comparison_page;
-use crate::storage::digest;
+use crate::storage::hash_value;
 
 const MAX_REPEATS: u64 = 1000;
 
@@ -76,12 +76,12 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
 
 /// Checks every variant before the first one runs. Returns the identity of the whole study.
 fn check_variants(config: &Config, variants: &[Variant], observer: &dyn Observer) -> Result<u64> {
-    let mut identity = digest(&(config.repeats, &config.metrics));
+    let mut identity = hash_value(&(config.repeats, &config.metrics));
     let mut baseline_references = None;
     for variant in variants {
         observer.check_cancelled()?;
         let plan = Plan::new(&repeat_config(&variant.config, 0)?, SILENT)?;
-        identity = digest(&(identity, &variant.name, plan.identity.run));
+        identity = hash_value(&(identity, &variant.name, plan.identity.run));
         let references = plan.inputs.test.unwrap_or(plan.inputs.dev).references;
         if *baseline_references.get_or_insert_with(|| references.clone()) != references {
             let place = config.place_within(&["variants", &variant.name]);

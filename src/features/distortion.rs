@@ -1,6 +1,6 @@
 //! Distance-based reordering. The value is minus the number of source words that are jumped over between phrases.
 
-use super::{AnyFeature, Feature, Kind, Scores, Step};
+use super::{AnyFeature, Feature, FeatureKind, Scores, Step};
 
 struct Distortion;
 
@@ -14,15 +14,15 @@ impl Feature for Distortion {
         // are already covered (Moore and Quirk 2007).
         if !step.is_last() {
             let back_to_gap = step.span.end.abs_diff(step.coverage.gap());
-            scores.guess(0, -f64::from(back_to_gap + step.coverage.covered_ahead()));
+            scores.estimate(0, -f64::from(back_to_gap + step.coverage.covered_ahead()));
         }
     }
 }
 
-inventory::submit!(Kind {
+inventory::submit!(FeatureKind {
     name: "distortion",
     label: "Distortion",
-    weights: |spec| Kind::without_settings(spec, &[0.3]),
+    weights: |spec| FeatureKind::without_settings(spec, &[0.3]),
     tuned: true,
     in_noisy_channel: false,
     build: |_, _| Ok(AnyFeature::new(Distortion)),

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use serde::Deserialize;
 
-use super::{AnyFeature, Kind, Phrase, PhraseFeature, Scores};
+use super::{AnyFeature, FeatureKind, Phrase, PhraseFeature, Scores};
 use crate::error::Result;
 use crate::model::{FeatureSpec, Model};
 
@@ -37,7 +37,7 @@ impl PhraseFeature for ForeignCharacters {
     }
 }
 
-inventory::submit!(Kind {
+inventory::submit!(FeatureKind {
     name: "foreign-characters",
     label: "ForeignCharacters",
     weights: |spec| spec.settings().map(|_: Settings| vec![-0.1]),

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{AnyFeature, Feature, Kind, Phrase, Recent, Scores, SentenceData, Step, WordMap};
+use super::{
+    AnyFeature, Feature, FeatureKind, LanguageModelCache, Phrase, Scores, SentenceData, Step, WordMap,
+};
 use crate::model::{FeatureSpec, LanguageModel, LmState, Model, NGrams};
 use crate::text::WordId;
 
@@ -70,9 +72,14 @@ impl<M: WordMapping> LanguageModelFeature<M> {
 
     /// The log10 probability of all words of a phrase but the first, and the state after them.
     #[inline(always)]
-    fn score_rest(&self, cache: Option<&Recent>, after_first: LmState, phrase: &Phrase) -> (f32, LmState) {
+    fn score_rest(
+        &self,
+        cache: Option<&LanguageModelCache>,
+        after_first: LmState,
+        phrase: &Phrase,
+    ) -> (f32, LmState) {
         self.ids.of(phrase, 1, |word| self.id(word)).fold((0.0, after_first), |(sum, state), word| {
-            let (log10, next) = Recent::score(cache, &self.lm, state, word);
+            let (log10, next) = LanguageModelCache::score(cache, &self.lm, state, word);
             (sum + log10, next)
         })
     }
@@ -91,12 +98,12 @@ impl<M: WordMapping> Feature for LanguageModelFeature<M> {
         };
         let (log10, after_first) = self.lm.score(LmState::default(), first);
         let (rest, after_last) = self.score_rest(None, after_first, phrase);
-        scores.guess(0, f64::from(log10 + rest) * LN_10);
+        scores.estimate(0, f64::from(log10 + rest) * LN_10);
         OutOfContext { length: phrase.target_len() as u32, first, after_first, rest, after_last }
     }
 
-    fn read(&self, _: &[&str]) -> SentenceData {
-        Recent::new()
+    fn prepare_sentence(&self, _: &[&str]) -> SentenceData {
+        LanguageModelCache::new()
     }
 
     fn start(&self) -> LmState {
@@ -116,8 +123,8 @@ impl<M: WordMapping> Feature for LanguageModelFeature<M> {
         if out_of_context.length == 0 {
             return *state;
         }
-        let cache = step.reading();
-        let (first, after_first) = Recent::score(cache, &self.lm, *state, out_of_context.first);
+        let cache = step.sentence_data();
+        let (first, after_first) = LanguageModelCache::score(cache, &self.lm, *state, out_of_context.first);
         let (rest, after_last) = if out_of_context.length == 1 {
             (0.0, after_first)
         } else if after_first == out_of_context.after_first {
@@ -131,10 +138,10 @@ impl<M: WordMapping> Feature for LanguageModelFeature<M> {
     }
 }
 
-inventory::submit!(Kind {
+inventory::submit!(FeatureKind {
     name: FeatureSpec::LANGUAGE_MODEL,
     label: "LM",
-    weights: |spec| Kind::with_table(spec, &[0.5]),
+    weights: |spec| FeatureKind::with_table(spec, &[0.5]),
     tuned: true,
     in_noisy_channel: true,
     build: |spec, model| Ok(LanguageModelFeature::build(model.language_model(spec)?.clone(), Words, model)),

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{AnyFeature, Feature, Kind, Phrase, Scores, Step};
+use super::{AnyFeature, Feature, FeatureKind, Phrase, Scores, Step};
 use crate::text::Vocabulary;
 
 /// Stands before the first word of a sentence in the name of a bigram.
@@ -126,10 +126,12 @@ impl Feature for TargetBigrams {
     }
 }
 
-inventory::submit!(Kind::sparse("word-pairs", |_, _| Ok(AnyFeature::new(Template(word_pairs)))));
-inventory::submit!(Kind::sparse("phrase-pairs", |_, _| Ok(AnyFeature::new(Template(phrase_pair)))));
-inventory::submit!(Kind::sparse("deleted-words", |_, _| Ok(AnyFeature::new(Template(deleted_words)))));
-inventory::submit!(Kind::sparse("inserted-words", |_, _| Ok(AnyFeature::new(Template(inserted_words)))));
-inventory::submit!(Kind::sparse("target-bigrams", |_, model| {
+inventory::submit!(FeatureKind::sparse("word-pairs", |_, _| Ok(AnyFeature::new(Template(word_pairs)))));
+inventory::submit!(FeatureKind::sparse("phrase-pairs", |_, _| Ok(AnyFeature::new(Template(phrase_pair)))));
+inventory::submit!(FeatureKind::sparse("deleted-words", |_, _| Ok(AnyFeature::new(Template(deleted_words)))));
+inventory::submit!(FeatureKind::sparse("inserted-words", |_, _| Ok(AnyFeature::new(Template(
+    inserted_words
+)))));
+inventory::submit!(FeatureKind::sparse("target-bigrams", |_, model| {
     Ok(AnyFeature::new(TargetBigrams { target_words: model.table.target_words().clone() }))
 }));

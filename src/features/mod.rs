@@ -18,9 +18,10 @@ mod reordering;
 mod surface;
 
 pub use framework::{
-    AnyFeature, Feature, Kind, Phrase, PhraseFeature, Scores, SentenceData, Step, noisy_channel, weights,
+    AnyFeature, Feature, FeatureKind, Phrase, PhraseFeature, Scores, SentenceData, Step, noisy_channel,
+    weights,
 };
-pub(crate) use framework::{FeatureSet, PendingExtension, Recent, WordMap};
+pub(crate) use framework::{FeatureSet, LanguageModelCache, PendingExtension, WordMap};
 pub use inventory::submit;
 pub(crate) use language_model::{LanguageModelFeature, WordMapping};
 pub use surface::SurfaceFeature;

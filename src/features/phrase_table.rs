@@ -1,6 +1,6 @@
 //! The phrase table's own scores: usually p(f|e), lex(f|e), p(e|f) and lex(e|f) (Koehn, Och and Marcu 2003).
 
-use super::{AnyFeature, Kind, Phrase, PhraseFeature, Scores};
+use super::{AnyFeature, FeatureKind, Phrase, PhraseFeature, Scores};
 use crate::model::{FeatureSpec, TableSettings};
 
 struct TableScores;
@@ -15,10 +15,10 @@ impl PhraseFeature for TableScores {
     }
 }
 
-inventory::submit!(Kind {
+inventory::submit!(FeatureKind {
     name: FeatureSpec::PHRASE_TABLE,
     label: "TranslationModel",
-    weights: |spec| Ok(vec![0.2; TableSettings::of(spec)?.scores]),
+    weights: |spec| Ok(vec![0.2; TableSettings::from_spec(spec)?.scores]),
     tuned: true,
     in_noisy_channel: true,
     build: |_, _| Ok(AnyFeature::new(TableScores)),

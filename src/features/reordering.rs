@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{AnyFeature, Feature, Kind, Phrase, Scores, Step};
+use super::{AnyFeature, Feature, FeatureKind, Phrase, Scores, Step};
 use crate::model::FeatureSpec;
 
 // The orientations, as indices of the feature's values.
@@ -54,8 +54,8 @@ impl Feature for Reordering {
     fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> OrientationLogs {
         let logs: OrientationLogs =
             phrase.entry.and_then(|entry| entry.orientations().try_into().ok()).unwrap_or_default();
-        scores.guess(MONOTONE, logs[MONOTONE].into());
-        scores.guess(FORWARD + MONOTONE, logs[FORWARD + MONOTONE].into());
+        scores.estimate(MONOTONE, logs[MONOTONE].into());
+        scores.estimate(FORWARD + MONOTONE, logs[FORWARD + MONOTONE].into());
         logs
     }
 
@@ -64,8 +64,8 @@ impl Feature for Reordering {
         scores.add(FORWARD + orientation, previous.forward[orientation].into());
         // Each hole left behind will take a jump of its own.
         let jumps_ahead = step.coverage.holes().count() as f64;
-        scores.guess(DISCONTINUOUS, TYPICAL_JUMP * jumps_ahead);
-        scores.guess(FORWARD + DISCONTINUOUS, TYPICAL_JUMP * jumps_ahead);
+        scores.estimate(DISCONTINUOUS, TYPICAL_JUMP * jumps_ahead);
+        scores.estimate(FORWARD + DISCONTINUOUS, TYPICAL_JUMP * jumps_ahead);
     }
 
     #[inline]
@@ -85,7 +85,7 @@ impl Feature for Reordering {
         let can_follow = is_open(step.span.end);
         let can_swap = is_open(step.span.start.wrapping_sub(1));
         let likeliest = FORWARD + if can_follow { MONOTONE } else { DISCONTINUOUS };
-        scores.guess(likeliest, if step.is_last() { 0.0 } else { logs[likeliest].into() });
+        scores.estimate(likeliest, if step.is_last() { 0.0 } else { logs[likeliest].into() });
         // Scores of orientations that cannot happen are forgotten, so that more hypotheses recombine.
         let forward_if =
             |possible: bool, orientation: usize| if possible { logs[FORWARD + orientation] } else { 0.0 };
@@ -100,10 +100,10 @@ impl Feature for Reordering {
     }
 }
 
-inventory::submit!(Kind {
+inventory::submit!(FeatureKind {
     name: FeatureSpec::REORDERING,
     label: "LexicalReordering",
-    weights: |spec| Kind::without_settings(spec, &[0.3; 6]),
+    weights: |spec| FeatureKind::without_settings(spec, &[0.3; 6]),
     tuned: true,
     in_noisy_channel: false,
     build: |_, _| Ok(AnyFeature::new(Reordering)),

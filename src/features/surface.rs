@@ -6,7 +6,7 @@ use std::path::Path;
 use hashbrown::HashSet;
 
 use super::lexical::{SENTENCE_END, SENTENCE_START, bigram};
-use super::{AnyFeature, Kind, Phrase, PhraseFeature, Scores};
+use super::{AnyFeature, FeatureKind, Phrase, PhraseFeature, Scores};
 use crate::error::{Place, Result};
 use crate::io::{read_text, tokens};
 use crate::model::{Description, FeatureSpec, Model, SparseCounter};
@@ -108,7 +108,7 @@ impl SurfaceFeatures {
                 "length-ratio" => surfaces.families.push(SurfaceFeature::LengthRatio),
                 "target-pairs" => surfaces.families.push(SurfaceFeature::TargetPairs),
                 "cooccurring-words" => surfaces.families.push(SurfaceFeature::CooccurringWords),
-                WORD_LIST => surfaces.add_word_list(spec.file()?)?,
+                WORD_LIST => surfaces.add_word_list(spec.required_path()?)?,
                 _ => {}
             }
         }
@@ -166,14 +166,14 @@ fn build_placeholder(_: &FeatureSpec, _: &Model) -> Result<AnyFeature> {
     Ok(AnyFeature::new(Placeholder))
 }
 
-inventory::submit!(Kind::sparse("length-ratio", build_placeholder));
-inventory::submit!(Kind::sparse("target-pairs", build_placeholder));
-inventory::submit!(Kind::sparse("cooccurring-words", build_placeholder));
-inventory::submit!(Kind {
+inventory::submit!(FeatureKind::sparse("length-ratio", build_placeholder));
+inventory::submit!(FeatureKind::sparse("target-pairs", build_placeholder));
+inventory::submit!(FeatureKind::sparse("cooccurring-words", build_placeholder));
+inventory::submit!(FeatureKind {
     weights: |spec| {
         // Reading the list here reports a mistake in it before any table is loaded.
-        SurfaceFeatures::default().add_word_list(spec.file()?)?;
-        Kind::without_weights(spec)
+        SurfaceFeatures::default().add_word_list(spec.required_path()?)?;
+        FeatureKind::without_weights(spec)
     },
-    ..Kind::sparse(WORD_LIST, build_placeholder)
+    ..FeatureKind::sparse(WORD_LIST, build_placeholder)
 });

@@ -12,14 +12,14 @@ mod split;
 mod stream;
 pub mod yaml;
 
-pub use columns::aligned;
+pub use columns::pad_columns;
 pub(crate) use escape::Escape;
 pub(crate) use lines::{Block, make_parallel};
 pub use lines::{Reader, check_same_length, read_lines, read_text};
 pub use number::parse_number;
 pub(crate) use number::write_number;
 pub(crate) use output::copy;
-pub use output::{check_not_input, create_dir, try_write_whole, write_text, write_whole};
+pub use output::{check_not_input, create_dir, try_write_atomically, write_atomically, write_text};
 pub(crate) use split::regex;
 pub use split::{fields, tokens};
-pub use stream::stream;
+pub use stream::process_in_order;

@@ -11,14 +11,12 @@ const BUFFER_BYTES: usize = 1 << 16;
 /// Writes a file under a temporary name and then renames it, so that it appears whole or not at all.
 ///
 /// A path that is not a plain file, such as a pipe or a link, is written in place.
-// RENAME: write_atomically
-pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    try_write_whole(path, |out| write(out).map_err(|error| Place::file(path).io(error)))
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    try_write_atomically(path, |out| write(out).map_err(|error| Place::file(path).io(error)))
 }
 
-/// Like [`write_whole`], for a `write` function that can fail with any of this library's errors.
-// RENAME: try_write_atomically
-pub fn try_write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+/// Like [`write_atomically`], for a `write` function that can fail with any of this library's errors.
+pub fn try_write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let io_error = |error| Place::file(path).io(error);
     let in_place = path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file());
     let draft = if in_place { path.to_owned() } else { path.with_added_extension("partial") };
@@ -38,7 +36,7 @@ pub fn try_write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result
 
 /// Writes text to a file, which appears whole or not at all.
 pub fn write_text(path: &Path, text: &str) -> Result<()> {
-    write_whole(path, |out| out.write_all(text.as_bytes()))
+    write_atomically(path, |out| out.write_all(text.as_bytes()))
 }
 
 /// Copies a file and keeps its modification time.
@@ -46,7 +44,7 @@ pub fn write_text(path: &Path, text: &str) -> Result<()> {
 /// That time marks a binary file as unchanged since we wrote it, which lets it open without being read.
 pub(crate) fn copy(from: &Path, to: &Path) -> Result<()> {
     let mut original = File::open(from).map_err(|error| Place::file(from).io(error))?;
-    write_whole(to, |out| io::copy(&mut original, out).map(drop))?;
+    write_atomically(to, |out| io::copy(&mut original, out).map(drop))?;
     // A copy with another time only takes longer to open.
     _ = copy_modification_time(&original, to);
     Ok(())

@@ -13,8 +13,7 @@ const PENDING_PER_THREAD: usize = 32;
 /// memory does not grow with the input. The first error ends the stream.
 ///
 /// This function waits for rayon's threads, so it must not be called from one of them.
-// RENAME: process_in_order
-pub fn stream<T: Send, R: Send>(
+pub fn process_in_order<T: Send, R: Send>(
     items: impl Iterator<Item = Result<T>> + Send,
     work: impl Fn(usize, T) -> R + Sync,
     mut emit: impl FnMut(R) -> Result<()>,

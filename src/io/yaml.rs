@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 pub use serde_yaml::Value;
 
 use super::{read_text, regex, write_text};
-use crate::error::{Error, Place, Result, unknown};
+use crate::error::{Error, Place, Result, unknown_name_message};
 
 /// How deeply brackets and braces may be nested in one line.
 const MAX_DEPTH: i32 = 128;
@@ -54,8 +54,7 @@ impl Document {
 
     /// Returns a copy in which errors about the last key of a dotted path, such as `beam` in `search.beam`,
     /// point to `place` and not to a line of the file.
-    // RENAME: with_override
-    pub fn overridden(&self, key_path: &str, place: &Place) -> Self {
+    pub fn with_override(&self, key_path: &str, place: &Place) -> Self {
         let key = key_path.rsplit('.').next().unwrap_or(key_path);
         let mut document = self.clone();
         document.overrides.insert(0, Override { key: key.into(), place: place.clone() });
@@ -166,7 +165,7 @@ fn reword(error: &serde_yaml::Error) -> String {
     let what = if kind == "field" { "key" } else { "value" };
     // The parser lists the valid names between backticks.
     let known_names = expected.split('`').skip(1).step_by(2);
-    format!("{key_path}{}", unknown(what, name, known_names))
+    format!("{key_path}{}", unknown_name_message(what, name, known_names))
 }
 
 /// Converts a YAML value to a `T`. The value has no line of its own, so an error points to `place`.
@@ -175,8 +174,7 @@ pub fn from_value<T: DeserializeOwned>(value: Value, place: &Place) -> Result<T>
 }
 
 /// Returns a string or a number as text, and `None` for any other value.
-// RENAME: scalar_text
-pub fn scalar(value: &Value) -> Option<String> {
+pub fn scalar_text(value: &Value) -> Option<String> {
     match value {
         Value::Number(number) => Some(number.to_string()),
         other => other.as_str().map(str::to_owned),

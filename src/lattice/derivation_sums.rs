@@ -1,7 +1,7 @@
 //! The total probability of given strings, summed over all their derivations in a lattice.
 
 use super::graph::Lattice;
-use super::log_space::log_sum;
+use super::log_space::log_sum_exp;
 use crate::storage::Ragged;
 use crate::text::WordId;
 
@@ -31,7 +31,7 @@ impl Lattice {
             }
             arrivals.sort_by_key(|arrival| arrival.prefix);
             let groups = arrivals.chunk_by(|a, b| a.prefix == b.prefix);
-            sums.extend(groups.clone().map(|group| log_sum(group.iter().map(|arrival| arrival.score))));
+            sums.extend(groups.clone().map(|group| log_sum_exp(group.iter().map(|arrival| arrival.score))));
             prefixes.push_with(|row| row.extend(groups.map(|group| group[0].prefix)));
         }
 

@@ -134,8 +134,7 @@ impl Lattice {
     }
 
     /// The target words of a sequence of arcs.
-    // RENAME: words_along
-    pub fn spell(&self, arcs: &[ArcId]) -> Vec<WordId> {
+    pub fn words_along(&self, arcs: &[ArcId]) -> Vec<WordId> {
         arcs.iter().flat_map(|&arc| self.words(arc)).copied().collect()
     }
 

@@ -1,7 +1,7 @@
 //! Posterior probabilities of nodes and arcs. A path's probability is proportional to `exp(scale × score)`.
 
 use super::graph::{Arc, ArcId, Lattice};
-use super::log_space::normalize;
+use super::log_space::softmax;
 
 /// How likely a path is to use each part of a lattice.
 pub struct Posteriors {
@@ -29,7 +29,7 @@ impl Lattice {
         for node in 1..=self.goal() {
             let first = arcs.len();
             arcs.extend(self.arcs_into(node).map(|arc| forward[self.origin(arc)] + score(arc)));
-            forward.push(normalize(&mut arcs[first..]));
+            forward.push(softmax(&mut arcs[first..]));
         }
         let mut nodes = vec![0.0; forward.len()];
         nodes[self.goal() as usize] = 1.0;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::candidate::Candidate;
-use crate::model::{Common, SparseValues, Term};
+use crate::model::{SparseBase, SparseValues, Term};
 use crate::text::Vocabulary;
 
 /// A k-best list for each sentence.
@@ -38,11 +38,11 @@ struct StoredList<'a>(
 
 impl<'a> StoredList<'a> {
     fn new(list: &'a [Candidate]) -> Self {
-        let mut shared_parts: Vec<&Arc<Common>> = Vec::new();
+        let mut shared_parts: Vec<&Arc<SparseBase>> = Vec::new();
         let mut candidates = Vec::with_capacity(list.len());
         for Candidate { text, values, sparse, score } in list {
             let mut stored_sparse = None;
-            if let Some(shared) = &sparse.common {
+            if let Some(shared) = &sparse.base {
                 if shared_parts.last().is_none_or(|last| !Arc::ptr_eq(last, shared)) {
                     shared_parts.push(shared);
                 }
@@ -66,10 +66,10 @@ impl From<StoredList<'_>> for LoadedList {
         let mut shared_terms = shared_terms.into_iter().map(load_terms);
         let shared_parts: Vec<_> = names
             .into_iter()
-            .map(|names| Arc::new(Common { names, terms: shared_terms.next().unwrap_or_default() }))
+            .map(|names| Arc::new(SparseBase { names, terms: shared_terms.next().unwrap_or_default() }))
             .collect();
         let load_sparse = |(index, difference): StoredSparse| {
-            Some(SparseValues::beside(shared_parts.get(index)?, load_terms(difference)))
+            Some(SparseValues::from_difference(shared_parts.get(index)?, load_terms(difference)))
         };
         let load_candidate = |(text, values, score, sparse): StoredCandidate| Candidate {
             text: text.into(),

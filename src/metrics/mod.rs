@@ -36,7 +36,7 @@ pub(crate) use bleu::bleu_plus_one;
 pub use metric::{Metric, PairScorer, References};
 pub use mismatch::mismatch;
 pub use options::{Options, Smoothing};
-pub use references::{read_references, references_of};
+pub use references::{read_references, read_references_for};
 pub use registry::{NAMES, by_name};
 pub use scorer::{Scorer, Statistics, signature_for};
 pub(crate) use shifts::shift_towards;

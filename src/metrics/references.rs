@@ -13,13 +13,12 @@ const MAX_REFERENCE_BYTES: usize = 500_000;
 /// file that they belong to, and each of them must have that many lines.
 pub fn read_references(paths: &[PathBuf], other: (&Path, usize)) -> Result<Vec<Vec<String>>> {
     let (other_path, line_count) = other;
-    references_of((other_path, &mut vec!["-".into(); line_count]), paths)
+    read_references_for((other_path, &mut vec!["-".into(); line_count]), paths)
 }
 
 /// Like [`read_references`], but takes the other file's lines. Any blank lines that it has beyond the end of
 /// the references are removed from them.
-// RENAME: read_references_for
-pub fn references_of(
+pub fn read_references_for(
     (other, other_lines): (&Path, &mut Vec<String>),
     paths: &[PathBuf],
 ) -> Result<Vec<Vec<String>>> {

@@ -10,7 +10,7 @@ use super::metric::Metric;
 use super::mix::Mix;
 use super::options::Options;
 use super::ter::Ter;
-use crate::error::unknown;
+use crate::error::unknown_name_message;
 
 /// The names that [`by_name`] knows.
 pub const NAMES: [&str; 7] = ["bleu", "chrf", "chrf++", "ter", "wer", "cer", "exact-match"];
@@ -27,6 +27,6 @@ pub fn by_name(name: &str, options: &Options) -> Result<Arc<dyn Metric>, String>
         "cer" => Arc::new(ErrorRate::of_characters(options)),
         "exact-match" => Arc::new(ExactMatch::new(options)),
         list if list.contains([',', ':']) => Arc::new(Mix::parse(list, &|part| by_name(part, options))?),
-        _ => return Err(unknown("metric", name, NAMES)),
+        _ => return Err(unknown_name_message("metric", name, NAMES)),
     })
 }

@@ -181,8 +181,7 @@ impl Resampler<'_> {
 }
 
 /// Returns the lower and the upper end of the middle 95% of some [`bootstrap`](Resampler::bootstrap) scores.
-// RENAME: confidence_interval
-pub fn interval(mut scores: Vec<f64>) -> [f64; 2] {
+pub fn confidence_interval(mut scores: Vec<f64>) -> [f64; 2] {
     scores.sort_by(f64::total_cmp);
     let tail = scores.len() / 40;
     [scores[tail], scores[scores.len() - 1 - tail]]

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use unicode_properties::{GeneralCategoryGroup as Category, UnicodeGeneralCategory};
 
 use super::signature::case_name;
-use crate::error::unknown;
+use crate::error::unknown_name_message;
 
 /// How a metric splits text into words.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +41,7 @@ impl FromStr for Tokenizer {
     fn from_str(name: &str) -> Result<Self, String> {
         match Self::NAMES.into_iter().find(|&(known, _)| known == name) {
             Some((_, tokenizer)) => Ok(tokenizer),
-            None => Err(unknown("tokeniser", name, Self::NAMES.map(|(known, _)| known))),
+            None => Err(unknown_name_message("tokeniser", name, Self::NAMES.map(|(known, _)| known))),
         }
     }
 }

@@ -9,8 +9,7 @@ use crate::io::{parse_number, tokens};
 
 /// Weights that a user gave for a feature (`LM0`) or for one of its values (`TranslationModel0[2]`).
 #[derive(Clone, Debug)]
-// RENAME: NamedWeights
-pub struct Assignment {
+pub struct NamedWeights {
     /// The name of the feature, or of one of its values.
     pub name: String,
     /// The weights that were given.
@@ -21,11 +20,11 @@ pub struct Assignment {
     pub is_sparse: bool,
 }
 
-impl Assignment {
+impl NamedWeights {
     /// Reads the weights from a YAML value: a number, a list of numbers, or numbers separated by spaces.
     pub fn new(name: &str, value: &Value, place: Place) -> Result<Self> {
         let items = value.as_sequence().map_or(std::slice::from_ref(value), Vec::as_slice);
-        let Some(texts) = items.iter().map(yaml::scalar).collect::<Option<Vec<_>>>() else {
+        let Some(texts) = items.iter().map(yaml::scalar_text).collect::<Option<Vec<_>>>() else {
             return Err(place.error(format!("`{name}` takes a number or a list of numbers")));
         };
         Self::from_text(name, &texts.join(" "), place)
@@ -52,9 +51,9 @@ impl Assignment {
 
 impl Weights {
     /// Sets the weights that are given, and keeps the others.
-    pub fn assign(&mut self, assignments: &[Assignment]) -> Result<()> {
+    pub fn assign(&mut self, assignments: &[NamedWeights]) -> Result<()> {
         let mut seen = HashSet::new();
-        for Assignment { name, values, place, is_sparse } in assignments {
+        for NamedWeights { name, values, place, is_sparse } in assignments {
             if !seen.insert(name) {
                 return Err(place.error(format!("`{name}` is given twice")));
             }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Assignment, FeatureSpec, TableSettings};
+use super::{FeatureSpec, NamedWeights, TableSettings};
 use crate::error::{Error, Result};
 use crate::text::Modes;
 
@@ -35,7 +35,7 @@ pub struct Description {
     pub features: Vec<FeatureSpec>,
     /// The weights that come with the model. A feature without any has its default.
     #[serde(skip)]
-    pub weights: Vec<Assignment>,
+    pub weights: Vec<NamedWeights>,
 }
 
 impl Default for Description {
@@ -96,7 +96,7 @@ impl Description {
     pub fn phrase_table(&self) -> Result<(&FeatureSpec, TableSettings)> {
         let missing = || Error::Refused("the model has no phrase table".into());
         let spec = self.feature(FeatureSpec::PHRASE_TABLE)?.ok_or_else(missing)?;
-        Ok((spec, TableSettings::of(spec)?))
+        Ok((spec, TableSettings::from_spec(spec)?))
     }
 }
 

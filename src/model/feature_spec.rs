@@ -57,16 +57,14 @@ impl FeatureSpec {
     }
 
     /// Returns the path of a feature that needs one, or an error if none was given.
-    // RENAME: required_path
-    pub fn file(&self) -> Result<&Path> {
+    pub fn required_path(&self) -> Result<&Path> {
         let missing = || self.place.error(format!("the {} feature needs a `path`", self.kind));
         self.path.as_deref().ok_or_else(missing)
     }
 
     /// Completes features that were just parsed from `document`. Each learns the line that it stands on, and
     /// its path is resolved against `folder`.
-    // RENAME: resolve_locations
-    pub fn anchor(specs: &mut [Self], document: &Document, folder: &Path) {
+    pub fn resolve_locations(specs: &mut [Self], document: &Document, folder: &Path) {
         for spec in specs {
             match &mut spec.path {
                 Some(path) => {
@@ -101,8 +99,7 @@ impl Default for TableSettings {
 
 impl TableSettings {
     /// Parses and checks the settings of a `phrase-table` feature.
-    // RENAME: from_spec
-    pub fn of(spec: &FeatureSpec) -> Result<Self> {
+    pub fn from_spec(spec: &FeatureSpec) -> Result<Self> {
         let settings: Self = spec.settings()?;
         if !(1..=MAX_SCORES).contains(&settings.scores) || settings.max_phrase_length == 0 {
             let cause =

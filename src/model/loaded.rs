@@ -36,8 +36,10 @@ impl Model {
             if let Some(path) = &spec.path {
                 File::open(path).map_err(|error| spec.place.error(format!("{}: {error}", path.display())))?;
             }
-            if spec.kind == FeatureSpec::LANGUAGE_MODEL && !language_model_paths.contains(&spec.file()?) {
-                language_model_paths.push(spec.file()?);
+            if spec.kind == FeatureSpec::LANGUAGE_MODEL
+                && !language_model_paths.contains(&spec.required_path()?)
+            {
+                language_model_paths.push(spec.required_path()?);
             }
         }
         let load_one = |&path: &&Path| {
@@ -123,10 +125,10 @@ pub fn load_language_model(path: &Path) -> Result<LanguageModel> {
 fn load_phrase_table(description: &Description) -> Result<PhraseTable> {
     let (spec, settings) = description.phrase_table()?;
     let reordering = description.feature(FeatureSpec::REORDERING)?;
-    let path = spec.file()?;
+    let path = spec.required_path()?;
     if !is_compiled(path) {
         let reordering_path = match reordering {
-            Some(reordering) => Some(reordering.file()?),
+            Some(reordering) => Some(reordering.required_path()?),
             None => None,
         };
         return moses_table::read(path, &settings, reordering_path);

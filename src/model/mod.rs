@@ -20,14 +20,14 @@ mod sparse_weights;
 mod weights;
 mod weights_file;
 
-pub use assignment::Assignment;
+pub use assignment::NamedWeights;
 pub use description::Description;
 pub use feature_spec::{FeatureSpec, TableSettings};
 pub use language_model::{LanguageModel, LmState, NGram, NGrams};
 pub use loaded::{Model, load_language_model};
 pub(crate) use phrase_table::TableRows;
 pub use phrase_table::{Entry, Link, PhraseTable};
-pub(crate) use sparse::Common;
+pub(crate) use sparse::SparseBase;
 pub use sparse::{SparseCounter, SparseValues, Term};
 pub use sparse_weights::SparseWeights;
 pub use weights::Weights;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::description::VERSION;
-use super::{Assignment, Description, FeatureSpec, Weights};
+use super::{Description, FeatureSpec, NamedWeights, Weights};
 use crate::error::{Place, Result};
 use crate::io::yaml::{self, Document};
 
@@ -13,13 +13,13 @@ pub(super) fn read(path: &Path) -> Result<Description> {
     yaml::check_version(&document, VERSION)?;
     let mut description: Description = document.parse()?;
     let folder = document.folder();
-    FeatureSpec::anchor(&mut description.features, &document, folder);
+    FeatureSpec::resolve_locations(&mut description.features, &document, folder);
     for table in [&mut description.truecaser, &mut description.word_forms].into_iter().flatten() {
         *table = folder.join(&*table);
     }
     let weights_path = path.with_file_name(Description::WEIGHTS_FILE);
     if weights_path.exists() {
-        description.weights = Assignment::read(&weights_path)?;
+        description.weights = NamedWeights::read(&weights_path)?;
     }
     Ok(description)
 }

@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use super::phrase_table::REORDERING_SCORES;
-use super::{Assignment, Description, FeatureSpec};
+use super::{Description, FeatureSpec, NamedWeights};
 use crate::error::{Place, Result};
 use crate::io::yaml::Value;
 use crate::io::{read_text, tokens};
@@ -74,7 +74,7 @@ pub(super) fn read(path: &Path) -> Result<Description> {
             (Some("weight"), _) => {
                 let (name, values) =
                     line.split_once('=').ok_or_else(|| place.error("expected `Name= weights`"))?;
-                description.weights.push(Assignment::new(name.trim(), &values.into(), place)?);
+                description.weights.push(NamedWeights::new(name.trim(), &values.into(), place)?);
             }
             (Some("distortion-limit" | "dl"), _) => {
                 description.distortion_limit = parse_integer(line, &place)?
@@ -110,13 +110,13 @@ pub(super) fn read(path: &Path) -> Result<Description> {
 }
 
 /// The weights that Moses gives to a feature that has none in the file: 1 for each of its values.
-fn default_weights(name: String, spec: &FeatureSpec) -> Assignment {
+fn default_weights(name: String, spec: &FeatureSpec) -> NamedWeights {
     let count = if spec.kind == FeatureSpec::REORDERING {
         REORDERING_SCORES
     } else {
         spec.settings.get("scores").and_then(Value::as_u64).unwrap_or(1).min(MAX_DEFAULT_WEIGHTS) as usize
     };
-    Assignment { name, values: vec![1.0; count], place: spec.place.clone(), is_sparse: false }
+    NamedWeights { name, values: vec![1.0; count], place: spec.place.clone(), is_sparse: false }
 }
 
 /// Parses a line of the `[feature]` section, which is a type followed by `key=value` settings.

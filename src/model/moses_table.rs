@@ -80,7 +80,9 @@ pub fn read(path: &Path, settings: &TableSettings, reordering_path: Option<&Path
     }
     table.rows.orientations = reordering.scores;
     let no_scores = table.rows.orientations.intern(&[]);
-    for ([_, orientations_id], pair_hash) in table.rows.shared.to_mut().iter_mut().zip(&table.pair_hashes) {
+    for ([_, orientations_id], pair_hash) in
+        table.rows.alignment_and_orientation_ids.to_mut().iter_mut().zip(&table.pair_hashes)
+    {
         *orientations_id = reordering.scores_by_pair.get(pair_hash).copied().unwrap_or(no_scores);
     }
     let vocabularies = [table.source_words, table.target_words];
@@ -136,7 +138,10 @@ fn parse_phrase_block(block: &Block, settings: &TableSettings) -> Result<Partial
             let link = parse_link(token, source_ids.len(), target_length);
             links.push(link.ok_or_else(|| format!("`{token}` is no alignment point of this pair"))?);
         }
-        part.rows.shared.to_mut().push([part.rows.alignments.intern(&links), no_orientations]);
+        part.rows
+            .alignment_and_orientation_ids
+            .to_mut()
+            .push([part.rows.alignments.intern(&links), no_orientations]);
         // The alignment is followed by a field of counts, which is skipped, and a field of sparse scores.
         if let Some(sparse) = fields.nth(1)
             && !sparse.is_empty()
@@ -153,7 +158,7 @@ fn read_reordering_table(path: &Path) -> Result<ReorderingTable> {
     let mut table = ReorderingTable::default();
     table.scores_by_pair.reserve(blocks.iter().map(|block| block.entries.len()).sum());
     for block in blocks {
-        let ids = table.scores.absorb(&block.scores);
+        let ids = table.scores.intern_all(&block.scores);
         let renumbered = block.entries.iter().map(|entry| (entry.pair_hash, ids[entry.scores_id as usize]));
         table.scores_by_pair.extend(renumbered);
     }
@@ -234,7 +239,7 @@ fn parse_scores(
         if is_log10 {
             out.push((number * LN_10).clamp(TableRows::FLOOR, -TableRows::FLOOR) as f32);
         } else if number >= 0.0 {
-            out.push(TableRows::log(number));
+            out.push(TableRows::log_score(number));
         } else {
             return Err(format!("the probability {token} is negative; for log10 scores set `log10: true`"));
         }

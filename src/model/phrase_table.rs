@@ -21,8 +21,7 @@ pub(crate) struct TableRows {
     /// The natural logarithms of each pair's scores, pair after pair.
     pub scores: Array<f32>,
     /// For each pair, the id of its entry in `alignments` and the id of its entry in `orientations`.
-    // RENAME: alignment_and_orientation_ids
-    pub shared: Array<[u32; 2]>,
+    pub alignment_and_orientation_ids: Array<[u32; 2]>,
     /// The distinct word alignments.
     pub alignments: Interner<Link>,
     /// The distinct lists of reordering scores, as natural logarithms. A pair without any has an empty list.
@@ -62,11 +61,12 @@ impl PhraseTable {
         mut rows: TableRows,
     ) -> Self {
         let score_count = rows.scores.len().checked_div(source_of_row.len()).unwrap_or(0);
-        let rows_by_source = Ragged::grouped(sources.len(), source_of_row.iter().copied().zip(0u32..));
+        let rows_by_source = Ragged::group_by_row(sources.len(), source_of_row.iter().copied().zip(0u32..));
         if !source_of_row.is_sorted() {
             let order = || rows_by_source.items().iter().map(|&row| row as usize);
             rows.targets = order().map(|row| &rows.targets[row]).collect();
-            rows.shared = order().map(|row| rows.shared[row]).collect::<Vec<_>>().into();
+            rows.alignment_and_orientation_ids =
+                order().map(|row| rows.alignment_and_orientation_ids[row]).collect::<Vec<_>>().into();
             let scores_of = |row: usize| &rows.scores[row * score_count..][..score_count];
             let scores: Vec<f32> = order().flat_map(scores_of).copied().collect();
             rows.scores = scores.into();
@@ -119,8 +119,7 @@ impl PhraseTable {
     }
 
     /// The number of words in the longest source phrase.
-    // RENAME: max_source_length
-    pub fn longest_source(&self) -> usize {
+    pub fn max_source_length(&self) -> usize {
         self.shape.get(1).map_or(1, |&words| words as usize)
     }
 
@@ -151,7 +150,7 @@ impl<'a> Entry<'a> {
 
     /// The word alignment inside the pair.
     pub fn alignment(self) -> &'a [Link] {
-        let [alignment_id, _] = self.table.rows.shared[self.row];
+        let [alignment_id, _] = self.table.rows.alignment_and_orientation_ids[self.row];
         &self.table.rows.alignments[alignment_id]
     }
 
@@ -170,7 +169,7 @@ impl<'a> Entry<'a> {
     /// The reordering scores, followed by the pair's count if the table has one.
     #[inline]
     fn reordering_row(self) -> &'a [f32] {
-        let [_, orientations_id] = self.table.rows.shared[self.row];
+        let [_, orientations_id] = self.table.rows.alignment_and_orientation_ids[self.row];
         &self.table.rows.orientations[orientations_id]
     }
 }
@@ -181,23 +180,24 @@ impl TableRows {
 
     /// Converts a probability to the log score that the table holds.
     #[inline]
-    // RENAME: log_score
-    pub fn log(probability: f64) -> f32 {
+    pub fn log_score(probability: f64) -> f32 {
         probability.ln().max(Self::FLOOR) as f32
     }
 
     /// Appends the rows of `other`.
     pub fn append(&mut self, other: &Self) {
-        let alignment_ids = self.alignments.absorb(&other.alignments);
-        let orientation_ids = self.orientations.absorb(&other.orientations);
+        let alignment_ids = self.alignments.intern_all(&other.alignments);
+        let orientation_ids = self.orientations.intern_all(&other.orientations);
         let renumber = |&[alignment, orientations]: &[u32; 2]| {
             [alignment_ids[alignment as usize], orientation_ids[orientations as usize]]
         };
-        self.shared.to_mut().extend(other.shared.iter().map(renumber));
+        self.alignment_and_orientation_ids
+            .to_mut()
+            .extend(other.alignment_and_orientation_ids.iter().map(renumber));
         self.targets.append(&other.targets);
         self.scores.to_mut().extend_from_slice(&other.scores);
     }
 }
 
-stored_fields!(TableRows: targets, scores, shared, alignments, orientations);
+stored_fields!(TableRows: targets, scores, alignment_and_orientation_ids, alignments, orientations);
 stored_fields!(PhraseTable: source_words, target_words, sources, first_rows, rows, shape);

@@ -20,8 +20,7 @@ pub struct Term {
 
 impl Term {
     /// Sorts terms by id, adds up the terms of each feature, and drops those that are 0.
-    // RENAME: sort_and_merge
-    pub fn tidy(terms: &mut Vec<Self>) {
+    pub fn sort_and_merge(terms: &mut Vec<Self>) {
         terms.sort_by_key(|term| term.id);
         terms.dedup_by(|next, kept| {
             let is_same_feature = next.id == kept.id;
@@ -37,7 +36,7 @@ impl Term {
     pub fn subtract(left: &[Self], right: &[Self]) -> Vec<Self> {
         let negated = right.iter().map(|&term| Self { value: -term.value, ..term });
         let mut terms = left.iter().copied().chain(negated).collect();
-        Self::tidy(&mut terms);
+        Self::sort_and_merge(&mut terms);
         terms
     }
 }
@@ -49,15 +48,13 @@ impl Term {
 #[derive(Clone, Debug, Default)]
 pub struct SparseValues {
     /// The base vector. It is `None` if both it and the difference are empty.
-    // RENAME: base
-    pub(crate) common: Option<Arc<Common>>,
+    pub(crate) base: Option<Arc<SparseBase>>,
     pub(crate) difference: Box<[Term]>,
 }
 
 /// The feature names and the base vector that the translations of one list share.
 #[derive(Debug)]
-// RENAME: SparseBase
-pub(crate) struct Common {
+pub(crate) struct SparseBase {
     pub names: Arc<Vocabulary>,
     pub terms: Vec<Term>,
 }
@@ -65,29 +62,28 @@ pub(crate) struct Common {
 impl SparseValues {
     /// Makes the values from terms whose ids refer to `names`.
     pub fn new(names: &Arc<Vocabulary>, terms: Vec<Term>) -> Self {
-        Self::beside(&Arc::new(Common { names: names.clone(), terms: Vec::new() }), terms)
+        Self::from_difference(&Arc::new(SparseBase { names: names.clone(), terms: Vec::new() }), terms)
     }
 
     /// Makes the values that are the sum of a shared base vector and `difference`.
-    // RENAME: from_difference
-    pub(crate) fn beside(base: &Arc<Common>, difference: Vec<Term>) -> Self {
+    pub(crate) fn from_difference(base: &Arc<SparseBase>, difference: Vec<Term>) -> Self {
         let has_terms = !(base.terms.is_empty() && difference.is_empty());
-        Self { common: has_terms.then(|| base.clone()), difference: difference.as_slice().into() }
+        Self { base: has_terms.then(|| base.clone()), difference: difference.as_slice().into() }
     }
 
     /// Returns the names that the [`terms`](Self::terms) refer to, if there are any terms.
     pub fn names(&self) -> Option<&Arc<Vocabulary>> {
-        self.common.as_ref().map(|base| &base.names)
+        self.base.as_ref().map(|base| &base.names)
     }
 
     /// Returns the values that are not 0, in order of id.
     pub fn terms(&self) -> Vec<Term> {
-        let base_terms: &[Term] = match &self.common {
+        let base_terms: &[Term] = match &self.base {
             Some(base) => &base.terms,
             None => &[],
         };
         let mut terms = [base_terms, &self.difference].concat();
-        Term::tidy(&mut terms);
+        Term::sort_and_merge(&mut terms);
         terms
     }
 
@@ -154,8 +150,8 @@ impl SparseCounter {
     pub fn finish(self, rows: impl IntoIterator<Item = Vec<Term>>) -> impl Iterator<Item = SparseValues> {
         let mut rows = rows.into_iter().peekable();
         let mut base_terms = rows.peek().cloned().unwrap_or_default();
-        Term::tidy(&mut base_terms);
-        let base = Arc::new(Common { names: self.names.into(), terms: base_terms });
-        rows.map(move |terms| SparseValues::beside(&base, Term::subtract(&terms, &base.terms)))
+        Term::sort_and_merge(&mut base_terms);
+        let base = Arc::new(SparseBase { names: self.names.into(), terms: base_terms });
+        rows.map(move |terms| SparseValues::from_difference(&base, Term::subtract(&terms, &base.terms)))
     }
 }

@@ -35,8 +35,7 @@ impl SparseWeights {
     }
 
     /// Returns the weights that are not 0, from the greatest magnitude down. Ties are ordered by name.
-    // RENAME: by_magnitude
-    pub fn strongest(&self) -> Vec<(&str, f64)> {
+    pub fn by_magnitude(&self) -> Vec<(&str, f64)> {
         let mut weights: Vec<_> = self.iter().collect();
         weights.sort_unstable_by(|(left_name, left), (right_name, right)| {
             right.abs().total_cmp(&left.abs()).then(left_name.cmp(right_name))
@@ -90,6 +89,6 @@ impl SparseWeights {
 
 impl PartialEq for SparseWeights {
     fn eq(&self, other: &Self) -> bool {
-        self.strongest() == other.strongest()
+        self.by_magnitude() == other.by_magnitude()
     }
 }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::SparseWeights;
-use crate::error::{Place, Result, unknown};
+use crate::error::{Place, Result, unknown_name_message};
 
 /// One weight for each value of each feature.
 ///
@@ -33,8 +33,7 @@ impl Weights {
     pub const MAX_DENSE: usize = 2000;
 
     /// Checks that `additional` more dense weights stay within [`MAX_DENSE`](Self::MAX_DENSE).
-    // RENAME: check_dense_limit
-    pub fn check_room(&self, additional: usize) -> std::result::Result<(), String> {
+    pub fn check_dense_limit(&self, additional: usize) -> std::result::Result<(), String> {
         if self.values.len() + additional > Self::MAX_DENSE {
             let limit = Self::MAX_DENSE;
             return Err(format!("the limit is {limit} dense feature values; a name with `:` is sparse"));
@@ -95,7 +94,7 @@ impl Weights {
     /// Like [`find`](Self::find), but an unknown name is an error that points to `place`.
     pub(super) fn require(&self, name: &str, place: &Place) -> Result<Range<usize>> {
         let known_names = self.features.keys().map(String::as_str);
-        self.find(name).ok_or_else(|| place.error(unknown("weight", name, known_names)))
+        self.find(name).ok_or_else(|| place.error(unknown_name_message("weight", name, known_names)))
     }
 
     /// Keeps tuning from changing a feature's weights, or a single one of them.
@@ -111,8 +110,7 @@ impl Weights {
     }
 
     /// Interpolates linearly between these weights, at a `share` of 0, and `other`, at a `share` of 1.
-    // RENAME: interpolate
-    pub fn towards(&self, other: &Self, share: f64) -> Self {
+    pub fn interpolate(&self, other: &Self, share: f64) -> Self {
         let mix = |start: &[f64], end: &[f64]| {
             start.iter().zip(end).map(|(from, to)| from + share * (to - from)).collect()
         };

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
-use super::{Assignment, Weights};
+use super::{NamedWeights, Weights};
 use crate::error::{Place, Result};
 use crate::io::tokens;
 use crate::io::yaml::{self, Document, Value};
@@ -31,7 +31,7 @@ impl Weights {
         }
         let sparse_lines: String = self
             .sparse
-            .strongest()
+            .by_magnitude()
             .into_iter()
             .map(|(name, weight)| format!("{name} {weight:?}\n"))
             .collect();
@@ -42,7 +42,7 @@ impl Weights {
     }
 }
 
-impl Assignment {
+impl NamedWeights {
     /// Reads a weights file.
     pub fn read(path: &Path) -> Result<Vec<Self>> {
         let document = Document::read_up_to(path, MAX_MEGABYTES)?;
@@ -52,12 +52,11 @@ impl Assignment {
         if entries.is_empty() {
             return Err(Place::file(path).error("holds no weights"));
         }
-        Self::all(&entries, &document)
+        Self::from_mapping(&entries, &document)
     }
 
     /// Reads every entry of a mapping of weights. Errors name the entry's line in `document`.
-    // RENAME: from_mapping
-    pub fn all(mapping: &IndexMap<String, Value>, document: &Document) -> Result<Vec<Self>> {
+    pub fn from_mapping(mapping: &IndexMap<String, Value>, document: &Document) -> Result<Vec<Self>> {
         let mut assignments = Vec::new();
         for (name, value) in mapping {
             let place = document.place_of(name);
@@ -74,7 +73,7 @@ impl Assignment {
 }
 
 /// Parses lines that each hold a name and a weight. In the file, they start right below `key_place`.
-fn parse_sparse_lines(lines: &str, key_place: &Place) -> Result<Vec<Assignment>> {
+fn parse_sparse_lines(lines: &str, key_place: &Place) -> Result<Vec<NamedWeights>> {
     let mut assignments = Vec::new();
     for (line, number) in lines.lines().zip(1..) {
         let place = key_place.below(number);
@@ -82,7 +81,7 @@ fn parse_sparse_lines(lines: &str, key_place: &Place) -> Result<Vec<Assignment>>
             [] => {}
             [name, weight] => {
                 assignments
-                    .push(Assignment { is_sparse: true, ..Assignment::from_text(name, weight, place)? });
+                    .push(NamedWeights { is_sparse: true, ..NamedWeights::from_text(name, weight, place)? });
             }
             _ => return Err(place.error("expected a sparse feature's name and its weight")),
         }

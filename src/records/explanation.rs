@@ -37,33 +37,30 @@ pub struct Derivation {
     /// Notes from the features about this derivation, such as the rules that fired.
     pub remarks: Vec<String>,
     /// The value and weight of every dense feature, and of each sparse feature that has a weight, by name.
-    pub features: IndexMap<String, Weighed>,
+    pub features: IndexMap<String, WeightedFeature>,
     /// The model score.
     pub score: f64,
 }
 
 /// A feature's value in a derivation, together with its weight.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-// RENAME: WeightedFeature
-pub struct Weighed {
+pub struct WeightedFeature {
     /// The feature's value.
     pub value: f64,
     /// The feature's weight.
     pub weight: f64,
 }
 
-impl Weighed {
+impl WeightedFeature {
     /// Returns what the feature adds to the model score.
-    // RENAME: contribution
-    pub fn product(self) -> f64 {
+    pub fn contribution(self) -> f64 {
         self.value * self.weight
     }
 }
 
 /// The derivations of one given string, as forced decoding finds them.
 #[derive(Clone, Debug, Serialize)]
-// RENAME: ForcedDerivations
-pub struct Forced {
+pub struct ForcedDerivations {
     /// The derivation with the highest model score.
     pub best: Derivation,
     /// The number of derivations.
@@ -77,16 +74,16 @@ pub struct Forced {
 #[serde(tag = "verdict", rename_all = "snake_case")]
 pub enum Verdict {
     /// The decoder did choose the translation.
-    Chosen(Forced),
+    Chosen(ForcedDerivations),
     /// The model prefers the translation, but the search did not find it.
-    SearchError(Forced),
+    SearchError(ForcedDerivations),
     /// The model does not prefer the translation to the decoder's own.
-    ModelError(Forced),
+    ModelError(ForcedDerivations),
     /// The translation needs phrase pairs that the table limit removes.
     TableLimit {
         /// The translation's derivations without the table limit.
         #[serde(flatten)]
-        forced: Forced,
+        forced: ForcedDerivations,
         /// The phrase pairs of the best derivation that the table limit removes.
         cut: Vec<PhrasePair>,
     },
@@ -94,7 +91,7 @@ pub enum Verdict {
     DistortionLimit {
         /// The translation's derivations without the table limit and the distortion limit.
         #[serde(flatten)]
-        forced: Forced,
+        forced: ForcedDerivations,
         /// The model's distortion limit.
         limit: i64,
         /// The longest jump in the best derivation.

@@ -16,7 +16,7 @@ pub enum Followed<'a> {
         /// Its references.
         references: &'a [String],
         /// The best candidates of its k-best list.
-        best: Vec<Ranked<'a>>,
+        best: Vec<RankedCandidate<'a>>,
     },
     /// The k-best lists have been merged into the pool.
     Merged {
@@ -25,7 +25,7 @@ pub enum Followed<'a> {
         /// The number of candidates in the whole pool.
         pool_size: usize,
         /// The sentence's best candidate under the metric.
-        oracle: Ranked<'a>,
+        oracle: RankedCandidate<'a>,
     },
     /// The optimizer has chosen the next weights.
     Optimised {
@@ -34,14 +34,13 @@ pub enum Followed<'a> {
         /// The score on the pool under the old weights and under the new ones.
         scores: [f64; 2],
         /// The sentence's best candidate under the old weights and under the new ones.
-        winners: [Ranked<'a>; 2],
+        winners: [RankedCandidate<'a>; 2],
     },
 }
 
 /// A candidate with its rank and model score under some weights.
 #[derive(Clone, Debug)]
-// RENAME: RankedCandidate
-pub struct Ranked<'a> {
+pub struct RankedCandidate<'a> {
     /// The rank among the sentence's candidates, counted from 1.
     pub rank: usize,
     /// The translation.

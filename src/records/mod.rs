@@ -11,14 +11,14 @@ mod stopwatch;
 mod summary;
 
 pub use comparison::{Comparison, Estimate, MetricHeading, Row};
-pub use explanation::{Derivation, Explanation, Forced, Verdict, Weighed};
-pub use followed::{Followed, Ranked};
+pub use explanation::{Derivation, Explanation, ForcedDerivations, Verdict, WeightedFeature};
+pub use followed::{Followed, RankedCandidate};
 pub use learning::{Losses, SparseSummary};
 pub use monitor::Monitor;
 pub use observer::{Event, Observer, SILENT, stage};
 pub use recording::{
-    Attempt, Fate, Frame, Hypothesis, LineSearch, Pair, Pairs, PhrasePair, RecordedCandidate,
-    RecordedSentence, Recording, Stack,
+    Fate, Hypothesis, LineSearch, PhrasePair, RankingPair, RankingPairs, RecordedCandidate,
+    RecordedIteration, RecordedSearch, RecordedSentence, Recording, Stack,
 };
 pub(crate) use stopwatch::Stopwatch;
 pub use summary::{Iteration, MbrScale, SetScore, StopReason, Summary};

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::followed::Followed;
-use super::recording::{LineSearch, Pairs};
+use super::recording::{LineSearch, RankingPairs};
 use super::summary::Iteration;
 
 /// A progress event.
@@ -32,7 +32,7 @@ pub enum Event<'a> {
     /// The optimizer reports one of its line searches.
     LineSearched(&'a LineSearch),
     /// A ranking optimizer reports a sample of the pairs that it learned from.
-    PairsFitted(&'a Pairs),
+    PairsFitted(&'a RankingPairs),
     /// A stage of the tuning loop is over, and had this effect on the sentence that the user follows.
     Followed(&'a Followed<'a>),
 }

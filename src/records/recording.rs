@@ -26,7 +26,7 @@ pub struct Recording {
     /// Whether parts of the dev set were translated by models of their own.
     pub has_folds: bool,
     /// One frame for each iteration, and one more if the last weights were decoded but not optimised further.
-    pub frames: Vec<Frame>,
+    pub frames: Vec<RecordedIteration>,
     /// The sentences that are recorded in full. Those that the user asked for come first.
     pub sentences: Vec<RecordedSentence>,
 }
@@ -36,9 +36,8 @@ impl Recording {
     pub const VERSION: u64 = 1;
 
     /// Tells whether this recording is consistent with `summary`, and so could be from the same run.
-    // RENAME: is_consistent_with
-    pub fn fits(&self, summary: &Summary) -> bool {
-        let has_all_weights = |frame: &Frame| {
+    pub fn is_consistent_with(&self, summary: &Summary) -> bool {
+        let has_all_weights = |frame: &RecordedIteration| {
             let vectors = frame.line_search.iter().flat_map(|search| [&search.origin, &search.direction]);
             vectors.chain([&frame.weights]).all(|weights| weights.len() == self.labels.len())
         };
@@ -50,7 +49,7 @@ impl Recording {
 
 /// One decoding of the dev set, and what the optimizer did after it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Frame {
+pub struct RecordedIteration {
     /// The weights with which the dev set was decoded.
     pub weights: Vec<f64>,
     /// The score of the decoded translations.
@@ -64,7 +63,7 @@ pub struct Frame {
     /// One of the line searches that the optimizer made, if it makes any.
     pub line_search: Option<LineSearch>,
     /// The pairs that the optimizer learned from, if it ranks pairs.
-    pub pairs: Option<Pairs>,
+    pub pairs: Option<RankingPairs>,
 }
 
 /// A search along a line through weight space.
@@ -91,20 +90,18 @@ pub struct LineSearch {
 
 /// The pairs of candidates that a ranking optimizer learned from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-// RENAME: RankingPairs
-pub struct Pairs {
+pub struct RankingPairs {
     /// The number of pairs that the optimizer used.
     pub count: usize,
     /// The weights that were fitted to the pairs, before any scaling or damping.
     pub fitted: Vec<f64>,
     /// An evenly spaced sample of the pairs.
-    pub sample: Vec<Pair>,
+    pub sample: Vec<RankingPair>,
 }
 
 /// Two candidates for one sentence, the better first.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-// RENAME: RankingPair
-pub struct Pair {
+pub struct RankingPair {
     /// The sentence's line in the dev set, counted from 1.
     pub line: usize,
     /// The candidates.
@@ -134,7 +131,7 @@ pub struct RecordedSentence {
     /// those that ever ranked first and a sample of the rest are kept.
     pub candidates: Vec<RecordedCandidate>,
     /// The search for the sentence's translation in each frame.
-    pub attempts: Vec<Attempt>,
+    pub attempts: Vec<RecordedSearch>,
 }
 
 /// A candidate in the pool.
@@ -155,8 +152,7 @@ pub struct RecordedCandidate {
 
 /// One search for a sentence's translation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-// RENAME: RecordedSearch
-pub struct Attempt {
+pub struct RecordedSearch {
     /// The best translation.
     pub text: String,
     /// Its score under the metric.
@@ -212,8 +208,7 @@ pub struct Hypothesis {
     pub score: f32,
     /// The score so far plus the future cost estimate.
     #[serde(rename = "outlook")]
-    // RENAME: estimated_total
-    pub outlook: f32,
+    pub estimated_total: f32,
     /// Whether the hypothesis was kept, recombined or pruned.
     pub fate: Fate,
     /// The rank in its stack, counted from 1. A recombined hypothesis has none.

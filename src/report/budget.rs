@@ -5,7 +5,7 @@ use std::mem::take;
 use serde::Serialize;
 
 use super::json::script_json;
-use crate::records::{LineSearch, Pairs, RecordedSentence, Recording, Stack};
+use crate::records::{LineSearch, RankingPairs, RecordedSentence, Recording, Stack};
 
 /// The parts of a recording that a page can do without.
 pub(super) struct OptionalParts {
@@ -17,7 +17,7 @@ pub(super) struct OptionalParts {
 /// What the optimizer showed of its work in one frame.
 struct OptimizerTrace {
     line_search: Option<LineSearch>,
-    pairs: Option<Pairs>,
+    pairs: Option<RankingPairs>,
 }
 
 /// The stacks of a search that is added only after all the sentences.

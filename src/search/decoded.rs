@@ -72,8 +72,7 @@ impl<'a> Decoded<'a> {
     /// Returns a function that gives a path's text and dense feature values.
     ///
     /// The function works out each arc's values only once, however many paths share the arc.
-    // RENAME: candidate_builder
-    pub fn reader(&self) -> impl FnMut(&Path) -> Candidate {
+    pub fn candidate_builder(&self) -> impl FnMut(&Path) -> Candidate {
         let width = self.weighted.weights.values.len();
         let mut arc_values = Vec::new();
         // Where each arc's values start in `arc_values`, once they are known.

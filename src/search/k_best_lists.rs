@@ -10,15 +10,17 @@ const RERANKED: usize = 100;
 impl Decoded<'_> {
     /// The `k` best distinct translations.
     pub fn k_best(&self, k: usize) -> Vec<Candidate> {
-        self.list(self.lattice().distinct_paths(), k).into_iter().map(|(_, candidate)| candidate).collect()
+        self.k_best_of(self.lattice().distinct_paths(), k)
+            .into_iter()
+            .map(|(_, candidate)| candidate)
+            .collect()
     }
 
     /// The `k` best of some paths, each with its text, feature values and score.
-    // RENAME: k_best_of
-    pub fn list(&self, paths: Paths, k: usize) -> Vec<(Path, Candidate)> {
+    pub fn k_best_of(&self, paths: Paths, k: usize) -> Vec<(Path, Candidate)> {
         let system = &self.weighted.system;
         let count = if system.reranks() { k.max(RERANKED) } else { k };
-        let mut build_candidate = self.reader();
+        let mut build_candidate = self.candidate_builder();
         let mut list = Vec::new();
         for path in paths.take(count) {
             let candidate = build_candidate(&path);
@@ -46,7 +48,7 @@ impl Decoded<'_> {
             let mut terms = Vec::new();
             if system.reranks() {
                 let words: Vec<_> =
-                    lattice.spell(&path.arcs).into_iter().map(|id| lattice.word(id)).collect();
+                    lattice.words_along(&path.arcs).into_iter().map(|id| lattice.word(id)).collect();
                 system.surface_features.count(&self.sentence, &words, &mut counter);
                 candidate.score += self.weighted.weights.sparse.dot(counter.iter());
                 terms = counter.take();

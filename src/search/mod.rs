@@ -47,4 +47,4 @@ pub use decoder::Decoder;
 pub use forced::Unreachable;
 pub use limits::{DEFAULT_BEAM, MAX_BEAM, MAX_K_BEST, MAX_SENTENCE, check_length};
 pub use system::System;
-pub use trace::{Fate, Traced};
+pub use trace::{Fate, TracedHypothesis};

@@ -22,8 +22,7 @@ pub enum Fate {
 
 /// A hypothesis that was scored.
 #[derive(Clone, Debug)]
-// RENAME: TracedHypothesis
-pub struct Traced {
+pub struct TracedHypothesis {
     /// The number of source words that it covers.
     pub stack: usize,
     /// The source words that it covers.
@@ -37,8 +36,7 @@ pub struct Traced {
     /// Its model score.
     pub score: f64,
     /// The score plus the future cost estimate, by which its stack is ranked.
-    // RENAME: estimated_total
-    pub outlook: f64,
+    pub estimated_total: f64,
     /// What became of it.
     pub fate: Fate,
 }
@@ -47,7 +45,7 @@ pub struct Traced {
 struct Tracer<'a> {
     weighted: &'a WeightedSystem,
     sentence: Vec<&'a str>,
-    trace: Vec<Traced>,
+    trace: Vec<TracedHypothesis>,
     /// The index in `trace` of each survivor.
     survivors: Vec<usize>,
 }
@@ -65,14 +63,14 @@ impl Constraint for Tracer<'_> {
                 let phrase = self.weighted.phrase(source, options.get(extension.option).row);
                 let score = self.trace[parent].score + extension.score;
                 let is_best = self.trace.len() == best_index;
-                self.trace.push(Traced {
+                self.trace.push(TracedHypothesis {
                     stack: covered,
                     coverage: hypothesis.coverage,
                     parent: Some(parent),
                     span: extension.span,
                     words: phrase.target().collect::<Vec<_>>().join(" "),
                     score,
-                    outlook: score + hypothesis.estimated_total - hypothesis.score,
+                    estimated_total: score + hypothesis.estimated_total - hypothesis.score,
                     fate: if is_best { Fate::Pruned } else { Fate::Recombined(best_index) },
                 });
             }
@@ -87,15 +85,15 @@ impl Constraint for Tracer<'_> {
 
 impl Decoder {
     /// Searches as [`search`](Self::search) does, and also returns every scored hypothesis, stack by stack.
-    pub fn trace<'s>(&'s self, line: &'s str) -> (Decoded<'s>, Vec<Traced>) {
-        let empty = Traced {
+    pub fn trace<'s>(&'s self, line: &'s str) -> (Decoded<'s>, Vec<TracedHypothesis>) {
+        let empty = TracedHypothesis {
             stack: 0,
             coverage: Coverage::default(),
             parent: None,
             span: Span::default(),
             words: String::new(),
             score: 0.0,
-            outlook: 0.0,
+            estimated_total: 0.0,
             fate: Fate::Kept,
         };
         let mut tracer = Tracer {

@@ -59,7 +59,7 @@ impl WeightedSystem {
             beam,
             distortion_limit: distortion_limit.min(Coverage::WINDOW),
             table_limit: if table.limit == 0 { usize::MAX } else { table.limit },
-            longest_phrase: table.max_phrase_length.min(system.model.table.longest_source()),
+            longest_phrase: table.max_phrase_length.min(system.model.table.max_source_length()),
             best_rows_cache: Mutex::default(),
         })
     }

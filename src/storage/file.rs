@@ -14,10 +14,10 @@ use bytes::Bytes;
 use memmap2::Mmap;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 
-use super::serialized::digest_file;
+use super::serialized::hash_file;
 use super::stored::{ALIGNMENT, Sections, Stored};
 use crate::error::{Place, Result};
-use crate::io::write_whole;
+use crate::io::write_atomically;
 
 const MAGIC: [u8; 8] = *b"beamtune";
 const VERSION: u64 = 1;
@@ -67,7 +67,7 @@ pub fn save(path: &Path, value: &impl Stored) -> Result<()> {
         hasher.update(piece);
     }
     let header = Header { magic: MAGIC, version: VERSION, checksum: hasher.digest() };
-    write_whole(path, |out| {
+    write_atomically(path, |out| {
         out.write_all(bytemuck::bytes_of(&header))?;
         for piece in &pieces {
             out.write_all(piece)?;
@@ -80,8 +80,7 @@ pub fn save(path: &Path, value: &impl Stored) -> Result<()> {
 }
 
 /// Hashes the contents of a table, which is all that [`save`] would write.
-// RENAME: hash_stored
-pub fn fingerprint(value: &impl Stored) -> u64 {
+pub fn hash_stored(value: &impl Stored) -> u64 {
     value.sections().iter().fold(VERSION, |hash, bytes| xxh3_64_with_seed(bytes, hash))
 }
 
@@ -101,7 +100,7 @@ pub fn open<T: Stored>(path: &Path) -> Result<T> {
     // The checksum is taken by reading the file and not through the map, so that only the pages that a search
     // touches count towards our memory.
     let is_sealed = header.is_sealed(&file).unwrap_or(false);
-    if !is_sealed && digest_file(&file).map_err(io_error)? != header.checksum {
+    if !is_sealed && hash_file(&file).map_err(io_error)? != header.checksum {
         return Err(damaged());
     }
     // SAFETY: a map is sound while nobody writes to its file. We only ever replace files by renaming.

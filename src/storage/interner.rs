@@ -40,8 +40,7 @@ impl<T: Pod> Interner<T> {
     }
 
     /// Indexes rows that are known to differ, so that each row's id is its position.
-    // RENAME: from_distinct_rows
-    pub fn of_distinct(rows: Ragged<T>) -> Self {
+    pub fn from_distinct_rows(rows: Ragged<T>) -> Self {
         let mut interner = Self { rows, slots: Array::default() };
         interner.shrink_to_fit();
         interner
@@ -75,8 +74,7 @@ impl<T: Pod> Interner<T> {
     }
 
     /// Interns every row of `other`, and returns the id that each has in this interner.
-    // RENAME: intern_all
-    pub fn absorb(&mut self, other: &Self) -> Vec<u32> {
+    pub fn intern_all(&mut self, other: &Self) -> Vec<u32> {
         other.rows.iter().map(|row| self.intern(row)).collect()
     }
 

@@ -15,10 +15,10 @@ mod store;
 mod stored;
 
 pub(crate) use array::Array;
-pub(crate) use file::{fingerprint, open, save};
+pub(crate) use file::{hash_stored, open, save};
 pub use interner::Interner;
 pub use ragged::Ragged;
-pub(crate) use serialized::{digest, digest_file, pack, unpack};
+pub(crate) use serialized::{hash_file, hash_value, load_value, save_value};
 #[allow(unused)]
 pub(crate) use store::{Slot, Store};
 pub(crate) use stored::{Sections, Stored, stored_fields};

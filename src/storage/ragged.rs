@@ -77,8 +77,7 @@ impl<T: Pod> Ragged<T> {
     /// Makes `row_count` rows from items that each come with the number of their row.
     ///
     /// This is a counting sort, so the items of one row keep their order.
-    // RENAME: group_by_row
-    pub fn grouped(row_count: usize, items_with_rows: impl Iterator<Item = (u32, T)> + Clone) -> Self {
+    pub fn group_by_row(row_count: usize, items_with_rows: impl Iterator<Item = (u32, T)> + Clone) -> Self {
         // Each row's length is counted two places to the right. After the running sum, `bounds[row + 1]` is
         // the start of the row. Placing the items then advances it to the end of the row, its final value.
         let mut bounds = vec![0u32; row_count + 2];

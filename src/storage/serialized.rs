@@ -15,15 +15,14 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::error::{Place, Result};
-use crate::io::write_whole;
+use crate::io::write_atomically;
 
 const VERSION: u64 = 1;
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// Writes a value to a file, which appears whole or not at all.
-// RENAME: save_value
-pub fn pack(path: &Path, value: &impl Serialize) -> Result<()> {
-    write_whole(path, |file| {
+pub fn save_value(path: &Path, value: &impl Serialize) -> Result<()> {
+    write_atomically(path, |file| {
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, GzEncoder::new(file, Compression::none()));
         rmp_serde::encode::write(&mut out, &VERSION).map_err(io::Error::other)?;
         rmp_serde::encode::write_named(&mut out, value)
@@ -41,9 +40,8 @@ fn root_cause(error: &dyn std::error::Error) -> String {
     }
 }
 
-/// Reads a value that [`pack`] wrote.
-// RENAME: load_value
-pub fn unpack<T: DeserializeOwned>(path: &Path) -> Result<T> {
+/// Reads a value that [`save_value`] wrote.
+pub fn load_value<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let place = Place::file(path);
     let damaged = || place.error("the file is damaged, cut short or of another kind");
     let file = File::open(path).map_err(|error| place.io(error))?;
@@ -59,16 +57,14 @@ pub fn unpack<T: DeserializeOwned>(path: &Path) -> Result<T> {
 }
 
 /// Hashes a value in its serialised form, which includes the names of its fields.
-// RENAME: hash_value
-pub fn digest(value: &impl Serialize) -> u64 {
+pub fn hash_value(value: &impl Serialize) -> u64 {
     let mut hasher = BufWriter::new(Xxh3Default::new());
     _ = rmp_serde::encode::write_named(&mut hasher, value);
     hasher.into_inner().map_or(0, |hasher| hasher.digest())
 }
 
 /// Hashes a file from its current position to its end.
-// RENAME: hash_file
-pub fn digest_file(file: &File) -> io::Result<u64> {
+pub fn hash_file(file: &File) -> io::Result<u64> {
     let mut hasher = Xxh3Default::new();
     io::copy(&mut BufReader::with_capacity(4 * BUFFER_BYTES, file), &mut hasher)?;
     Ok(hasher.digest())

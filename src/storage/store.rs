@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::file;
-use super::serialized::{digest, pack, unpack};
+use super::serialized::{hash_value, load_value, save_value};
 use super::stored::Stored;
 use crate::error::{Place, Result};
 use crate::io::create_dir;
@@ -42,7 +42,7 @@ impl Store {
 
     /// The slot for the value that a step makes from `inputs`.
     pub fn value_slot(&self, step: &str, inputs: &impl Serialize) -> Slot {
-        Slot { path: self.folder.join(format!("{step}-{:016x}", digest(inputs))) }
+        Slot { path: self.folder.join(format!("{step}-{:016x}", hash_value(inputs))) }
     }
 
     /// Removes every file and folder in the store for which `keep` is false.
@@ -72,11 +72,11 @@ impl Slot {
         &self,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        if let Ok(value) = unpack(&self.path) {
+        if let Ok(value) = load_value(&self.path) {
             return Ok(value);
         }
         let value = work()?;
-        pack(&self.path, &value)?;
+        save_value(&self.path, &value)?;
         Ok(value)
     }
 }

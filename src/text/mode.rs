@@ -5,7 +5,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::error::unknown;
+use crate::error::unknown_name_message;
 
 /// How the lines of one language become tokens.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -52,7 +52,7 @@ impl Mode {
 
     fn named(name: &str) -> Result<Self, String> {
         let found = Self::ALL.into_iter().find(|mode| mode.name() == name.trim());
-        found.ok_or_else(|| unknown("text mode", name, Self::ALL.map(Self::name)))
+        found.ok_or_else(|| unknown_name_message("text mode", name, Self::ALL.map(Self::name)))
     }
 }
 

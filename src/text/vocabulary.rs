@@ -51,7 +51,7 @@ impl Vocabulary {
 
     /// Interns every word of `other`, and returns their ids here.
     pub fn absorb(&mut self, other: &Self) -> Vec<WordId> {
-        self.0.absorb(&other.0)
+        self.0.intern_all(&other.0)
     }
 
     /// The number of words.

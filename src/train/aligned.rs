@@ -32,7 +32,7 @@ impl<'a> AlignedCorpus<'a> {
                 let offset = rows.range(id).start as u32;
                 points.iter().map(move |point| (offset + u32::from(point[side]), point[1 - side]))
             });
-            Ragged::grouped(rows.items().len(), links)
+            Ragged::group_by_row(rows.items().len(), links)
         };
         Self { sides, links: rayon::join(|| links_of(0), || links_of(1)).into() }
     }

@@ -8,7 +8,7 @@ use super::corpus::Sentences;
 use super::stages::Stages;
 use super::word_classes::{WordClasses, cluster};
 use crate::error::Result;
-use crate::storage::{digest, fingerprint};
+use crate::storage::{hash_stored, hash_value};
 
 /// The most word classes of each language.
 const MAX_CLASSES: usize = 200;
@@ -41,7 +41,7 @@ impl<'a> AlignedText<'a> {
         let [source, target] = &text.pairs;
         Self {
             corpus: AlignedCorpus::new(&text.pairs, alignment),
-            corpus_key: digest(&[fingerprint(source), fingerprint(target), fingerprint(alignment)]),
+            corpus_key: hash_value(&[hash_stored(source), hash_stored(target), hash_stored(alignment)]),
             target_text: &text.target_text,
             tags,
             word_classes: OnceCell::new(),
@@ -55,7 +55,7 @@ impl<'a> AlignedText<'a> {
         }
         let source_text = self.corpus.source();
         let target_text = self.target_text;
-        let inputs = [fingerprint(source_text), fingerprint(target_text)];
+        let inputs = [hash_stored(source_text), hash_stored(target_text)];
         let output = stages.run("word-classes", &inputs, |observer| {
             let (source, target) = rayon::join(
                 || cluster(source_text, MAX_CLASSES, observer),

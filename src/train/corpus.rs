@@ -83,7 +83,7 @@ impl Sentences {
         let occurrences = self.rows.iter().zip(0..).flat_map(|(row, sentence)| {
             row.iter().zip(0..).map(move |(&word, position)| (word, Occurrence { sentence, position }))
         });
-        Ragged::grouped(self.words.len(), occurrences)
+        Ragged::group_by_row(self.words.len(), occurrences)
     }
 }
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::phrases::{Frequencies, ScoredPairs};
 use crate::error::{Place, Result};
-use crate::io::{Escape, create_dir, read_text, write_number, write_text, write_whole};
+use crate::io::{Escape, create_dir, read_text, write_atomically, write_number, write_text};
 use crate::model::{Description, NGrams, Weights};
 
 const INI: &str = "moses.ini";
@@ -152,7 +152,7 @@ fn write_gzip(
         gzip.finish()
     };
     let firsts: Vec<usize> = (0..count).step_by(LINES_PER_TASK).collect();
-    write_whole(path, |out| {
+    write_atomically(path, |out| {
         firsts.chunks(TASKS_AT_ONCE).try_for_each(|firsts| {
             let members = firsts.par_iter().map(member).collect::<io::Result<Vec<_>>>()?;
             members.iter().try_for_each(|member| out.write_all(member))

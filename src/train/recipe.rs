@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::io::create_dir;
 use crate::model::{Description, FeatureSpec};
 use crate::records::{Event, Observer, stage};
-use crate::storage::{Store, digest, fingerprint};
+use crate::storage::{Store, hash_stored, hash_value};
 use crate::text::{Mode, Side, Truecaser};
 
 /// Trains a model into the directory `dir`. Stages that an earlier run left there are reused, if their
@@ -50,7 +50,7 @@ pub fn train(
     let Numbering { truecaser, mut text, word_lists } =
         stage(observer, "number words", None, || Numbering::new(text));
     if modes.uses(Mode::Raw) {
-        let slot = stages.slot("truecaser", &[fingerprint(&truecaser)]);
+        let slot = stages.slot("truecaser", &[hash_stored(&truecaser)]);
         slot.save_table(&truecaser)?;
         stages.model.truecaser = Some(slot.path);
     }
@@ -116,13 +116,13 @@ impl Numbering {
 
 fn word_alignment(pairs: &[Sentences; 2], aligner: Aligner, stages: &mut Stages) -> Result<Alignment> {
     let [source, target] = pairs;
-    let inputs = [fingerprint(source), fingerprint(target), digest(&aligner)];
+    let inputs = [hash_stored(source), hash_stored(target), hash_value(&aligner)];
     Ok(stages.run("word-alignment", &inputs, |observer| aligner.align(pairs, observer))?.table)
 }
 
 fn phrase_table(text: &AlignedText, extraction: Extraction, stages: &mut Stages) -> Result<()> {
     let export_dir = stages.export_dir;
-    stages.feature_table(FeatureSpec::PHRASE_TABLE, &[text.corpus_key, digest(&extraction)], |observer| {
+    stages.feature_table(FeatureSpec::PHRASE_TABLE, &[text.corpus_key, hash_value(&extraction)], |observer| {
         let pairs = ScoredPairs::new(&text.corpus, extraction, observer)?;
         observer.check_cancelled()?;
         if let Some(dir) = export_dir {

@@ -13,7 +13,7 @@ use super::files::{read_alignment, read_parallel, read_tsv};
 use super::settings::Settings;
 use crate::error::{Error, Place, Result};
 use crate::io::{read_lines, tokens};
-use crate::storage::{digest, fingerprint};
+use crate::storage::{hash_stored, hash_value};
 use crate::text::{Modes, Side, mode_mismatch};
 
 /// This limit keeps every position and count within 32 bits.
@@ -101,9 +101,9 @@ impl TrainingText {
 
     /// A hash of all that would be trained on.
     pub fn digest(&self) -> u64 {
-        let links = self.alignment().map(|alignment| fingerprint(&alignment));
+        let links = self.alignment().map(|alignment| hash_stored(&alignment));
         let pairs = Side::BOTH.map(|side| self.pairs(side));
-        digest(&(pairs, self.unpaired(), links, &self.word_lists, &self.tags))
+        hash_value(&(pairs, self.unpaired(), links, &self.word_lists, &self.tags))
     }
 
     /// The number of pairs with a status.

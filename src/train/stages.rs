@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::io::regex;
 use crate::model::{Description, FeatureSpec, LanguageModel};
 use crate::records::{Event, Observer, stage};
-use crate::storage::{Slot, Store, Stored, fingerprint};
+use crate::storage::{Slot, Store, Stored, hash_stored};
 
 /// Raise this when a stage comes to give another result for the same inputs.
 const RECIPE_VERSION: u64 = 4;
@@ -86,7 +86,7 @@ impl Stages<'_> {
     /// Estimates the table of the model's next language model from `text`.
     pub fn language_model(&mut self, text: &Sentences) -> Result<()> {
         let Self { lm_order, export_dir, .. } = *self;
-        self.feature_table(FeatureSpec::LANGUAGE_MODEL, &[fingerprint(text), lm_order as u64], |observer| {
+        self.feature_table(FeatureSpec::LANGUAGE_MODEL, &[hash_stored(text), lm_order as u64], |observer| {
             let ngrams = kneser_ney::estimate(text, lm_order);
             observer.check_cancelled()?;
             if let Some(dir) = export_dir {

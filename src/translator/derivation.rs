@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use crate::io::tokens;
 use crate::lattice::{ArcId, Candidate, Lattice, Path};
 use crate::model::Weights;
-use crate::records::{Derivation, PhrasePair, Weighed};
+use crate::records::{Derivation, PhrasePair, WeightedFeature};
 use crate::search::Decoded;
 use crate::text::legible;
 
@@ -25,12 +25,12 @@ pub(crate) fn phrases(decoded: &Decoded, path: &Path) -> Vec<PhrasePair> {
 pub(super) fn describe(decoded: &Decoded, weights: &Weights, path: &Path, entry: &Candidate) -> Derivation {
     let mut features = IndexMap::new();
     for ((label, &value), &weight) in weights.labels().into_iter().zip(&entry.values).zip(&weights.values) {
-        features.insert(label, Weighed { value, weight });
+        features.insert(label, WeightedFeature { value, weight });
     }
     for (name, value) in entry.sparse.iter() {
         let weight = weights.sparse.get(name);
         if weight != 0.0 {
-            features.insert(name.to_owned(), Weighed { value: value.into(), weight });
+            features.insert(name.to_owned(), WeightedFeature { value: value.into(), weight });
         }
     }
     Derivation {

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::io::tokens;
 use crate::lattice::{ArcId, Path};
 use crate::model::{PhraseTable, Weights};
-use crate::records::{Derivation, Forced, PhrasePair, Verdict};
+use crate::records::{Derivation, ForcedDerivations, PhrasePair, Verdict};
 use crate::search::{Decoded, Decoder, System, Unreachable};
 use crate::text::{WordId, legible};
 
@@ -92,11 +92,11 @@ impl ForcedDecoders {
     }
 
     /// The best derivation of a forced search, and the sum over all of them.
-    fn summarize(&self, decoded: &Decoded) -> Forced {
+    fn summarize(&self, decoded: &Decoded) -> ForcedDerivations {
         let lattice = decoded.lattice();
-        let (path, entry) = &decoded.list(lattice.distinct_paths(), 1)[0];
-        let log_sum_at = |scale| lattice.sum_derivations(&[lattice.spell(&path.arcs)], scale)[0];
-        Forced {
+        let (path, entry) = &decoded.k_best_of(lattice.distinct_paths(), 1)[0];
+        let log_sum_at = |scale| lattice.sum_derivations(&[lattice.words_along(&path.arcs)], scale)[0];
+        ForcedDerivations {
             best: describe(decoded, &self.weights, path, entry),
             // At scale 0 every derivation counts as 1.
             count: log_sum_at(0.0).exp().round(),
@@ -131,7 +131,7 @@ impl Unmatched {
         let mut is_source_matched = vec![false; source.len()];
         let mut is_target_matched = vec![false; target.len()];
         for start in 0..ids.len() {
-            for end in start + 1..=ids.len().min(start + table.longest_source()) {
+            for end in start + 1..=ids.len().min(start + table.max_source_length()) {
                 let translations: Vec<Vec<&str>> = match table.rows_of(&ids[start..end]) {
                     Some(rows) => rows.map(|row| table.entry(row).words().collect()).collect(),
                     // An unknown word is copied.

@@ -1,6 +1,6 @@
 //! The options of every entry that can choose a translation by minimum Bayes risk.
 
-use crate::consensus::{Mbr, Space, check_scale, usual_scale};
+use crate::consensus::{Mbr, MbrSpace, check_scale, default_scale};
 use crate::error::{Place, Result};
 use crate::model::Weights;
 
@@ -8,7 +8,7 @@ use crate::model::Weights;
 #[derive(Clone, Debug)]
 pub struct MbrOptions {
     /// The translations that the risk is measured against.
-    pub space: Space,
+    pub space: MbrSpace,
     /// The name of the metric whose expected score counts.
     pub metric: String,
     /// The number of candidates.
@@ -19,7 +19,7 @@ pub struct MbrOptions {
 
 impl Default for MbrOptions {
     fn default() -> Self {
-        Self { space: Space::KBest, metric: "bleu".into(), size: Mbr::DEFAULT_SIZE, scale: None }
+        Self { space: MbrSpace::KBest, metric: "bleu".into(), size: Mbr::DEFAULT_SIZE, scale: None }
     }
 }
 
@@ -43,6 +43,6 @@ impl MinimumRisk {
 
     /// The scale for model scores that come from these weights.
     pub fn scale(&self, weights: &Weights) -> f64 {
-        self.scale.unwrap_or_else(|| usual_scale(weights))
+        self.scale.unwrap_or_else(|| default_scale(weights))
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::mbr::{MbrOptions, MinimumRisk};
 use crate::error::{Error, Result};
 use crate::features;
-use crate::model::{Assignment, Description, FeatureSpec, Weights};
+use crate::model::{Description, FeatureSpec, NamedWeights, Weights};
 use crate::search::MAX_BEAM;
 
 /// Changes to a model as it is opened. The default changes nothing.
@@ -18,7 +18,7 @@ pub struct TranslatorOptions {
     /// A weights file, whose weights replace the model's.
     pub weights_file: Option<PathBuf>,
     /// Single weights, which are set last. [`Assignment::parse`] reads one from text such as `LM0=0.7`.
-    pub weights: Vec<Assignment>,
+    pub weights: Vec<NamedWeights>,
     /// The number of hypotheses kept per stack. The default is the model's, or 100.
     pub beam: Option<usize>,
     /// The longest jump between phrases: 0 is monotone, and -1 sets no limit. The default is the model's.
@@ -53,7 +53,7 @@ impl Plan {
             weights = features::noisy_channel(&description, &weights)?;
         }
         if let Some(path) = &options.weights_file {
-            weights.assign(&Assignment::read(path)?)?;
+            weights.assign(&NamedWeights::read(path)?)?;
         }
         weights.assign(&options.weights)?;
 

@@ -113,7 +113,7 @@ impl Translator {
         Self::check_k_best(k)?;
         let source = self.tokenize(line)?;
         let decoded = self.search(&source);
-        let list = decoded.list(decoded.lattice().distinct_paths(), k);
+        let list = decoded.k_best_of(decoded.lattice().distinct_paths(), k);
         Ok(list.iter().map(|(path, entry)| describe(&decoded, &self.weights, path, entry)).collect())
     }
 
@@ -131,7 +131,7 @@ impl Translator {
             return Err(Error::Refused(cause));
         }
         let decoded = self.search(&source);
-        let list = decoded.list(decoded.lattice().distinct_paths(), RUNNER_UP_CANDIDATES);
+        let list = decoded.k_best_of(decoded.lattice().distinct_paths(), RUNNER_UP_CANDIDATES);
         let derivation = |(path, entry): &(_, _)| describe(&decoded, &self.weights, path, entry);
         let best = derivation(&list[0]);
         let runner_up = list.iter().find(|(_, entry)| entry.text != best.text).map(derivation);
@@ -221,5 +221,5 @@ impl fmt::Debug for Translator {
 
 /// The derivation with the best model score.
 fn best_entry(decoded: &Decoded) -> (lattice::Path, Candidate) {
-    decoded.list(decoded.lattice().distinct_paths(), 1).pop().unwrap_or_default()
+    decoded.k_best_of(decoded.lattice().distinct_paths(), 1).pop().unwrap_or_default()
 }

@@ -30,12 +30,10 @@ pub enum LoopEvent<'a> {
 /// Is called at each step of the loop. Pass `&()` to use no hooks.
 pub trait LoopObserver {
     /// Receives the outcome of each step.
-    // RENAME: on_step
-    fn watch(&self, _event: LoopEvent) {}
+    fn on_step(&self, _event: LoopEvent) {}
 
     /// Receives each trial that is the best so far, for example to save its weights.
-    // RENAME: on_new_best
-    fn keep(&self, _best: &Trial) -> Result<()> {
+    fn on_new_best(&self, _best: &Trial) -> Result<()> {
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Learns weights: decode the dev set, merge the k-best lists into a [`Pool`], optimise, and repeat.
 //!
 //! [`TuningLoop`] runs those steps to the end, and [`TuningState`] lets a caller take them one at a time.
-//! The loop joins any [`Source`] of candidates to any [`Optimizer`].
+//! The loop joins any [`CandidateSource`] of candidates to any [`Optimizer`].
 //!
 //! The files of this folder are the loop. The folders below it are what the loop is built from:
 //!
@@ -25,16 +25,16 @@ mod state;
 mod trial;
 mod tuning_loop;
 
-pub use k_best_lists::{Additions, weights_from_totals};
-pub use learning::{Capability, Learning, Optimizer, Task};
+pub use k_best_lists::{AddedFeatures, weights_from_totals};
+pub use learning::{Capability, LearnerSettings, Optimizer, Task};
 pub(crate) use line_search::envelope;
 pub use line_search::{Lines, Step, line_search};
 pub use loop_observer::{LoopEvent, LoopObserver};
-pub use loss::{Answers, Loss, Unreachable};
+pub use loss::{CorrectEntries, Loss, Unreachable};
 pub use optimizers::Learner;
-pub use pool::{List, Pool, Rows, first_best};
+pub use pool::{CandidateList, Pool, Rows, argmax};
 pub(crate) use source::Decoders;
-pub use source::{Decoding, Source};
+pub use source::{CandidateSource, Decoding};
 pub use state::{LoopSettings, LoopStep, Tuned, TuningState};
 pub use trial::Trial;
 pub use tuning_loop::TuningLoop;

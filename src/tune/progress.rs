@@ -36,8 +36,13 @@ pub(super) struct Progress {
 impl Progress {
     pub fn new(sign: f64, step_size: f64) -> Self {
         let score = sign * f64::NEG_INFINITY;
-        let best =
-            Trial { after: 0, weights: Weights::default(), translations: Vec::new(), score, parts: None };
+        let best = Trial {
+            steps_taken: 0,
+            weights: Weights::default(),
+            translations: Vec::new(),
+            score,
+            split_scores: None,
+        };
         Self {
             sign,
             step_size,
@@ -104,7 +109,7 @@ impl Progress {
     pub fn step(&mut self, start: &Weights, proposal: &Weights, new_entries: usize) -> Weights {
         let share = if new_entries == 0 { 1.0 } else { self.step_size * self.damping };
         self.took_full_step = share == 1.0;
-        if self.took_full_step { proposal.clone() } else { start.towards(proposal, share) }
+        if self.took_full_step { proposal.clone() } else { start.interpolate(proposal, share) }
     }
 
     pub fn has_converged(start: &Weights, proposal: &Weights) -> bool {

@@ -13,8 +13,7 @@ use crate::search::{Decoder, System};
 
 /// Anything that lists translations of the dev set under given weights.
 #[allow(clippy::len_without_is_empty, reason = "an empty dev set is refused when it is read")]
-// RENAME: CandidateSource
-pub trait Source: Sync {
+pub trait CandidateSource: Sync {
     /// The number of sentences.
     fn len(&self) -> usize;
 
@@ -45,8 +44,7 @@ impl Decoding<'_> {
     }
 
     /// Calls `work` with the tokens of every sentence, in parallel, and reports a step for each.
-    // RENAME: map_sentences
-    pub fn each<T: Send>(
+    pub fn map_sentences<T: Send>(
         &self,
         weights: &Weights,
         observer: &dyn Observer,
@@ -79,7 +77,7 @@ impl Decoding<'_> {
         }
         let distinct: Vec<String> = first_positions.keys().map(|&sentence| sentence.clone()).collect();
         let mut decoded =
-            Decoding { sentences: &distinct, ..*self }.each(weights, observer, work)?.into_iter();
+            Decoding { sentences: &distinct, ..*self }.map_sentences(weights, observer, work)?.into_iter();
         let mut results: Vec<T> = Vec::with_capacity(self.sentences.len());
         for sentence in self.sentences {
             match results.get(first_positions[sentence]) {
@@ -91,7 +89,7 @@ impl Decoding<'_> {
     }
 }
 
-impl Source for Decoding<'_> {
+impl CandidateSource for Decoding<'_> {
     fn len(&self) -> usize {
         self.sentences.len()
     }
@@ -132,8 +130,7 @@ impl<'a> Decoders<'a> {
     }
 
     /// Calls `work` with the number, the decoder and the tokens of each of these sentences, in parallel.
-    // RENAME: map_sentences
-    pub fn each<T: Send>(
+    pub fn map_sentences<T: Send>(
         &self,
         sentences: impl IntoParallelIterator<Item = usize>,
         work: impl Fn(usize, &Decoder, &str) -> T + Sync,
@@ -152,7 +149,7 @@ impl<'a> Decoders<'a> {
         observer: &dyn Observer,
         work: impl Fn(usize, &Decoder, &str) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let results = self.each(sentences, |sentence, decoder, line| {
+        let results = self.map_sentences(sentences, |sentence, decoder, line| {
             observer.check_cancelled()?;
             Ok(work(sentence, decoder, line))
         });

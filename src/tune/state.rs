@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::progress::Progress;
-use super::{Answers, Learner, LoopEvent, LoopObserver, Pool, Source, Task, Trial};
+use super::{CandidateSource, CorrectEntries, Learner, LoopEvent, LoopObserver, Pool, Task, Trial};
 use crate::error::{Error, Result};
 use crate::lattice::Candidate;
 use crate::metrics::Scorer;
@@ -86,7 +86,7 @@ impl TuningState {
         learner.validate().map_err(Error::Refused)?;
         Ok(Self {
             progress: Progress::new(pool.metric().sign(), learner.optimizer.step_size()),
-            pool: pool.holding_out(learner.learning.held_out),
+            pool: pool.holding_out(learner.settings.held_out),
             learner,
             settings,
             iterations: Vec::new(),
@@ -99,7 +99,7 @@ impl TuningState {
     /// Translates the dev set with the current weights, and scores the translations.
     pub fn decode(
         &mut self,
-        source: &dyn Source,
+        source: &dyn CandidateSource,
         observer: &dyn Observer,
         loop_observer: &dyn LoopObserver,
     ) -> Result<()> {
@@ -120,11 +120,11 @@ impl TuningState {
 
         let trial = Trial::new(completed, &self.weights, &lists, &self.pool);
         self.record = trial.record();
-        loop_observer.watch(LoopEvent::Decoded { trial: &trial, lists: &lists });
+        loop_observer.on_step(LoopEvent::Decoded { trial: &trial, lists: &lists });
         self.weights = self.progress.review(trial);
         self.phase = if is_last { Phase::Stopped(StopReason::IterationLimit) } else { Phase::Decoded(lists) };
-        if let Some(best) = self.progress.best().filter(|best| best.after == completed) {
-            loop_observer.keep(best)?;
+        if let Some(best) = self.progress.best().filter(|best| best.steps_taken == completed) {
+            loop_observer.on_new_best(best)?;
         }
         self.record.seconds = clock.elapsed().as_secs_f64();
         Ok(())
@@ -137,7 +137,7 @@ impl TuningState {
         if let Phase::Decoded(lists) = std::mem::replace(&mut self.phase, Phase::Merged) {
             self.record.new_entries = stage(observer, "merge", None, || self.pool.merge(lists));
         }
-        loop_observer.watch(LoopEvent::Merged(&self.pool));
+        loop_observer.on_step(LoopEvent::Merged(&self.pool));
         match self.progress.reason_to_stop(&self.pool, self.record.new_entries) {
             Some(reason) => self.end_iteration(self.weights.clone(), Phase::Stopped(reason), clock, observer),
             None => self.record.seconds += clock.elapsed().as_secs_f64(),
@@ -150,7 +150,7 @@ impl TuningState {
     /// `source` is the one that was decoded. Optimizers that work on lattices search it again.
     pub fn optimise(
         &mut self,
-        source: &dyn Source,
+        source: &dyn CandidateSource,
         observer: &dyn Observer,
         loop_observer: &dyn LoopObserver,
     ) -> Result<()> {
@@ -163,7 +163,7 @@ impl TuningState {
             stage(observer, "optimise", None, || loop_observer.solve(&task, &self.learner, iteration))?;
 
         let next = self.progress.step(start, &proposal, self.record.new_entries);
-        loop_observer.watch(LoopEvent::Optimised { pool: &self.pool, start, next: &next });
+        loop_observer.on_step(LoopEvent::Optimised { pool: &self.pool, start, next: &next });
         let has_converged = Progress::has_converged(start, &proposal);
         let phase = if has_converged { Phase::Stopped(StopReason::Converged) } else { Phase::Ready };
         self.end_iteration(next, phase, clock, observer);
@@ -239,7 +239,7 @@ impl TuningState {
 
     /// Completes and reports the iteration's record, and moves on to the `next` weights.
     fn end_iteration(&mut self, next: Weights, phase: Phase, clock: Instant, observer: &dyn Observer) {
-        let correct = Answers::new(&self.pool, self.learner.learning.unreachable);
+        let correct = CorrectEntries::new(&self.pool, self.learner.settings.unreachable);
         let mut record = std::mem::take(&mut self.record);
         record.pool_size = self.pool.size();
         record.pool_score = self.pool.score(&next);

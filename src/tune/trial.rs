@@ -14,8 +14,7 @@ use crate::records::Iteration;
 pub struct Trial {
     /// How many optimizer steps led to these weights.
     #[serde(rename = "after")]
-    // RENAME: steps_taken
-    pub after: usize,
+    pub steps_taken: usize,
     /// The weights.
     pub weights: Weights,
     /// The best translation of each sentence.
@@ -24,8 +23,7 @@ pub struct Trial {
     pub score: f64,
     /// If sentences are held out: the score of those that are learned from, and that of the held-out ones.
     #[serde(rename = "parts")]
-    // RENAME: split_scores
-    pub parts: Option<[f64; 2]>,
+    pub split_scores: Option<[f64; 2]>,
 }
 
 impl Trial {
@@ -42,29 +40,29 @@ impl Trial {
         let split_scores =
             (first_held_out < end).then(|| [score_of(0..first_held_out), score_of(first_held_out..end)]);
         Self {
-            after: steps,
+            steps_taken: steps,
             weights: weights.clone(),
             translations,
             score: score_of(0..end),
-            parts: split_scores,
+            split_scores: split_scores,
         }
     }
 
     /// Starts the record of the iteration that begins with this trial.
     pub(super) fn record(&self) -> Iteration {
         Iteration {
-            number: self.after + 1,
+            number: self.steps_taken + 1,
             weights: self.weights.values.clone(),
             sparse_weights: self.weights.sparse.iter().count(),
             decoded_score: self.score,
-            tuning_score: self.parts.map(|[tuning, _]| tuning),
-            held_out_score: self.parts.map(|[_, held_out]| held_out),
+            tuning_score: self.split_scores.map(|[tuning, _]| tuning),
+            held_out_score: self.split_scores.map(|[_, held_out]| held_out),
             ..Iteration::default()
         }
     }
 
     /// The score by which the loop compares trials: the held-out one, if sentences are held out.
     pub(super) fn selection_score(&self) -> f64 {
-        self.parts.map_or(self.score, |[_, held_out]| held_out)
+        self.split_scores.map_or(self.score, |[_, held_out]| held_out)
     }
 }

@@ -1,6 +1,6 @@
 //! The tuning loop, run from start to end.
 
-use super::{Learner, LoopObserver, LoopSettings, LoopStep, Source, Tuned, TuningState};
+use super::{CandidateSource, Learner, LoopObserver, LoopSettings, LoopStep, Tuned, TuningState};
 use crate::error::Result;
 use crate::metrics::Scorer;
 use crate::model::Weights;
@@ -9,12 +9,11 @@ use crate::records::Observer;
 /// Everything that the tuning loop needs.
 pub struct TuningLoop<'a> {
     /// Produces candidate translations of the dev set.
-    pub source: &'a dyn Source,
+    pub source: &'a dyn CandidateSource,
     /// Scores candidates against the references.
     pub scorer: &'a Scorer,
     /// Learns weights from the scored candidates.
-    // RENAME: learner
-    pub optimizer: &'a Learner,
+    pub learner: &'a Learner,
     /// The length of each sentence's k-best list.
     pub k_best: usize,
     /// The most times that the optimizer runs.
@@ -36,7 +35,7 @@ impl TuningLoop<'_> {
         let settings =
             LoopSettings { k_best: self.k_best, max_iterations: self.max_iterations, seed: self.seed };
         let mut state =
-            TuningState::new(self.scorer, self.source.len(), self.optimizer.clone(), settings, weights)?;
+            TuningState::new(self.scorer, self.source.len(), self.learner.clone(), settings, weights)?;
         while let Some(step) = state.next_step() {
             match step {
                 LoopStep::Decode => state.decode(self.source, self.observer, loop_observer)?,

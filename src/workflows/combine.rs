@@ -8,14 +8,14 @@ use super::metric::{metric_named, note_mismatch};
 use super::output::check_output;
 use crate::consensus::{Combination, Combiner, SystemOutput, SystemWeights, read_system_outputs};
 use crate::error::{Error, Place, Result};
-use crate::io::{check_same_length, write_whole};
+use crate::io::{check_same_length, write_atomically};
 use crate::metrics::{self, Scorer, Tokenizer};
-use crate::model::{Assignment, Weights, load_language_model};
+use crate::model::{NamedWeights, Weights, load_language_model};
 use crate::records::{Event, Monitor, Observer, StopReason, stage};
 use crate::text::{Mode, Modes, Pipeline, Side, Truecaser};
 use crate::translator::Translator;
 use crate::tune::optimizers::Mert;
-use crate::tune::{Learner, Source, TuningLoop};
+use crate::tune::{CandidateSource, Learner, TuningLoop};
 
 /// How many times a system's votes may count.
 const VOTE_RANGE: RangeInclusive<f64> = 1e-6..=1e6;
@@ -133,17 +133,17 @@ pub fn combine(systems: &ParallelTexts, options: &CombineOptions, monitor: &Moni
         && options.weights_file.is_none()
     {
         system_weights = stage(monitor, "weigh systems", None, || {
-            system_weights.fitted(&dev_set.outputs, &text, &dev_set.scorer)
+            system_weights.fit_trust(&dev_set.outputs, &text, &dev_set.scorer)
         })?;
     }
-    let mut weights = Combiner { panel: &system_weights, language_model }.weights();
+    let mut weights = Combiner { system_weights: &system_weights, language_model }.weights();
     if let Some(path) = &options.weights_file {
-        weights.assign(&Assignment::read(path)?)?;
+        weights.assign(&NamedWeights::read(path)?)?;
     }
     // A weights file also holds the systems' weights, which are needed before any network is built.
     let trust = &weights.values[weights.find(Combiner::TRUST).unwrap_or_default()];
     let system_weights = system_weights.with_trust(trust);
-    let combiner = Combiner { panel: &system_weights, language_model };
+    let combiner = Combiner { system_weights: &system_weights, language_model };
 
     let mut dev = None;
     if let Some(dev_set) = &dev_set {
@@ -157,7 +157,7 @@ pub fn combine(systems: &ParallelTexts, options: &CombineOptions, monitor: &Moni
         weights.write(path)?;
     }
     if let Some(path) = &options.network_out {
-        write_whole(path, |out| combination.write_columns(out))?;
+        write_atomically(path, |out| combination.write_columns(out))?;
     }
     let lists = combination.k_best(&weights, 1, monitor)?;
     let translations = lists.into_iter().map(|mut list| list.swap_remove(0).text).collect();
@@ -260,7 +260,7 @@ impl DevSet {
         let tuning_loop = TuningLoop {
             source,
             scorer: &self.scorer,
-            optimizer: &options.tuning.optimizer,
+            learner: &options.tuning.optimizer,
             k_best: TUNING_K_BEST,
             max_iterations: options.tuning.max_iterations,
             seed: options.tuning.seed,

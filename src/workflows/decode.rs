@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::input::Input;
 use super::output::check_output;
-use crate::consensus::{check_scale, usual_scale};
+use crate::consensus::{check_scale, default_scale};
 use crate::error::{Error, Place, Result};
-use crate::io::{create_dir, stream, try_write_whole, write_whole};
+use crate::io::{create_dir, process_in_order, try_write_atomically, write_atomically};
 use crate::lattice::k_best_file::{write_alignment, write_entry, write_segmentation};
 use crate::lattice::{Candidate, Lattice};
 use crate::model::Weights;
@@ -80,11 +80,11 @@ impl LatticeOutput {
     }
 
     fn write(&self, id: usize, lattice: &Lattice, weights: &Weights) -> Result<()> {
-        let scale = self.scale.unwrap_or_else(|| usual_scale(weights));
+        let scale = self.scale.unwrap_or_else(|| default_scale(weights));
         let lattice = lattice.pruned(scale, self.least_posterior);
-        write_whole(&self.folder.join(format!("{id}.fst.txt")), |out| lattice.write_fst(out))?;
-        write_whole(&self.folder.join(format!("{id}.syms")), |out| lattice.write_symbols(out))?;
-        write_whole(&self.folder.join(format!("{id}.dot")), |out| lattice.write_dot(out, scale))
+        write_atomically(&self.folder.join(format!("{id}.fst.txt")), |out| lattice.write_fst(out))?;
+        write_atomically(&self.folder.join(format!("{id}.syms")), |out| lattice.write_symbols(out))?;
+        write_atomically(&self.folder.join(format!("{id}.dot")), |out| lattice.write_dot(out, scale))
     }
 }
 
@@ -144,7 +144,7 @@ pub fn decode(
     };
     let mut copied = 0;
     let mut decode_all = |k_best_file: &mut dyn Write, k_best_place: Place| {
-        stream(input.lines()?, work, |result| {
+        process_in_order(input.lines()?, work, |result| {
             monitor.check_cancelled()?;
             let LineOutput { line, k_best_list } = result?;
             copied += usize::from(matches!(line, DecodedLine::Copied { .. }));
@@ -154,7 +154,9 @@ pub fn decode(
         })
     };
     stage(monitor, "decode", line_count, || match &options.k_best {
-        Some(k_best) => try_write_whole(&k_best.path, |file| decode_all(file, Place::file(&k_best.path))),
+        Some(k_best) => {
+            try_write_atomically(&k_best.path, |file| decode_all(file, Place::file(&k_best.path)))
+        }
         None => decode_all(&mut io::sink(), Place::default()),
     })?;
     if copied > 0 {
@@ -213,7 +215,7 @@ fn decode_line(
     let mut first_entry = None;
     if let Some(k_best) = &options.k_best {
         let paths = if k_best.all_derivations { lattice.paths() } else { lattice.distinct_paths() };
-        for (path, entry) in decoded.list(paths, k_best.size) {
+        for (path, entry) in decoded.k_best_of(paths, k_best.size) {
             write_entry(&mut k_best_list, id, &entry, weights);
             if k_best.segmentation {
                 write_segmentation(&mut k_best_list, &decoded.segments(&path));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::input::Input;
 use crate::error::{Place, Result};
-use crate::io::{check_same_length, stream};
+use crate::io::{check_same_length, process_in_order};
 use crate::records::{Explanation, Monitor, Observer};
 use crate::translator::{Plan, Translator, TranslatorOptions};
 
@@ -43,5 +43,5 @@ pub fn explain(
         let explanation = translator.explain(&line, given_lines.get(id).map(String::as_str));
         explanation.map_err(|cause| Place::file(input_name).line(id + 1).error(cause))
     };
-    stream(sentences.into_iter().map(Ok), work, |explanation| emit(explanation?))
+    process_in_order(sentences.into_iter().map(Ok), work, |explanation| emit(explanation?))
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Place, Result};
 use crate::io::Reader;
-use crate::metrics::references_of;
+use crate::metrics::read_references_for;
 use crate::translator::references_by_sentence;
 
 /// One text, with a sentence in each line.
@@ -86,7 +86,7 @@ impl ParallelTexts {
         hypotheses: &mut Vec<String>,
     ) -> Result<Vec<Vec<String>>> {
         let sets = match self {
-            Self::Files(paths) if !paths.is_empty() => return references_of((name, hypotheses), paths),
+            Self::Files(paths) if !paths.is_empty() => return read_references_for((name, hypotheses), paths),
             Self::Files(_) => &[][..],
             Self::Lines(sets) => sets,
         };

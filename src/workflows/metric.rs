@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Place, Result};
-use crate::lattice::k_best_file::Lists;
+use crate::lattice::k_best_file::KBestFiles;
 use crate::metrics::{self, Metric, Tokenizer};
 use crate::records::{Event, Monitor, Observer};
 
@@ -38,7 +38,7 @@ pub(super) fn metric_named(name: &str, settings: &metrics::Options) -> Result<Ar
 pub(super) fn read_list_references(
     files: &[PathBuf],
     lists_path: &Path,
-    lists: &Lists,
+    lists: &KBestFiles,
     monitor: &Monitor,
 ) -> Result<Vec<Vec<String>>> {
     let references = metrics::read_references(files, (lists_path, lists.sentences.len()))?;

@@ -7,10 +7,10 @@ use super::output::check_output;
 use crate::error::{Error, Place, Result};
 use crate::lattice::k_best_file;
 use crate::metrics::Scorer;
-use crate::model::{Assignment, Weights};
+use crate::model::{NamedWeights, Weights};
 use crate::records::{Losses, Monitor, Observer, SparseSummary, StopReason, stage};
 use crate::tune::optimizers::Mert;
-use crate::tune::{Additions, Answers, Learner, List, Pool, Task, weights_from_totals};
+use crate::tune::{AddedFeatures, CandidateList, CorrectEntries, Learner, Pool, Task, weights_from_totals};
 
 /// How to learn weights from lists.
 #[derive(Clone, Debug)]
@@ -24,7 +24,7 @@ pub struct OptimizeOptions {
     /// The metric to optimise.
     pub metric: ListMetric,
     /// Features to add to the lists.
-    pub additions: Additions,
+    pub additions: AddedFeatures,
     /// The seed of all random choices.
     pub seed: u64,
     /// The weights file to write, if one is wanted.
@@ -38,7 +38,7 @@ impl Default for OptimizeOptions {
             freeze: Vec::new(),
             optimizer: Learner::new(Mert::default()),
             metric: ListMetric::default(),
-            additions: Additions::default(),
+            additions: AddedFeatures::default(),
             seed: 1,
             out: None,
         }
@@ -99,7 +99,7 @@ pub fn optimize(
     learner.validate().map_err(blame_optimizer)?;
     learner.validate_for_lists().map_err(blame_optimizer)?;
     let given = match &options.weights_file {
-        Some(path) => Assignment::read(path)?,
+        Some(path) => NamedWeights::read(path)?,
         None => Vec::new(),
     };
 
@@ -120,7 +120,7 @@ pub fn optimize(
 
     let scorer = Scorer::new(metric, &references);
     let mut pool =
-        Pool::new(&scorer, references.len(), start.values.len()).holding_out(learner.learning.held_out);
+        Pool::new(&scorer, references.len(), start.values.len()).holding_out(learner.settings.held_out);
     pool.merge(lists.sentences);
     if pool.is_flat() {
         return Err(Error::Refused(StopReason::FlatMetric.to_string()));
@@ -134,12 +134,12 @@ pub fn optimize(
 }
 
 fn summarize(pool: &Pool, learner: &Learner, start: &Weights, weights: Weights) -> Optimized {
-    let improvement = |lists: &[List]| Improvement {
-        entries: lists.iter().map(List::len).sum(),
+    let improvement = |lists: &[CandidateList]| Improvement {
+        entries: lists.iter().map(CandidateList::len).sum(),
         before: pool.score_of(lists, &pool.point(start)),
         after: pool.score_of(lists, &pool.point(&weights)),
     };
-    let answers = Answers::new(pool, learner.learning.unreachable);
+    let answers = CorrectEntries::new(pool, learner.settings.unreachable);
     Optimized {
         metric: pool.metric().name(),
         signature: pool.scorer().signature().to_owned(),
@@ -148,7 +148,7 @@ fn summarize(pool: &Pool, learner: &Learner, start: &Weights, weights: Weights) 
         sentences: pool.lists().len(),
         unreachable: answers.unreachable,
         losses: answers.losses(pool, &weights),
-        sparse: SparseSummary::new(&weights.sparse.strongest()),
+        sparse: SparseSummary::new(&weights.sparse.by_magnitude()),
         weights,
     }
 }

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::metric::{ListMetric, read_list_references};
-use crate::consensus::Space;
+use crate::consensus::MbrSpace;
 use crate::error::{Error, Place, Result};
 use crate::lattice::{Candidate, k_best_file};
 use crate::metrics::Scorer;
-use crate::model::{Assignment, Weights};
+use crate::model::{NamedWeights, Weights};
 use crate::records::{Monitor, Observer};
 use crate::translator::{MbrOptions, MinimumRisk};
-use crate::tune::{Additions, Pool, first_best};
+use crate::tune::{AddedFeatures, Pool, argmax};
 
 /// How to rerank a k-best file.
 #[derive(Clone, Debug, Default)]
@@ -24,7 +24,7 @@ pub struct RerankOptions {
     /// If it is given, entries are chosen by minimum Bayes risk instead of by model score.
     pub mbr: Option<MbrOptions>,
     /// Features to add to the lists. They must be those that the weights were learned with.
-    pub additions: Additions,
+    pub additions: AddedFeatures,
 }
 
 /// The outcome of reranking.
@@ -61,7 +61,7 @@ pub fn rerank(
     let path = k_best_file.as_ref();
     let minimum_risk = minimum_risk_for_lists(options.mbr.as_ref())?;
     let metric = options.metric.build()?;
-    let given = Assignment::read(weights_file.as_ref())?;
+    let given = NamedWeights::read(weights_file.as_ref())?;
     let mut lists = k_best_file::read(&[path])?;
     let mut scorer = None;
     if !options.references.is_empty() {
@@ -128,7 +128,7 @@ pub fn minimum_risk(
 }
 
 fn minimum_risk_for_lists(options: Option<&MbrOptions>) -> Result<Option<MinimumRisk>> {
-    if options.is_some_and(|options| options.space == Space::Lattice) {
+    if options.is_some_and(|options| options.space == MbrSpace::Lattice) {
         return Err(Place::named("--mbr").error("a k-best file is no lattice; use `decode --mbr lattice`"));
     }
     MinimumRisk::new(options)
@@ -153,7 +153,7 @@ fn choose_entries(
             Some(minimum_risk) => {
                 minimum_risk.rule.rerank(list, score, minimum_risk.scale(weights)).to_owned()
             }
-            None => list[first_best(list.iter().map(score))].text.clone(),
+            None => list[argmax(list.iter().map(score))].text.clone(),
         })
     };
     lists.par_iter().map(choose).collect()
@@ -162,7 +162,7 @@ fn choose_entries(
 fn score_choices(scorer: &Scorer, lists: Vec<Vec<Candidate>>, chosen: &[String]) -> RerankScores {
     let mut pool = Pool::new(scorer, lists.len(), 0);
     pool.merge(lists);
-    let score_of = |entries: &[usize]| pool.metric().score(&pool.sum(entries));
+    let score_of = |entries: &[usize]| pool.metric().score(&pool.sum_statistics(entries));
     RerankScores {
         metric: pool.metric().name(),
         signature: scorer.signature().to_owned(),

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::input::{Input, ParallelTexts};
 use super::metric::{metric_named, note_mismatch};
 use crate::error::Result;
-use crate::metrics::significance::{BOOTSTRAP_SAMPLES, Resampler, interval};
+use crate::metrics::significance::{BOOTSTRAP_SAMPLES, Resampler, confidence_interval};
 use crate::metrics::{self, Metric, Statistics, signature_for};
 use crate::records::{Event, Monitor, Observer};
 
@@ -129,7 +129,7 @@ fn measure(
     }
     if options.confidence {
         let resampler = Resampler { metric, samples: BOOTSTRAP_SAMPLES, seed: options.seed };
-        score.interval = Some(interval(resampler.bootstrap(&[vec![statistics]]).concat()));
+        score.interval = Some(confidence_interval(resampler.bootstrap(&[vec![statistics]]).concat()));
     }
     score
 }

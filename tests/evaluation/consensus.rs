@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use beamtune::consensus::{
-    ColumnArc, Combiner, Expectations, Mbr, Network, Space, SystemOutput, SystemWeights,
+    ColumnArc, Combiner, Expectations, Mbr, MbrSpace, Network, SystemOutput, SystemWeights,
 };
-use beamtune::lattice::{Arc, Candidate, Lattice, Path, normalize};
+use beamtune::lattice::{Arc, Candidate, Lattice, Path, softmax};
 use beamtune::metrics::{NAMES, Options, Statistics, by_name};
 use beamtune::text::{Span, Vocabulary};
 use rand::{RngExt, SeedableRng};
@@ -42,7 +42,7 @@ fn random_lattices(words: &Vocabulary) -> impl Iterator<Item = Lattice> {
 /// Lists every path of a lattice with its probability.
 fn enumerate(lattice: &Lattice) -> Vec<(Path, f64)> {
     let mut probabilities: Vec<f64> = lattice.paths().map(|path| SCALE * path.score).collect();
-    normalize(&mut probabilities);
+    softmax(&mut probabilities);
     lattice.paths().zip(probabilities).collect()
 }
 
@@ -60,7 +60,7 @@ fn posteriors_and_expected_counts_equal_enumeration() {
             for &arc in &path.arcs {
                 arcs[arc as usize] += probability;
             }
-            let words = lattice.spell(&path.arcs);
+            let words = lattice.words_along(&path.arcs);
             length += probability * words.len() as f64;
             for ngram in (1..=4).flat_map(|n| words.windows(n)) {
                 *ngrams.entry(ngram.to_vec()).or_insert(0.0) += probability;
@@ -114,7 +114,7 @@ fn mbr_has_the_best_expected_score_under_every_metric() {
                     .map(|(other, p)| p * metric.sign() * metric.sentence_score(&against(other).sum()))
                     .sum()
             };
-            let mbr = Mbr::new(Space::KBest, name, 10_000).unwrap();
+            let mbr = Mbr::new(MbrSpace::KBest, name, 10_000).unwrap();
             let decoded = &mbr.decode(&lattice, &[SCALE])[0];
             let reranked = mbr.rerank(&list, |candidate| candidate.score, SCALE);
             assert_near(gain(decoded), gain(reranked));
@@ -125,8 +125,9 @@ fn mbr_has_the_best_expected_score_under_every_metric() {
             }
         }
         assert!(
-            strings
-                .contains_key(&Mbr::new(Space::Lattice, "bleu", 10).unwrap().decode(&lattice, &[SCALE])[0])
+            strings.contains_key(
+                &Mbr::new(MbrSpace::Lattice, "bleu", 10).unwrap().decode(&lattice, &[SCALE])[0]
+            )
         );
     }
 }
@@ -146,7 +147,7 @@ fn sentences(words: &Vocabulary, sentences: &[(&str, f64)]) -> Lattice {
 fn agreement_outweighs_the_best_path_unless_the_scale_is_steep() {
     let words = vocabulary();
     let lattice = sentences(&words, &[("v w x y z", 0.4), ("a b c d e", 0.35), ("a b c d f", 0.25)]);
-    for space in [Space::KBest, Space::Lattice] {
+    for space in [MbrSpace::KBest, MbrSpace::Lattice] {
         let mbr = Mbr::new(space, "bleu", 10).unwrap();
         assert_eq!(mbr.decode(&lattice, &[1.0, 1000.0]), ["a b c d e", "v w x y z"]);
     }
@@ -173,7 +174,7 @@ fn network(systems: &SystemWeights, texts: &[&str]) -> Network {
 
 fn vote(trust: &[f64], backbone: Option<usize>, texts: &[&str]) -> String {
     let systems = SystemWeights::new(trust, backbone);
-    let combiner = Combiner { panel: &systems, language_model: None };
+    let combiner = Combiner { system_weights: &systems, language_model: None };
     combiner.k_best(&network(&systems, texts), &combiner.weights(), 1).remove(0).text
 }
 
@@ -207,7 +208,7 @@ fn moved_and_related_words_share_a_column() {
 fn every_combination_scores_its_weights_times_its_features() {
     let systems = SystemWeights::new(&[1.0; 3], None);
     let mut random = Pcg64Mcg::seed_from_u64(1);
-    let combiner = Combiner { panel: &systems, language_model: None };
+    let combiner = Combiner { system_weights: &systems, language_model: None };
     for longest in [1, 3, 8, 8, 8, 20, 400] {
         let texts = [(); 3].map(|()| {
             (0..random.random_range(0..longest))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use beamtune::metrics::significance::{Resampler, Test, interval};
+use beamtune::metrics::significance::{Resampler, Test, confidence_interval};
 use beamtune::metrics::{Metric, NAMES, Options, Scorer, Statistics, by_name, mismatch};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -109,7 +109,7 @@ fn a_system_equals_itself_and_beats_a_worse_one() {
         assert_eq!(resampler.p_value(test, &[good.clone(), good.clone()]), 1.0);
         assert_eq!(resampler.p_value(test, &[good.clone(), bad.clone()]), 0.005);
     }
-    let [low, high] = interval(resampler.bootstrap(&[good[..1].to_vec()]).concat());
+    let [low, high] = confidence_interval(resampler.bootstrap(&[good[..1].to_vec()]).concat());
     let score = bleu.score(&good[0].sum());
     assert!(low < score && score < high && high - low < 10.0);
 }

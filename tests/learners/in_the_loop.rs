@@ -5,7 +5,7 @@ use beamtune::lattice::Candidate;
 use beamtune::metrics::{self, Scorer};
 use beamtune::model::Weights;
 use beamtune::records::{Observer, SILENT};
-use beamtune::tune::{Learner, Source, TuningLoop};
+use beamtune::tune::{CandidateSource, Learner, TuningLoop};
 
 use super::common::repository;
 use super::*;
@@ -64,7 +64,7 @@ fn totals_follow_from_sparse_values_and_the_search_follows_their_weights() {
         best
     );
     let lists = beamtune::lattice::k_best_file::read(&[folder.path("lists")]).unwrap();
-    let given = lists.weights(&Assignment::read(&folder.path("w.yaml")).unwrap()).unwrap();
+    let given = lists.weights(&NamedWeights::read(&folder.path("w.yaml")).unwrap()).unwrap();
     for entry in &lists.sentences[0] {
         assert!(
             (given.dot(&entry.values) + given.sparse.dot(entry.sparse.iter()) - entry.score).abs() < 1e-3,
@@ -107,7 +107,7 @@ fn a_training_sentence_is_translated_without_what_only_it_supplied() {
 /// A search that hides a trap: far enough in the direction that its lists recommend, it finds only rubbish.
 pub struct Cliff;
 
-impl Source for Cliff {
+impl CandidateSource for Cliff {
     fn len(&self) -> usize {
         20
     }
@@ -145,7 +145,7 @@ fn a_step_that_decodes_badly_is_taken_back_and_the_loop_recovers() {
         let tuner = TuningLoop {
             source: &Cliff,
             scorer: &scorer,
-            optimizer: &learner,
+            learner: &learner,
             k_best: 9,
             max_iterations: 25,
             seed: 1,

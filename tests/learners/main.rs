@@ -11,7 +11,7 @@ mod stepping;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use beamtune::model::Assignment;
+use beamtune::model::NamedWeights;
 use beamtune::tune::optimizers;
 use common::Folder;
 use rand::{RngExt, SeedableRng};
@@ -26,7 +26,7 @@ fn list_optimizers() -> impl Iterator<Item = &'static str> {
 }
 
 fn weights(folder: &Folder, file: &str) -> BTreeMap<String, f64> {
-    Assignment::read(&folder.path(file))
+    NamedWeights::read(&folder.path(file))
         .unwrap()
         .into_iter()
         .map(|weight| (weight.name, weight.values[0]))

@@ -6,7 +6,7 @@ use beamtune::metrics::{self, Scorer};
 use beamtune::model::Weights;
 use beamtune::records::{Event, Observer, SILENT};
 use beamtune::tune::optimizers::Mert;
-use beamtune::tune::{Learner, LoopSettings, LoopStep, Source, TuningState};
+use beamtune::tune::{CandidateSource, Learner, LoopSettings, LoopStep, TuningState};
 use beamtune::{Error, Result};
 
 use super::in_the_loop::Cliff;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use crate::features::SurfaceFeature;
-use crate::tune::Additions;
+use crate::tune::AddedFeatures;
 
 use super::parsers::choice;
 
@@ -26,7 +26,7 @@ pub(in crate::cli) struct AdditionsArgs {
     scores: Vec<PathBuf>,
 }
 
-impl From<AdditionsArgs> for Additions {
+impl From<AdditionsArgs> for AddedFeatures {
     fn from(args: AdditionsArgs) -> Self {
         Self {
             source: args.source,

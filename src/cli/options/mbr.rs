@@ -1,5 +1,5 @@
 use super::parsers::choice;
-use crate::consensus::{Space, check_scale};
+use crate::consensus::{MbrSpace, check_scale};
 use crate::io::parse_number;
 use crate::translator::MbrOptions;
 
@@ -8,8 +8,8 @@ use crate::translator::MbrOptions;
 #[command(next_help_heading = "Minimum Bayes risk")]
 pub struct MbrArgs {
     /// Print the translation with the best expected score, not the one with the best model score
-    #[arg(long, value_parser = choice::<Space>(), value_name = "SPACE", num_args = 0..=1, default_missing_value = "k-best")]
-    mbr: Option<Space>,
+    #[arg(long, value_parser = choice::<MbrSpace>(), value_name = "SPACE", num_args = 0..=1, default_missing_value = "k-best")]
+    mbr: Option<MbrSpace>,
     /// The metric whose expected score counts
     #[arg(long, value_name = "NAME", default_value_t = MbrOptions::default().metric, requires = "mbr")]
     mbr_metric: String,

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use crate::Result;
-use crate::model::Assignment;
+use crate::model::NamedWeights;
 use crate::translator::TranslatorOptions;
 
 /// The options of every command that takes a model.
@@ -32,7 +32,7 @@ impl ModelArgs {
         Ok(TranslatorOptions {
             noisy_channel: self.noisy_channel,
             weights_file: self.weights.clone(),
-            weights: self.weight.iter().map(|text| Assignment::parse(text)).collect::<Result<_>>()?,
+            weights: self.weight.iter().map(|text| NamedWeights::parse(text)).collect::<Result<_>>()?,
             distortion_limit: self.distortion_limit,
             table_limit: self.table_limit,
             ..TranslatorOptions::default()

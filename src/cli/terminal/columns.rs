@@ -1,6 +1,6 @@
 //! Small tables for the terminal.
 
-use crate::io::aligned;
+use crate::io::pad_columns;
 
 use super::display::harmless;
 
@@ -10,5 +10,5 @@ pub fn columns(sides: &str, rows: impl IntoIterator<Item = Vec<String>>) -> Vec<
     let rows: Vec<Vec<String>> =
         rows.into_iter().map(|row| row.iter().map(|cell| harmless(cell)).collect()).collect();
     let line = |cells: &Vec<String>| format!("  {}", cells.join("  ")).trim_end().to_owned();
-    aligned(&rows, |column| sides[column..].starts_with('<')).iter().map(line).collect()
+    pad_columns(&rows, |column| sides[column..].starts_with('<')).iter().map(line).collect()
 }

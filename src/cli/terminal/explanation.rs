@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::columns::columns;
 use super::display::harmless;
-use crate::records::{Derivation, Explanation, Forced, Verdict};
+use crate::records::{Derivation, Explanation, ForcedDerivations, Verdict};
 
 /// A smaller difference would be printed as 0.000.
 const LEAST_DIFFERENCE: f64 = 5e-4;
@@ -50,10 +50,11 @@ fn phrase_table(tokens: &[String], derivation: &Derivation) -> Block {
 
 /// A derivation's features. Weighted values have both signs, so shares are of the sum of their magnitudes.
 fn feature_table(derivation: &Derivation) -> Block {
-    let magnitude: f64 = derivation.features.values().map(|feature| feature.product().abs()).sum();
+    let magnitude: f64 = derivation.features.values().map(|feature| feature.contribution().abs()).sum();
     let rows = derivation.features.iter().map(|(name, feature)| {
-        let share = format!("{:.0}%", 100.0 * feature.product().abs() / magnitude.max(f64::MIN_POSITIVE));
-        [name.clone(), figure(feature.value), figure(feature.weight), figure(feature.product()), share]
+        let share =
+            format!("{:.0}%", 100.0 * feature.contribution().abs() / magnitude.max(f64::MIN_POSITIVE));
+        [name.clone(), figure(feature.value), figure(feature.weight), figure(feature.contribution()), share]
     });
     let total = ["model score".into(), String::new(), String::new(), figure(derivation.score), String::new()];
     table("<>>>>", ["feature", "value", "weight", "weighted", "share"], rows.chain([total]))
@@ -75,7 +76,7 @@ fn difference_table(best: &Derivation, rival: &Derivation, rival_name: &str) -> 
     for name in names {
         let of_best = best.features.get(name).copied().unwrap_or_default();
         let of_rival = rival.features.get(name).copied().unwrap_or_default();
-        let gain = of_rival.product() - of_best.product();
+        let gain = of_rival.contribution() - of_best.contribution();
         if gain.abs() >= LEAST_DIFFERENCE {
             let feature = name.clone();
             differences.push(Difference {
@@ -144,7 +145,7 @@ fn describe_verdict(explanation: &Explanation, verdict: &Verdict) -> Vec<Block> 
 }
 
 /// The best derivation of the user's translation, compared with the decoder's choice.
-fn describe_forced(explanation: &Explanation, forced: &Forced, finding: &str) -> Vec<Block> {
+fn describe_forced(explanation: &Explanation, forced: &ForcedDerivations, finding: &str) -> Vec<Block> {
     vec![
         forced_heading(explanation, forced, finding),
         phrase_table(&explanation.tokens, &forced.best),
@@ -152,8 +153,8 @@ fn describe_forced(explanation: &Explanation, forced: &Forced, finding: &str) ->
     ]
 }
 
-fn forced_heading(explanation: &Explanation, forced: &Forced, finding: &str) -> Block {
-    let Forced { best, count, log_sum } = forced;
+fn forced_heading(explanation: &Explanation, forced: &ForcedDerivations, finding: &str) -> Block {
+    let ForcedDerivations { best, count, log_sum } = forced;
     let count = if *count < 1e9 { count.to_string() } else { format!("{count:.2e}") };
     let chosen_score = explanation.best.score;
     vec![

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::records::{Event, Followed, Observer, Ranked};
+use crate::records::{Event, Followed, Observer, RankedCandidate};
 use console::{Key, Term};
 
 use super::columns::columns;
@@ -81,8 +81,11 @@ fn describe(followed: &Followed) -> Vec<String> {
 }
 
 /// A table of candidates, each after its role. `rank` is the heading of their ranks.
-fn candidates<'a>(rank: &str, rows: impl IntoIterator<Item = (&'a str, &'a Ranked<'a>)>) -> Vec<String> {
-    let row = |(role, candidate): (&str, &Ranked)| {
+fn candidates<'a>(
+    rank: &str,
+    rows: impl IntoIterator<Item = (&'a str, &'a RankedCandidate<'a>)>,
+) -> Vec<String> {
+    let row = |(role, candidate): (&str, &RankedCandidate)| {
         let model = format!("{:.2}", candidate.model_score);
         let metric = format!("{:.1}", candidate.metric_score);
         vec![role.into(), candidate.rank.to_string(), model, metric, candidate.text.into()]

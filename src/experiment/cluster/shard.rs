@@ -11,8 +11,8 @@ use crate::lattice::{Candidate, KBestLists};
 use crate::model::{Description, Weights};
 use crate::records::SILENT;
 use crate::search::System;
-use crate::storage::{pack, unpack};
-use crate::tune::{Decoding, Source};
+use crate::storage::{load_value, save_value};
+use crate::tune::{CandidateSource, Decoding};
 
 /// What one job is asked to decode.
 #[derive(Serialize, Deserialize)]
@@ -45,7 +45,7 @@ impl<'a> Shard<'a> {
         for index in 0..count {
             let shard = Self { folder, index };
             let sentences = search.sentences[index * size / count..(index + 1) * size / count].to_vec();
-            pack(&shard.file("task"), &ShardTask { sentences, beam: search.beam, k })?;
+            save_value(&shard.file("task"), &ShardTask { sentences, beam: search.beam, k })?;
             shards.push(shard);
         }
         Ok(shards)
@@ -53,7 +53,7 @@ impl<'a> Shard<'a> {
 
     /// The shard's k-best lists, once they are there and whole.
     pub fn result(&self) -> Option<Vec<Vec<Candidate>>> {
-        let KBestLists(lists) = unpack(&self.file("lists")).ok()?;
+        let KBestLists(lists) = load_value(&self.file("lists")).ok()?;
         Some(lists)
     }
 
@@ -70,10 +70,10 @@ impl<'a> Shard<'a> {
 /// Does the work of one cluster job: decodes the shard with this index in `folder`.
 pub fn decode_shard(folder: &Path, index: usize) -> Result<()> {
     let shard = Shard { folder, index };
-    let ShardTask { sentences, beam, k } = unpack(&shard.file("task"))?;
+    let ShardTask { sentences, beam, k } = load_value(&shard.file("task"))?;
     let description = Description::read(folder)?;
     let weights = features::weights(&description)?;
     let system = &System::load(description)?;
     let lists = Decoding { system, sentences: &sentences, beam }.k_best(&weights, k, SILENT)?;
-    pack(&shard.file("lists"), &KBestLists(lists))
+    save_value(&shard.file("lists"), &KBestLists(lists))
 }

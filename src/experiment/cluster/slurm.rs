@@ -13,7 +13,7 @@ use hashbrown::HashMap;
 use crate::error::{Place, Result};
 use crate::experiment::config::ClusterConfig;
 use crate::io::{write_text, yaml};
-use crate::storage::digest;
+use crate::storage::hash_value;
 
 /// Every job runs this script in its array's folder.
 const SCRIPT: &str = "#!/bin/sh\nexec \"$@\" \"$SLURM_ARRAY_TASK_ID\" >>\"$SLURM_ARRAY_TASK_ID.log\" 2>&1\n";
@@ -142,7 +142,7 @@ fn sbatch(settings: &ClusterConfig) -> Command {
         ("mem", &settings.memory),
     ];
     for (name, value) in named {
-        if let Some(value) = value.as_ref().and_then(yaml::scalar) {
+        if let Some(value) = value.as_ref().and_then(yaml::scalar_text) {
             command.arg(format!("--{name}={value}"));
         }
     }
@@ -162,7 +162,7 @@ fn cancel(jobs: &[Job]) -> Result<()> {
 
 /// A hash of the folder's real path.
 fn folder_hash(folder: &Path) -> String {
-    format!("{:016x}", digest(&folder.canonicalize().unwrap_or(folder.into()).to_string_lossy()))
+    format!("{:016x}", hash_value(&folder.canonicalize().unwrap_or(folder.into()).to_string_lossy()))
 }
 
 /// Runs a command and returns its standard output. If it fails, its standard error becomes the message.

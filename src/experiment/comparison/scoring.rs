@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::io::{make_parallel, read_lines};
-use crate::metrics::significance::{BOOTSTRAP_SAMPLES, Resampler, Test, interval, mean_and_variance};
-use crate::metrics::{Metric, Scorer, Statistics, mismatch, references_of, signature_for};
+use crate::metrics::significance::{
+    BOOTSTRAP_SAMPLES, Resampler, Test, confidence_interval, mean_and_variance,
+};
+use crate::metrics::{Metric, Scorer, Statistics, mismatch, read_references_for, signature_for};
 use crate::records::{Comparison, Estimate, MetricHeading, Observer, Row};
 
 /// The default number of trials of the approximate randomization test.
@@ -101,7 +103,7 @@ impl ComparisonMethod {
         for (path, lines) in files {
             make_parallel((baseline_path, baseline), (path, lines))?;
         }
-        let references = references_of((baseline_path, baseline), &self.references)?;
+        let references = read_references_for((baseline_path, baseline), &self.references)?;
         for lines in outputs.iter_mut().flatten() {
             lines.truncate(references.len());
         }
@@ -130,7 +132,13 @@ impl ComparisonMethod {
             let scores: Vec<f64> = runs.iter().map(|run| metric.score(&run.sum())).collect();
             let (mean, variance) = mean_and_variance(&scores);
             let spread = variance.map(f64::sqrt);
-            estimates.push(Estimate { mean, spread, interval: interval(resampled), p, runs: scores });
+            estimates.push(Estimate {
+                mean,
+                spread,
+                interval: confidence_interval(resampled),
+                p,
+                runs: scores,
+            });
         }
         Ok(estimates)
     }

@@ -1,6 +1,6 @@
 //! Writes the result table as text. Whatever characters a name holds, each format shows it as written.
 
-use crate::io::aligned;
+use crate::io::pad_columns;
 use crate::records::Comparison;
 
 /// A way to write a table as text.
@@ -24,7 +24,7 @@ impl TableFormat {
     pub fn render(self, table: &Comparison) -> String {
         let escape_row = |row: &Vec<String>| row.iter().map(|cell| self.escape(cell)).collect();
         let cells: Vec<Vec<String>> = table.cells().iter().map(escape_row).collect();
-        let rows = aligned(&cells, |column| column == 0);
+        let rows = pad_columns(&cells, |column| column == 0);
         let notes = table.notes();
         // The first column holds the names, and all others hold figures.
         let figure_columns = cells[0].len().saturating_sub(1);

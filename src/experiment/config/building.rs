@@ -7,7 +7,7 @@ use super::sections::{MODEL_START, NOISY_CHANNEL_START};
 use crate::error::Result;
 use crate::io::yaml;
 use crate::metrics::{self, Metric};
-use crate::model::{Assignment, Description, Weights};
+use crate::model::{Description, NamedWeights, Weights};
 use crate::search::{DEFAULT_BEAM, MAX_BEAM, MAX_K_BEST};
 use crate::text::{Mode, Modes};
 use crate::tune::{Learner, optimizers};
@@ -66,7 +66,7 @@ impl Config {
         match start.to_str() {
             Some(MODEL_START) => {}
             Some(NOISY_CHANNEL_START) => weights = features::noisy_channel(description, &weights)?,
-            _ if start.exists() => weights.assign(&Assignment::read(start)?)?,
+            _ if start.exists() => weights.assign(&NamedWeights::read(start)?)?,
             _ => {
                 let file = start.display();
                 let cause = format!(
@@ -75,7 +75,7 @@ impl Config {
                 return Err(self.place_of("start").error(cause));
             }
         }
-        weights.assign(&Assignment::all(&self.weights, &self.document)?)?;
+        weights.assign(&NamedWeights::from_mapping(&self.weights, &self.document)?)?;
         for name in &self.tuning.freeze {
             weights.freeze(name, &self.place_of("freeze"))?;
         }

@@ -50,7 +50,7 @@ impl Config {
             base.model = ModelSource::default();
         }
         let mut changed = Self {
-            document: self.document.overridden(key, &place),
+            document: self.document.with_override(key, &place),
             folder: self.folder.clone(),
             fresh: self.fresh,
             ..yaml::with_value(&base, key, value, &place)?
@@ -62,7 +62,7 @@ impl Config {
 
     /// Finishes reading: makes the paths absolute, and tells each feature where the user wrote it.
     pub(super) fn anchor(&mut self, folder: &Path) -> Result<()> {
-        FeatureSpec::anchor(&mut self.features, &self.document, &absolute(folder)?);
+        FeatureSpec::resolve_locations(&mut self.features, &self.document, &absolute(folder)?);
         self.make_paths_absolute(folder)
     }
 

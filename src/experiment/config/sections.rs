@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::consensus::{Mbr, Space};
+use crate::consensus::{Mbr, MbrSpace};
 use crate::io::yaml::{self, Value};
 use crate::train;
 
@@ -113,7 +113,7 @@ impl TuningConfig {
 #[serde(default, deny_unknown_fields)]
 pub struct MbrConfig {
     /// The translations that risk is measured against.
-    pub space: Space,
+    pub space: MbrSpace,
     /// The metric whose expected score counts. The default is the tuning metric, or BLEU for a lattice.
     pub metric: Option<String>,
     /// The number of candidates.
@@ -124,7 +124,7 @@ pub struct MbrConfig {
 
 impl Default for MbrConfig {
     fn default() -> Self {
-        Self { space: Space::default(), metric: None, size: Mbr::DEFAULT_SIZE, scale: None }
+        Self { space: MbrSpace::default(), metric: None, size: Mbr::DEFAULT_SIZE, scale: None }
     }
 }
 

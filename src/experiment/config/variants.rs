@@ -73,7 +73,7 @@ impl Config {
             if key == "tuning.optimizer" && value.as_str() != self.tuning.optimizer.as_deref() {
                 base.tuning.settings.clear();
             }
-            base.document = base.document.overridden(key, place);
+            base.document = base.document.with_override(key, place);
         }
         // The changes are applied together, because a section may make sense only when it is whole.
         // If that fails, they are tried one by one to find the line to blame.

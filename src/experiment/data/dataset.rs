@@ -7,7 +7,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 use crate::error::{Place, Result};
 use crate::experiment::config::SetFiles;
 use crate::io::read_lines;
-use crate::metrics::{Metric, Scorer, references_of};
+use crate::metrics::{Metric, Scorer, read_references_for};
 use crate::records::SetScore;
 use crate::train::read_tsv;
 
@@ -27,7 +27,7 @@ impl Dataset {
         let (path, set) = match (&files.source, &files.references[..], &files.tsv) {
             (Some(path), references @ [_, ..], None) => {
                 let mut source = read_lines(path)?;
-                let references = references_of((path, &mut source), references)?;
+                let references = read_references_for((path, &mut source), references)?;
                 (path, Self::new(source, references, metric))
             }
             (None, [], Some(path)) => (path, Self::from_columns(read_tsv(path)?, metric)),

@@ -3,8 +3,8 @@
 use crate::experiment::data::Dataset;
 use crate::lattice::Candidate;
 use crate::model::{SparseValues, Weights};
-use crate::records::{Event, Followed, Observer, Ranked};
-use crate::tune::{List, LoopEvent, Pool, Trial, first_best};
+use crate::records::{Event, Followed, Observer, RankedCandidate};
+use crate::tune::{CandidateList, LoopEvent, Pool, Trial, argmax};
 
 /// How many of the sentence's best candidates are shown after decoding.
 const RANKS_SHOWN: usize = 5;
@@ -42,7 +42,7 @@ impl<'a> SentenceTracker<'a> {
         self.weights = trial.weights.clone();
         let top = (1..=RANKS_SHOWN).zip(list);
         self.observer.notify(&Event::Followed(&Followed::Decoded {
-            iteration: trial.after + 1,
+            iteration: trial.steps_taken + 1,
             score: trial.score,
             line: self.sentence + 1,
             source: &self.dev.source[self.sentence],
@@ -73,8 +73,8 @@ impl<'a> SentenceTracker<'a> {
         // Both winners are ranked by the old weights, which shows how far the new winner has risen.
         let list = pool.list(self.sentence);
         let old_scores = self.model_scores(pool, start);
-        let old_winner = self.ranked(list, first_best(old_scores.clone()), &old_scores);
-        let new_winner = self.ranked(list, first_best(self.model_scores(pool, next)), &old_scores);
+        let old_winner = self.ranked(list, argmax(old_scores.clone()), &old_scores);
+        let new_winner = self.ranked(list, argmax(self.model_scores(pool, next)), &old_scores);
         self.observer.notify(&Event::Followed(&Followed::Optimised {
             changes,
             scores: [pool.score(start), pool.score(next)],
@@ -90,13 +90,23 @@ impl<'a> SentenceTracker<'a> {
     }
 
     /// An entry of the pool, with the rank that it has under `model_scores`.
-    fn ranked<'list>(&self, list: &'list List, entry: usize, model_scores: &[f64]) -> Ranked<'list> {
+    fn ranked<'list>(
+        &self,
+        list: &'list CandidateList,
+        entry: usize,
+        model_scores: &[f64],
+    ) -> RankedCandidate<'list> {
         let ahead = model_scores.iter().filter(|&&other| other > model_scores[entry]).count();
         self.scored(ahead + 1, list.text(entry), model_scores[entry])
     }
 
     /// A candidate, with its score under the metric.
-    fn scored<'text>(&self, rank: usize, text: &'text str, model_score: f64) -> Ranked<'text> {
-        Ranked { rank, text, model_score, metric_score: self.dev.scorer.sentence_score(self.sentence, text) }
+    fn scored<'text>(&self, rank: usize, text: &'text str, model_score: f64) -> RankedCandidate<'text> {
+        RankedCandidate {
+            rank,
+            text,
+            model_score,
+            metric_score: self.dev.scorer.sentence_score(self.sentence, text),
+        }
     }
 }

@@ -18,6 +18,6 @@ mod replay;
 mod sample;
 mod stacks;
 
-pub(crate) use recorder::{RecordedIteration, Recorder, dev_hash};
+pub(crate) use recorder::{IterationWithWeights, Recorder, dev_hash};
 pub use replay::Replay;
 pub use sample::choose_sentences;

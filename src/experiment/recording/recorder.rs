@@ -13,26 +13,26 @@ use crate::error::Result;
 use crate::experiment::config::Config;
 use crate::experiment::data::Dataset;
 use crate::model::Weights;
-use crate::records::{Event, Frame, Observer, Recording, stage};
+use crate::records::{Event, Observer, RecordedIteration, Recording, stage};
 use crate::tune::{Decoding, LoopEvent};
 
 /// What was recorded of one iteration. The journal stores it as a pair.
 #[derive(Clone, Serialize, Deserialize)]
-#[serde(from = "(Frame, Weights)", into = "(Frame, Weights)")]
-pub(crate) struct RecordedIteration {
-    frame: Frame,
+#[serde(from = "(RecordedIteration, Weights)", into = "(RecordedIteration, Weights)")]
+pub(crate) struct IterationWithWeights {
+    frame: RecordedIteration,
     /// The weights in full. The frame lacks the sparse ones.
     weights: Weights,
 }
 
-impl From<(Frame, Weights)> for RecordedIteration {
-    fn from((frame, weights): (Frame, Weights)) -> Self {
+impl From<(RecordedIteration, Weights)> for IterationWithWeights {
+    fn from((frame, weights): (RecordedIteration, Weights)) -> Self {
         Self { frame, weights }
     }
 }
 
-impl From<RecordedIteration> for (Frame, Weights) {
-    fn from(iteration: RecordedIteration) -> Self {
+impl From<IterationWithWeights> for (RecordedIteration, Weights) {
+    fn from(iteration: IterationWithWeights) -> Self {
         (iteration.frame, iteration.weights)
     }
 }
@@ -45,7 +45,7 @@ pub struct Recorder<'a> {
     sample: Vec<usize>,
     observer: &'a dyn Observer,
     /// This is locked because an observer may be called from any thread.
-    iterations: Mutex<Vec<RecordedIteration>>,
+    iterations: Mutex<Vec<IterationWithWeights>>,
     tracker: Mutex<SentenceTracker<'a>>,
 }
 
@@ -62,16 +62,16 @@ impl<'a> Recorder<'a> {
         match *event {
             LoopEvent::Decoded { trial, .. } => {
                 let weights = trial.weights.clone();
-                let frame = Frame {
+                let frame = RecordedIteration {
                     weights: weights.values.clone(),
                     score: trial.score,
-                    parts: trial.parts,
-                    ..Frame::default()
+                    parts: trial.split_scores,
+                    ..RecordedIteration::default()
                 };
-                lock(&self.iterations).push(RecordedIteration { frame, weights });
+                lock(&self.iterations).push(IterationWithWeights { frame, weights });
             }
             LoopEvent::Merged(pool) => {
-                let oracle = pool.metric().score(&pool.sum(&pool.oracle()));
+                let oracle = pool.metric().score(&pool.sum_statistics(&pool.oracle()));
                 if let Some(current) = lock(&self.iterations).last_mut() {
                     current.frame.oracle = Some(oracle);
                 }
@@ -86,24 +86,24 @@ impl<'a> Recorder<'a> {
     }
 
     /// What has been recorded of the current iteration so far.
-    pub fn current_frame(&self) -> Frame {
+    pub fn current_frame(&self) -> RecordedIteration {
         lock(&self.iterations).last().map(|current| current.frame.clone()).unwrap_or_default()
     }
 
     /// Replaces what has been recorded of the current iteration, for example by what the journal holds.
-    pub fn replace_current_frame(&self, frame: Frame) {
+    pub fn replace_current_frame(&self, frame: RecordedIteration) {
         if let Some(current) = lock(&self.iterations).last_mut() {
             current.frame = frame;
         }
     }
 
     /// Hands over all that has been recorded.
-    pub fn take_iterations(&self) -> Vec<RecordedIteration> {
+    pub fn take_iterations(&self) -> Vec<IterationWithWeights> {
         mem::take(&mut lock(&self.iterations))
     }
 
     /// Decodes the sampled sentences again, with the `searches` that translated the dev set.
-    pub fn finish(&self, searches: &[Decoding], iterations: Vec<RecordedIteration>) -> Result<Recording> {
+    pub fn finish(&self, searches: &[Decoding], iterations: Vec<IterationWithWeights>) -> Result<Recording> {
         let (frames, weights): (Vec<_>, Vec<_>) =
             iterations.into_iter().map(|iteration| (iteration.frame, iteration.weights)).unzip();
         let replay =

@@ -10,11 +10,11 @@ use crate::experiment::data::Dataset;
 use crate::io::tokens;
 use crate::lattice::Candidate;
 use crate::model::{SparseValues, Weights};
-use crate::records::{Attempt, Frame, Observer, RecordedCandidate, RecordedSentence};
+use crate::records::{Observer, RecordedCandidate, RecordedIteration, RecordedSearch, RecordedSentence};
 use crate::search::Decoder;
 use crate::text::{Side, legible};
 use crate::translator::phrases;
-use crate::tune::{Decoders, Decoding, List, Pool, envelope, first_best};
+use crate::tune::{CandidateList, Decoders, Decoding, Pool, argmax, envelope};
 
 /// About this many candidates of a sentence are kept.
 const MAX_CANDIDATES: usize = 600;
@@ -31,12 +31,12 @@ pub struct Replay<'a> {
     pub dev: &'a Dataset,
     /// The weights of each frame.
     pub weights: &'a [Weights],
-    pub frames: &'a [Frame],
+    pub frames: &'a [RecordedIteration],
 }
 
 /// One sentence, decoded under the weights of one iteration.
 struct DecodedSentence {
-    attempt: Attempt,
+    attempt: RecordedSearch,
     k_best: Vec<Candidate>,
 }
 
@@ -50,7 +50,7 @@ impl Replay<'_> {
         for (frame, weights) in self.frames.iter().zip(self.weights) {
             observer.check_cancelled()?;
             let decode = |index, decoder: &Decoder, line: &str| self.decode(decoder, index, line);
-            let decoded = Decoders::new(self.searches, weights)?.each(sample.to_vec(), decode);
+            let decoded = Decoders::new(self.searches, weights)?.map_sentences(sample.to_vec(), decode);
             if sparse_offsets.is_empty() {
                 sparse_offsets = decoded.iter().map(|sentence| sentence.k_best[0].sparse.clone()).collect();
             }
@@ -65,7 +65,9 @@ impl Replay<'_> {
             }
             pool.merge(lists);
             for (sentence, attempt) in sentences.iter_mut().zip(attempts) {
-                sentence.attempts.push(Attempt { pool_size: pool.list(sentence.line - 1).len(), ..attempt });
+                sentence
+                    .attempts
+                    .push(RecordedSearch { pool_size: pool.list(sentence.line - 1).len(), ..attempt });
             }
         }
 
@@ -109,8 +111,8 @@ impl Replay<'_> {
         let (decoded, trace) =
             if is_drawn { decoder.trace(line) } else { (decoder.search(line), Vec::new()) };
         let (paths, k_best): (Vec<_>, Vec<_>) =
-            decoded.list(decoded.lattice().distinct_paths(), self.config.k_best()).into_iter().unzip();
-        let attempt = Attempt {
+            decoded.k_best_of(decoded.lattice().distinct_paths(), self.config.k_best()).into_iter().unzip();
+        let attempt = RecordedSearch {
             text: k_best[0].text.clone(),
             score: self.dev.scorer.sentence_score(index, &k_best[0].text) as f32,
             phrases: phrases(&decoded, &paths[0]),
@@ -122,7 +124,12 @@ impl Replay<'_> {
 
     /// The entries of a sentence's list that the report shows. `points` are the frames' weights, in the order
     /// in which the list's pool numbers the features.
-    fn candidates(&self, list: &List, attempts: &[Attempt], points: &[Vec<f64>]) -> Vec<RecordedCandidate> {
+    fn candidates(
+        &self,
+        list: &CandidateList,
+        attempts: &[RecordedSearch],
+        points: &[Vec<f64>],
+    ) -> Vec<RecordedCandidate> {
         let metric = self.dev.scorer.metric();
         let metric_scores: Vec<f64> =
             list.metric_scores(|statistics| metric.sentence_score(statistics)).collect();
@@ -149,8 +156,8 @@ impl Replay<'_> {
     /// upper envelope of a line search. So the winners and oracles on the page are the run's own.
     fn shown_entries(
         &self,
-        list: &List,
-        attempts: &[Attempt],
+        list: &CandidateList,
+        attempts: &[RecordedSearch],
         points: &[Vec<f64>],
         metric_scores: &[f64],
     ) -> BTreeSet<usize> {
@@ -164,8 +171,8 @@ impl Replay<'_> {
         for ((frame, point), attempt) in self.frames.iter().zip(points).zip(attempts) {
             let size = attempt.pool_size;
             let model_scores = |point: &[f64]| list.rows().scores(point).into_iter().take(size);
-            shown.insert(first_best(model_scores(point)));
-            shown.insert(first_best(metric_scores[..size].iter().map(|score| sign * score)));
+            shown.insert(argmax(model_scores(point)));
+            shown.insert(argmax(metric_scores[..size].iter().map(|score| sign * score)));
             if let Some(search) = &frame.line_search
                 && point.len() == dense_count
             {

@@ -5,7 +5,7 @@ use std::iter::successors;
 use hashbrown::HashMap;
 
 use crate::records::{Fate, Hypothesis, PhrasePair, Stack};
-use crate::search::{self, Traced};
+use crate::search::{self, TracedHypothesis};
 use crate::text::legible;
 
 /// How many surviving hypotheses of a stack are shown. The one on the best path counts among them.
@@ -15,7 +15,7 @@ const DROPPED_SHOWN: usize = 2;
 
 /// The stacks of a search as the report draws them. Each shows its hypothesis on the best path, and the best
 /// few of each fate among those whose parents are shown.
-pub fn drawn_stacks(trace: &[Traced]) -> Vec<Stack> {
+pub fn drawn_stacks(trace: &[TracedHypothesis]) -> Vec<Stack> {
     let Some(last) = trace.last() else { return Vec::new() };
     let goal = trace.iter().rposition(|hypothesis| hypothesis.fate == search::Fate::Kept);
     let best_path: Vec<usize> = successors(goal, |&index| trace[index].parent).collect();
@@ -49,13 +49,13 @@ pub fn drawn_stacks(trace: &[Traced]) -> Vec<Stack> {
             positions.insert(index, Some(positions.len() - 1));
             // A complete translation has no future cost left to estimate.
             let is_complete = hypothesis.stack == last.stack;
-            let estimated_total = if is_complete { hypothesis.score } else { hypothesis.outlook };
+            let estimated_total = if is_complete { hypothesis.score } else { hypothesis.estimated_total };
             let span = [hypothesis.span.start, hypothesis.span.end];
             stack.shown.push(Hypothesis {
                 parent,
                 phrase: PhrasePair { span, words: legible(&hypothesis.words) },
                 score: hypothesis.score as f32,
-                outlook: estimated_total as f32,
+                estimated_total: estimated_total as f32,
                 fate,
                 rank: (fate != Fate::Recombined).then_some(stack.kept + stack.pruned),
             });
@@ -66,12 +66,12 @@ pub fn drawn_stacks(trace: &[Traced]) -> Vec<Stack> {
 
 /// The indices of all hypotheses but the empty one, stack by stack. Within a stack the pruned ones come last,
 /// and otherwise the best come first.
-fn drawing_order(trace: &[Traced]) -> Vec<usize> {
-    let group = |hypothesis: &Traced| (hypothesis.stack, hypothesis.fate == search::Fate::Pruned);
+fn drawing_order(trace: &[TracedHypothesis]) -> Vec<usize> {
+    let group = |hypothesis: &TracedHypothesis| (hypothesis.stack, hypothesis.fate == search::Fate::Pruned);
     let mut order: Vec<usize> = (1..trace.len()).collect();
     order.sort_by(|&first, &second| {
         let by_group = group(&trace[first]).cmp(&group(&trace[second]));
-        by_group.then(trace[second].outlook.total_cmp(&trace[first].outlook))
+        by_group.then(trace[second].estimated_total.total_cmp(&trace[first].estimated_total))
     });
     order
 }

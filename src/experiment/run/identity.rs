@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use crate::experiment::config::{Config, TuningConfig};
 use crate::experiment::data::{Dataset, Inputs};
 use crate::model::{Description, Weights};
-use crate::storage::{digest, digest_file};
+use crate::storage::{hash_file, hash_value};
 
 /// Hashes of all that a run's results depend on. They cover the content of files, never their names or dates.
 #[derive(Clone, Copy)]
@@ -29,11 +29,11 @@ impl Identity {
         let model = model_digest(config, description, inputs);
         // The starting weights count by their values, and not by the name of their file.
         let settings = TuningConfig { start: PathBuf::new(), max_iterations: 0, ..config.tuning.clone() };
-        let steps = digest(&(model, set_digest(&inputs.dev), start, settings, config.seed));
-        let tuning = digest(&(steps, config.tuning.max_iterations));
+        let steps = hash_value(&(model, set_digest(&inputs.dev), start, settings, config.seed));
+        let tuning = hash_value(&(steps, config.tuning.max_iterations));
         let export = config.model.train.as_ref().map(|settings| &settings.export_moses);
         let test = inputs.test.as_ref().map(set_digest);
-        let run = digest(&(tuning, test, &config.mbr, &config.report, export));
+        let run = hash_value(&(tuning, test, &config.mbr, &config.report, export));
         Self { model, steps, tuning, run }
     }
 }
@@ -44,7 +44,7 @@ fn model_digest(config: &Config, description: &Description, inputs: &Inputs) -> 
     let mut tables = Vec::new();
     for path in description.paths_mut() {
         // A file that cannot be read is reported when the model is loaded.
-        tables.push(File::open(mem::take(path)).and_then(|file| digest_file(&file)).ok());
+        tables.push(File::open(mem::take(path)).and_then(|file| hash_file(&file)).ok());
     }
     let mut training = config.model.train.clone();
     if let Some(settings) = &mut training {
@@ -54,9 +54,9 @@ fn model_digest(config: &Config, description: &Description, inputs: &Inputs) -> 
         }
     }
     let corpus = inputs.corpus.as_ref().map(|corpus| corpus.digest());
-    digest(&(env!("CARGO_PKG_VERSION"), description, tables, training, corpus, config.beam()))
+    hash_value(&(env!("CARGO_PKG_VERSION"), description, tables, training, corpus, config.beam()))
 }
 
 fn set_digest(set: &Dataset) -> u64 {
-    digest(&(&set.source, &set.references))
+    hash_value(&(&set.source, &set.references))
 }

@@ -1,12 +1,12 @@
 //! Chooses the final translations by minimum Bayes risk (MBR), at a scale that is tuned on the dev set.
 
-use crate::consensus::{Mbr, Space, check_scale, usual_scale};
+use crate::consensus::{Mbr, MbrSpace, check_scale, default_scale};
 use crate::error::Result;
 use crate::experiment::config::Config;
 use crate::metrics::Scorer;
 use crate::model::Weights;
 use crate::records::{MbrScale, Observer, stage};
-use crate::tune::{Decoding, first_best};
+use crate::tune::{Decoding, argmax};
 
 /// The scales to try, as multiples of the usual one. A tie goes to the first, whose choices are nearest to
 /// the model's own.
@@ -25,7 +25,7 @@ impl MbrStage {
     /// Checks the `mbr` section, if there is one.
     pub fn new(config: &Config) -> Result<Option<Self>> {
         let Some(section) = &config.mbr else { return Ok(None) };
-        let is_lattice = section.space == Space::Lattice;
+        let is_lattice = section.space == MbrSpace::Lattice;
         let default_metric = if is_lattice { "bleu" } else { config.metric_name() };
         let metric = section.metric.as_deref().unwrap_or(default_metric);
         let mbr = Mbr::new(section.space, metric, section.size)
@@ -50,12 +50,12 @@ impl MbrStage {
     ) -> Result<(MbrScale, Vec<String>)> {
         let scales = match self.fixed_scale {
             Some(scale) => vec![scale],
-            None => SCALE_FACTORS.map(|factor| factor * usual_scale(weights)).to_vec(),
+            None => SCALE_FACTORS.map(|factor| factor * default_scale(weights)).to_vec(),
         };
         let translate = || self.translate(dev, weights, &scales, observer);
         let mut outputs = stage(observer, "tune MBR", Some(dev.sentences.len()), translate)?;
         let scores: Vec<f64> = outputs.iter().map(|output| scorer.corpus_score(output)).collect();
-        let best = first_best(scores.iter().map(|score| scorer.metric().sign() * score));
+        let best = argmax(scores.iter().map(|score| scorer.metric().sign() * score));
         let tuned = MbrScale {
             scale: scales[best],
             tried: scales.iter().zip(scores).map(|(&scale, score)| [scale, score]).collect(),
@@ -72,7 +72,7 @@ impl MbrStage {
         scales: &[f64],
         observer: &dyn Observer,
     ) -> Result<Vec<Vec<String>>> {
-        let by_sentence = set.each(weights, observer, |decoder, line| {
+        let by_sentence = set.map_sentences(weights, observer, |decoder, line| {
             let chosen = self.mbr.decode(decoder.search(line).lattice(), scales);
             chosen.into_iter().map(|tokens| decoder.restore(tokens)).collect::<Vec<_>>()
         })?;

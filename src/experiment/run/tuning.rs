@@ -5,12 +5,14 @@ use serde::{Deserialize, Serialize};
 
 use super::context::RunContext;
 use crate::error::Result;
-use crate::experiment::recording::{RecordedIteration, Recorder};
+use crate::experiment::recording::{IterationWithWeights, Recorder};
 use crate::lattice::{Candidate, KBestLists};
 use crate::model::Weights;
 use crate::records::{Event, Iteration, Observer, StopReason};
 use crate::storage::Slot;
-use crate::tune::{Decoding, Learner, LoopEvent, LoopObserver, Source, Task, Trial, Tuned, TuningLoop};
+use crate::tune::{
+    CandidateSource, Decoding, Learner, LoopEvent, LoopObserver, Task, Trial, Tuned, TuningLoop,
+};
 
 /// All that the later stages need of tuning.
 #[derive(Serialize, Deserialize)]
@@ -19,7 +21,7 @@ pub struct TuningResult {
     pub iterations: Vec<Iteration>,
     pub stop_reason: StopReason,
     #[serde(rename = "frames")]
-    pub recorded: Vec<RecordedIteration>,
+    pub recorded: Vec<IterationWithWeights>,
 }
 
 /// The slot of the journal that holds the [`TuningResult`].
@@ -54,7 +56,7 @@ fn run_loop(
     let tuning_loop = TuningLoop {
         source: &JournaledSource { run, searches: run.dev_searches() },
         scorer: &run.dev.scorer,
-        optimizer,
+        learner: optimizer,
         k_best: run.config.k_best(),
         max_iterations: run.config.tuning.max_iterations,
         seed: run.config.seed,
@@ -71,9 +73,9 @@ struct JournaledSource<'a> {
     searches: Vec<Decoding<'a>>,
 }
 
-impl Source for JournaledSource<'_> {
+impl CandidateSource for JournaledSource<'_> {
     fn len(&self) -> usize {
-        self.searches.iter().map(Source::len).sum()
+        self.searches.iter().map(CandidateSource::len).sum()
     }
 
     fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Candidate>>> {
@@ -106,12 +108,12 @@ struct Checkpointer<'a, 'dev> {
 }
 
 impl LoopObserver for Checkpointer<'_, '_> {
-    fn watch(&self, event: LoopEvent) {
+    fn on_step(&self, event: LoopEvent) {
         self.recorder.record(&event);
     }
 
     /// Writes the best weights so far, so that a run that is stopped at any moment leaves a usable model.
-    fn keep(&self, best: &Trial) -> Result<()> {
+    fn on_new_best(&self, best: &Trial) -> Result<()> {
         self.run.system.description.write(&self.run.directory.path, &best.weights)
     }
 

@@ -91,7 +91,7 @@ impl<F: Feature> Hooks for F {
     }
 
     fn sentence_data(&self, sentence: &[&str]) -> SentenceData {
-        self.read(sentence)
+        self.prepare_sentence(sentence)
     }
 
     fn remark(&self, step: &Step) -> Option<String> {

@@ -38,8 +38,7 @@ pub trait Feature: Send + Sync + 'static {
     }
 
     /// Looks at a whole sentence before it is searched. The methods below find the result in their [`Step`].
-    // RENAME: prepare_sentence
-    fn read(&self, _sentence: &[&str]) -> SentenceData {
+    fn prepare_sentence(&self, _sentence: &[&str]) -> SentenceData {
         Box::new(())
     }
 

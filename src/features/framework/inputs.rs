@@ -55,8 +55,7 @@ pub struct Step<'a> {
 impl<'a> Step<'a> {
     /// The [`SentenceData`] that the calling feature prepared for this sentence, if that is a `T`.
     #[inline]
-    // RENAME: sentence_data
-    pub fn reading<T: Any>(&self) -> Option<&'a T> {
+    pub fn sentence_data<T: Any>(&self) -> Option<&'a T> {
         self.feature_data.downcast_ref()
     }
 

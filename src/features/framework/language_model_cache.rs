@@ -18,10 +18,9 @@ struct Slot {
 }
 
 /// A direct-mapped cache: each query has one slot, which holds the latest query that was mapped to it.
-// RENAME: LanguageModelCache
-pub struct Recent([Cell<Slot>; 1 << SLOT_BITS]);
+pub struct LanguageModelCache([Cell<Slot>; 1 << SLOT_BITS]);
 
-impl Recent {
+impl LanguageModelCache {
     pub fn new() -> Box<Self> {
         Box::new(Self(array::from_fn(|_| Cell::default())))
     }

@@ -3,12 +3,11 @@
 use serde::Deserialize;
 
 use super::erased::AnyFeature;
-use crate::error::{Result, unknown};
+use crate::error::{Result, unknown_name_message};
 use crate::model::{Description, FeatureSpec, Model, Weights};
 
 /// A kind of feature. Register one with [`submit!`](crate::features::submit).
-// RENAME: FeatureKind
-pub struct Kind {
+pub struct FeatureKind {
     /// The feature's `type` in a YAML file.
     pub name: &'static str,
     /// The default name of the feature's weights. Features of this kind are numbered from 0 after it.
@@ -23,16 +22,17 @@ pub struct Kind {
     pub build: fn(&FeatureSpec, &Model) -> Result<AnyFeature>,
 }
 
-inventory::collect!(Kind);
+inventory::collect!(FeatureKind);
 
-impl Kind {
+impl FeatureKind {
     /// The registered kind that `spec` names.
     pub(super) fn of(spec: &FeatureSpec) -> Result<&'static Self> {
         let mut all: Vec<&Self> = inventory::iter::<Self>.into_iter().collect();
         all.sort_by_key(|kind| kind.name);
         let found = all.iter().copied().find(|kind| kind.name == spec.kind);
-        found
-            .ok_or_else(|| spec.place.error(unknown("feature", &spec.kind, all.iter().map(|kind| kind.name))))
+        found.ok_or_else(|| {
+            spec.place.error(unknown_name_message("feature", &spec.kind, all.iter().map(|kind| kind.name)))
+        })
     }
 
     /// A kind whose features are sparse. It has no dense weights, and names its values as it scores them.
@@ -57,7 +57,7 @@ impl Kind {
 
     /// The default weights of a kind that needs a `path`, and has no other settings.
     pub fn with_table(spec: &FeatureSpec, weights: &[f64]) -> Result<Vec<f64>> {
-        spec.file()?;
+        spec.required_path()?;
         Self::without_settings(spec, weights)
     }
 
@@ -78,7 +78,7 @@ impl Kind {
 pub fn weights(description: &Description) -> Result<Weights> {
     let mut weights = Weights::default();
     for (index, spec) in description.features.iter().enumerate() {
-        let kind = Kind::of(spec)?;
+        let kind = FeatureKind::of(spec)?;
         let count = description.features[..index].iter().filter(|other| other.kind == spec.kind).count();
         let name = spec.name.clone().unwrap_or_else(|| format!("{}{count}", kind.label));
         if !is_valid_name(&name) {
@@ -92,7 +92,7 @@ pub fn weights(description: &Description) -> Result<Weights> {
                 .place
                 .error(format!("`start` needs {} weights of ordinary size", defaults.len())));
         }
-        weights.check_room(start.len()).map_err(|cause| spec.place.error(cause))?;
+        weights.check_dense_limit(start.len()).map_err(|cause| spec.place.error(cause))?;
         if !weights.push(&name, start, !spec.tuned.unwrap_or(kind.tuned)) {
             return Err(spec.place.error(format!("two features are named `{name}`")));
         }
@@ -114,7 +114,7 @@ fn is_valid_name(name: &str) -> bool {
 pub fn noisy_channel(description: &Description, weights: &Weights) -> Result<Weights> {
     let mut values = weights.values.clone();
     for (spec, (_, columns)) in description.features.iter().zip(weights.features()) {
-        let is_factor = Kind::of(spec)?.in_noisy_channel;
+        let is_factor = FeatureKind::of(spec)?.in_noisy_channel;
         for column in columns.clone().filter(|&column| !weights.frozen[column]) {
             values[column] = if is_factor && column == columns.start { 1.0 } else { 0.0 };
         }

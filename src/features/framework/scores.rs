@@ -51,8 +51,7 @@ impl<'a> Scores<'a> {
 
     /// Estimates what will be added to a value later. An estimate steers the search, but is part of no score.
     #[inline]
-    // RENAME: estimate
-    pub fn guess(&mut self, index: usize, value: f64) {
+    pub fn estimate(&mut self, index: usize, value: f64) {
         self.estimated += self.weights[self.offset + index] * value;
     }
 }

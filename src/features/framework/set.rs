@@ -2,7 +2,7 @@
 
 use super::erased::{AnyFeature, Columns, FeatureSlot, PendingExtension};
 use super::inputs::{Phrase, SentenceData, Step};
-use super::registry::{self, Kind};
+use super::registry::{self, FeatureKind};
 use super::scores::Scores;
 use crate::error::Result;
 use crate::model::{Description, Model, Weights};
@@ -42,7 +42,7 @@ impl FeatureSet {
         let mut members = Vec::new();
         let mut widths = Columns::default();
         for (spec, (_, columns)) in description.features.iter().zip(weights.features()) {
-            let feature = (Kind::of(spec)?.build)(spec, model)?;
+            let feature = (FeatureKind::of(spec)?.build)(spec, model)?;
             let offsets = widths;
             widths.state += feature.widths.state;
             widths.phrase_data += feature.widths.phrase_data;

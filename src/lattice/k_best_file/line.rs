@@ -113,7 +113,7 @@ fn parse_value(number: &str) -> Result<f64, String> {
 /// The columns of a dense feature with `width` values. The feature is added if its name is new.
 pub(super) fn declare(features: &mut Weights, name: &str, width: usize) -> Result<Range<usize>, String> {
     if features.columns(name).is_none() {
-        features.check_room(width)?;
+        features.check_dense_limit(width)?;
         features.push(name, &vec![0.0; width], false);
     }
     let columns = features.columns(name).unwrap_or_default();

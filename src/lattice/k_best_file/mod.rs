@@ -6,5 +6,5 @@ mod line;
 mod read;
 mod write;
 
-pub use read::{Lists, read};
+pub use read::{KBestFiles, read};
 pub use write::{write_alignment, write_entry, write_segmentation};

@@ -7,15 +7,14 @@ use super::line::{Line, LineParser, declare};
 use crate::error::{Place, Result};
 use crate::io::{Block, Reader};
 use crate::lattice::Candidate;
-use crate::model::{Assignment, SparseValues, Weights};
+use crate::model::{NamedWeights, SparseValues, Weights};
 use crate::text::Vocabulary;
 
 const UNKNOWN_WORD_PENALTY: &str = "UnknownWordPenalty0";
 
 /// The contents of k-best files that translate the same sentences.
 #[derive(Default)]
-// RENAME: KBestFiles
-pub struct Lists {
+pub struct KBestFiles {
     /// The dense features that the files name, with weights of 0.
     pub features: Weights,
     /// The entries of each sentence. A feature that a line leaves out is 0, and so is a missing total.
@@ -51,8 +50,8 @@ struct SentenceIds {
 }
 
 /// Reads files, and joins their lists sentence by sentence.
-pub fn read(paths: &[impl AsRef<Path>]) -> Result<Lists> {
-    let mut lists = Lists { has_totals: true, ..Lists::default() };
+pub fn read(paths: &[impl AsRef<Path>]) -> Result<KBestFiles> {
+    let mut lists = KBestFiles { has_totals: true, ..KBestFiles::default() };
     for (index, path) in paths.iter().map(AsRef::as_ref).enumerate() {
         let blocks = Reader::open(path)?.parse_blocks(parse_block)?;
         let SentenceIds { first, count } = sentence_ids(path, &blocks)?;
@@ -111,12 +110,12 @@ fn sentence_ids(path: &Path, blocks: &[ParsedBlock]) -> Result<SentenceIds> {
     Ok(SentenceIds { first: first.id, count: occurrences.len() })
 }
 
-impl Lists {
+impl KBestFiles {
     /// Weights for the lists' features: those that are given, and 0 for the others.
     ///
     /// The unknown-word penalty is frozen, by default at 1. Moses does not print it, so its weight may be given
     /// even for lists that lack it.
-    pub fn weights(&self, given: &[Assignment]) -> Result<Weights> {
+    pub fn weights(&self, given: &[NamedWeights]) -> Result<Weights> {
         let mut weights = self.features.clone();
         if let Some(columns) = weights.columns(UNKNOWN_WORD_PENALTY) {
             weights.values[columns.clone()].fill(1.0);

@@ -1,7 +1,7 @@
 //! The language model feature, with each target word's class in place of the word.
 
 use super::table::ClassModel;
-use crate::features::{Kind, LanguageModelFeature, WordMapping};
+use crate::features::{FeatureKind, LanguageModelFeature, WordMapping};
 use crate::storage;
 use crate::train::WordClasses;
 
@@ -16,14 +16,14 @@ impl WordMapping for WordClasses {
     }
 }
 
-inventory::submit!(Kind {
+inventory::submit!(FeatureKind {
     name: KIND,
     label: "ClassLM",
-    weights: |spec| Kind::with_table(spec, &[0.15]),
+    weights: |spec| FeatureKind::with_table(spec, &[0.15]),
     tuned: true,
     in_noisy_channel: false,
     build: |spec, model| {
-        let ClassModel { classes, lm } = storage::open(spec.file()?)?;
+        let ClassModel { classes, lm } = storage::open(spec.required_path()?)?;
         Ok(LanguageModelFeature::build(lm.into(), classes, model))
     },
 });

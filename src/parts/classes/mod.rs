@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use self::table::ClassModel;
 use crate::error::Result;
 use crate::model::{FeatureSpec, LanguageModel};
-use crate::storage::fingerprint;
+use crate::storage::hash_stored;
 use crate::train::{AlignedText, PartDefinition, Stages, Training, kneser_ney};
 
 /// There are few classes, so a long context is affordable (Wuebker et al. 2013).
@@ -25,7 +25,7 @@ pub(super) const PART: PartDefinition = PartDefinition {
 
 fn train(text: &AlignedText, stages: &mut Stages) -> Result<()> {
     let [_, classes] = text.word_classes(stages)?;
-    stages.feature_table(feature::KIND, &[fingerprint(text.target_text)], |_| {
+    stages.feature_table(feature::KIND, &[hash_stored(text.target_text)], |_| {
         let ngrams = kneser_ney::estimate(&classes.replace_words(text.target_text), ORDER);
         Ok(ClassModel { classes: classes.clone(), lm: LanguageModel::new(&ngrams) })
     })

@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::table::Memory;
-use crate::features::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step};
+use crate::features::{AnyFeature, Feature, FeatureKind, Phrase, Scores, SentenceData, Step};
 use crate::storage;
 use crate::train::IdCount;
 
@@ -38,7 +38,7 @@ impl Feature for MemoryFeature {
     const SCORES_JUMPS: bool = false;
 
     /// Finds the line's most frequent translations, as many as the state has bits for.
-    fn read(&self, sentence: &[&str]) -> SentenceData {
+    fn prepare_sentence(&self, sentence: &[&str]) -> SentenceData {
         let Memory { sources, translations, targets, words } = &self.memory;
         let seen = sources.find(&sentence.join(" ")).map_or(&[][..], |id| &translations[id as usize]);
         let total: f64 = seen.iter().map(|translation| f64::from(translation.count)).sum();
@@ -60,7 +60,7 @@ impl Feature for MemoryFeature {
         let start = state.length as usize;
         let end = start + phrase.target_len();
         let mut next = MemoryState { ruled_out: u32::MAX, length: 0 };
-        for (i, known) in step.reading::<Vec<KnownTranslation>>().into_iter().flatten().enumerate() {
+        for (i, known) in step.sentence_data::<Vec<KnownTranslation>>().into_iter().flatten().enumerate() {
             let is_ruled_out = state.ruled_out >> i & 1 != 0;
             if is_ruled_out || !known.words.get(start..end).is_some_and(|words| phrase.target().eq(words)) {
                 continue;
@@ -71,7 +71,7 @@ impl Feature for MemoryFeature {
                 if step.is_last() && end == known.words.len() {
                     scores.add(index, value);
                 } else if !step.is_last() && is_first_match {
-                    scores.guess(index, value);
+                    scores.estimate(index, value);
                 }
             }
             next = MemoryState { ruled_out: next.ruled_out & !(1 << i), length: end as u32 };
@@ -80,11 +80,11 @@ impl Feature for MemoryFeature {
     }
 }
 
-inventory::submit!(Kind {
+inventory::submit!(FeatureKind {
     name: KIND,
     label: "Memory",
-    weights: |spec| Kind::with_table(spec, &[2.0, 8.0, 2.0]),
+    weights: |spec| FeatureKind::with_table(spec, &[2.0, 8.0, 2.0]),
     tuned: true,
     in_noisy_channel: false,
-    build: |spec, _| Ok(AnyFeature::new(MemoryFeature { memory: storage::open(spec.file()?)? })),
+    build: |spec, _| Ok(AnyFeature::new(MemoryFeature { memory: storage::open(spec.required_path()?)? })),
 });

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use crate::error::Result;
 use crate::model::FeatureSpec;
-use crate::storage::fingerprint;
+use crate::storage::hash_stored;
 use crate::train::{NumberedText, PartDefinition, Recipe, Stages, Training};
 
 pub(super) const PART: PartDefinition = PartDefinition {
@@ -31,7 +31,7 @@ pub(super) const PART: PartDefinition = PartDefinition {
 };
 
 fn train(text: &mut NumberedText, stages: &mut Stages) -> Result<()> {
-    let inputs = text.pairs.each_ref().map(fingerprint);
+    let inputs = text.pairs.each_ref().map(hash_stored);
     stages.feature_table(feature::KIND, &inputs, |_| Ok(training::learn(&text.pairs)))?;
     training::drop_repeated_pairs(text);
     let [_, distinct_targets] = &text.pairs;

@@ -17,7 +17,7 @@ pub fn learn([source, target]: &[Sentences; 2]) -> Memory {
         line_ids.push((sources.intern(&words.join(" ")), targets.intern(target_row)));
     }
     let translations =
-        Ragged::grouped(sources.len(), line_ids.into_iter()).iter().map(by_frequency).collect();
+        Ragged::group_by_row(sources.len(), line_ids.into_iter()).iter().map(by_frequency).collect();
     Memory { sources, translations, targets, words: target.words.clone() }
 }
 

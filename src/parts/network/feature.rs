@@ -7,7 +7,7 @@ use multiversion::multiversion;
 use super::matrices::sum_lanes;
 use super::table::{HISTORY, Move, Network, SourceInputs};
 use crate::error::Result;
-use crate::features::{AnyFeature, Feature, Kind, Phrase, Scores, SentenceData, Step, WordMap};
+use crate::features::{AnyFeature, Feature, FeatureKind, Phrase, Scores, SentenceData, Step, WordMap};
 use crate::model::{FeatureSpec, Model};
 use crate::storage;
 
@@ -31,7 +31,10 @@ struct NetworkState {
 
 impl NetworkFeature {
     fn build(spec: &FeatureSpec, model: &Model) -> Result<AnyFeature> {
-        Ok(AnyFeature::new(Self { network: storage::open(spec.file()?)?, rows: WordMap::new(model) }))
+        Ok(AnyFeature::new(Self {
+            network: storage::open(spec.required_path()?)?,
+            rows: WordMap::new(model),
+        }))
     }
 }
 
@@ -40,7 +43,7 @@ impl Feature for NetworkFeature {
     type PhraseData = ();
     const SCORES_JUMPS: bool = false;
 
-    fn read(&self, sentence: &[&str]) -> SentenceData {
+    fn prepare_sentence(&self, sentence: &[&str]) -> SentenceData {
         Box::new(self.network.source_inputs(sentence))
     }
 
@@ -54,7 +57,7 @@ impl Feature for NetworkFeature {
         scores: &mut Scores,
     ) -> NetworkState {
         let mut state = *state;
-        let Some(source) = step.reading::<SourceInputs>() else { return state };
+        let Some(source) = step.sentence_data::<SourceInputs>() else { return state };
         let words = &*self.network.words;
         let moves = &*self.network.moves;
         let width = self.network.width();
@@ -99,10 +102,10 @@ fn activation(inputs: &[&[f32]; 3 + HISTORY], output: &[f32]) -> f32 {
     sum_lanes(sums)
 }
 
-inventory::submit!(Kind {
+inventory::submit!(FeatureKind {
     name: KIND,
     label: "Network",
-    weights: |spec| Kind::with_table(spec, &[0.8, 0.5]),
+    weights: |spec| FeatureKind::with_table(spec, &[0.8, 0.5]),
     tuned: true,
     in_noisy_channel: false,
     build: NetworkFeature::build,

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 use crate::error::Result;
 use crate::model::{Description, FeatureSpec};
-use crate::storage::fingerprint;
+use crate::storage::hash_stored;
 use crate::train::{AlignedText, PartDefinition, Stages, Training};
 
 /// With a network, the estimates are sharp enough that a wider beam finds no better translations.
@@ -53,6 +53,6 @@ fn add_features(model: &mut Description) {
 
 fn train(text: &AlignedText, stages: &mut Stages) -> Result<()> {
     let classes = text.word_classes(stages)?;
-    let inputs = [text.corpus_key, fingerprint(text.target_text)];
+    let inputs = [text.corpus_key, hash_stored(text.target_text)];
     stages.feature_table(feature::KIND, &inputs, |observer| training::learn(&text.corpus, classes, observer))
 }

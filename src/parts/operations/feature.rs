@@ -7,7 +7,9 @@ use bytemuck::{Pod, Zeroable};
 
 use super::sequence::{Jump, for_each_operation};
 use crate::error::Result;
-use crate::features::{AnyFeature, Feature, Kind, Phrase, Recent, Scores, SentenceData, Step};
+use crate::features::{
+    AnyFeature, Feature, FeatureKind, LanguageModelCache, Phrase, Scores, SentenceData, Step,
+};
 use crate::model::{FeatureSpec, LanguageModel, LmState, Model, NGrams};
 use crate::storage;
 use crate::text::WordId;
@@ -56,7 +58,7 @@ struct PhraseOperations {
 
 impl OperationFeature {
     fn build(spec: &FeatureSpec, _: &Model) -> Result<AnyFeature> {
-        let lm: LanguageModel = storage::open(spec.file()?)?;
+        let lm: LanguageModel = storage::open(spec.required_path()?)?;
         Ok(AnyFeature::new(Self { jump_ids: Jump::NAMES.map(|name| lm.word_id(name)), lm }))
     }
 }
@@ -85,7 +87,7 @@ impl Feature for OperationFeature {
             }
             let id = self.lm.word_id(name);
             let (log10, context) = self.lm.score(operations.final_context, id);
-            scores.guess(LOG_PROBABILITY, f64::from(log10) * LN_10);
+            scores.estimate(LOG_PROBABILITY, f64::from(log10) * LN_10);
             match operations.head.get_mut(operations.length as usize) {
                 Some(slot) => *slot = id,
                 None => operations.tail_score += log10,
@@ -104,8 +106,8 @@ impl Feature for OperationFeature {
         operations
     }
 
-    fn read(&self, _: &[&str]) -> SentenceData {
-        Recent::new()
+    fn prepare_sentence(&self, _: &[&str]) -> SentenceData {
+        LanguageModelCache::new()
     }
 
     fn start(&self) -> OperationState {
@@ -121,11 +123,11 @@ impl Feature for OperationFeature {
         operations: &PhraseOperations,
         scores: &mut Scores,
     ) -> OperationState {
-        let cache = step.reading();
+        let cache = step.sentence_data();
         let mut context = state.context;
         let mut sum = operations.tail_score;
         let mut score = |context: &mut LmState, id| {
-            let (log10, next) = Recent::score(cache, &self.lm, *context, id);
+            let (log10, next) = LanguageModelCache::score(cache, &self.lm, *context, id);
             *context = next;
             sum += log10;
         };
@@ -151,10 +153,10 @@ impl Feature for OperationFeature {
     }
 }
 
-inventory::submit!(Kind {
+inventory::submit!(FeatureKind {
     name: KIND,
     label: "Operations",
-    weights: |spec| Kind::with_table(spec, &[0.15, 0.15, -0.35, 0.05]),
+    weights: |spec| FeatureKind::with_table(spec, &[0.15, 0.15, -0.35, 0.05]),
     tuned: true,
     in_noisy_channel: false,
     build: OperationFeature::build,

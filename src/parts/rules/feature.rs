@@ -2,7 +2,7 @@
 //! The values are the sum of the rates of the rules that fire, and their number.
 
 use super::table::{Halves, Match, Rules};
-use crate::features::{AnyFeature, Feature, Kind, Scores, SentenceData, Step};
+use crate::features::{AnyFeature, Feature, FeatureKind, Scores, SentenceData, Step};
 use crate::storage;
 use crate::text::legible;
 
@@ -24,7 +24,7 @@ fn fired_rule(step: &Step) -> Option<Match> {
             && step.span.end <= middle
             && (step.span.end..end).all(|position| step.coverage.contains(position) == (position >= middle))
     };
-    step.reading::<MatchesByStart>()?[step.span.start as usize].iter().find(fires).copied()
+    step.sentence_data::<MatchesByStart>()?[step.span.start as usize].iter().find(fires).copied()
 }
 
 /// A rule whose second half the step translates while its first half is still untranslated.
@@ -32,14 +32,14 @@ fn pending_rule(step: &Step) -> Option<Match> {
     let hole = step.coverage.holes().take_while(|hole| hole.end <= step.span.start).last()?;
     let is_pending =
         |candidate: &&Match| candidate.halves.middle == hole.end && step.span.end <= candidate.halves.end;
-    step.reading::<MatchesByStart>()?[hole.start as usize].iter().find(is_pending).copied()
+    step.sentence_data::<MatchesByStart>()?[hole.start as usize].iter().find(is_pending).copied()
 }
 
 impl Feature for RulesFeature {
     type State = ();
     type PhraseData = ();
 
-    fn read(&self, sentence: &[&str]) -> SentenceData {
+    fn prepare_sentence(&self, sentence: &[&str]) -> SentenceData {
         let classes: Vec<u32> = sentence.iter().map(|word| self.rules.classes.class_of(word)).collect();
         Box::new(
             (0..classes.len()).map(|start| self.rules.matches(&classes, start)).collect::<MatchesByStart>(),
@@ -52,8 +52,8 @@ impl Feature for RulesFeature {
             scores.add(1, 1.0);
         }
         if let Some(pending) = pending_rule(step) {
-            scores.guess(0, self.rules.rates[pending.rule as usize].into());
-            scores.guess(1, 1.0);
+            scores.estimate(0, self.rules.rates[pending.rule as usize].into());
+            scores.estimate(1, 1.0);
         }
     }
 
@@ -75,11 +75,11 @@ impl Feature for RulesFeature {
     }
 }
 
-inventory::submit!(Kind {
+inventory::submit!(FeatureKind {
     name: KIND,
     label: "Rules",
-    weights: |spec| Kind::with_table(spec, &[0.3, 0.0]),
+    weights: |spec| FeatureKind::with_table(spec, &[0.3, 0.0]),
     tuned: true,
     in_noisy_channel: false,
-    build: |spec, _| Ok(AnyFeature::new(RulesFeature { rules: storage::open(spec.file()?)? })),
+    build: |spec, _| Ok(AnyFeature::new(RulesFeature { rules: storage::open(spec.required_path()?)? })),
 });

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use crate::error::Result;
 use crate::model::FeatureSpec;
-use crate::storage::digest;
+use crate::storage::hash_value;
 use crate::train::{AlignedText, PartDefinition, Stages, Training};
 
 pub(super) const PART: PartDefinition = PartDefinition {
@@ -22,6 +22,6 @@ pub(super) const PART: PartDefinition = PartDefinition {
 };
 
 fn train(text: &AlignedText, stages: &mut Stages) -> Result<()> {
-    let inputs = [text.corpus_key, digest(&text.tags)];
+    let inputs = [text.corpus_key, hash_value(&text.tags)];
     stages.feature_table(feature::KIND, &inputs, |observer| training::learn(text, observer))
 }

@@ -1,6 +1,6 @@
 //! Counts the phrase pairs that were seen only a few times, in bins by how few (Mauser et al. 2007).
 
-use crate::features::{AnyFeature, Kind, Phrase, PhraseFeature, Scores};
+use crate::features::{AnyFeature, FeatureKind, Phrase, PhraseFeature, Scores};
 use crate::model::Entry;
 
 /// The `type` of the feature in YAML.
@@ -20,10 +20,10 @@ impl PhraseFeature for RarePairsFeature {
     }
 }
 
-inventory::submit!(Kind {
+inventory::submit!(FeatureKind {
     name: KIND,
     label: "RarePairs",
-    weights: |spec| Kind::without_settings(spec, &[0.0; BINS.len()]),
+    weights: |spec| FeatureKind::without_settings(spec, &[0.0; BINS.len()]),
     tuned: true,
     in_noisy_channel: false,
     build: |_, _| Ok(AnyFeature::new(RarePairsFeature)),

@@ -7,7 +7,7 @@ mod training;
 
 use self::training::GuessKinds;
 use crate::error::Result;
-use crate::storage::{digest, fingerprint};
+use crate::storage::{hash_stored, hash_value};
 use crate::text::Mode;
 use crate::train::{NumberedText, PartDefinition, Situation, Stages, Training};
 
@@ -42,7 +42,8 @@ fn train(text: &mut NumberedText, stages: &mut Stages) -> Result<()> {
     let kinds =
         GuessKinds { compounds: stages.uses(COMPOUNDS.name), inflections: stages.uses(INFLECTIONS.name) };
     let [source, target] = &text.pairs;
-    let inputs = [fingerprint(source), fingerprint(target), digest(&[kinds.compounds, kinds.inflections])];
+    let inputs =
+        [hash_stored(source), hash_stored(target), hash_value(&[kinds.compounds, kinds.inflections])];
     let output =
         stages.run("word-forms", &inputs, |observer| training::learn(&text.pairs, kinds, observer))?;
     text.pairs[0] = training::rewrite(source, &output.table);

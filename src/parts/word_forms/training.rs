@@ -143,5 +143,5 @@ fn usual_translations(sides: &[Sentences; 2], observer: &dyn Observer) -> Result
         let words = by_frequency(linked).into_iter().filter(is_evidence);
         words.take(MAX_TRANSLATIONS).map(|word| word.id).collect::<Vec<_>>()
     };
-    Ok(Ragged::grouped(source.words.len(), links).iter().map(usual).collect())
+    Ok(Ragged::group_by_row(source.words.len(), links).iter().map(usual).collect())
 }

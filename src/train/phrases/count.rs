@@ -141,8 +141,8 @@ impl PairCounts {
                 "the phrase table would exceed two billion words; lower `max_phrase_length` or use less text";
             return Err(Error::Refused(cause.into()));
         }
-        let alignments = self.alignments.absorb(&other.alignments);
-        let orientations = self.orientations.absorb(&other.orientations);
+        let alignments = self.alignments.intern_all(&other.alignments);
+        let orientations = self.orientations.intern_all(&other.orientations);
         let first_source = self.sources.len() as u32;
         self.pairs.extend(other.pairs.iter().map(|pair| Pair {
             source: first_source + pair.source,

@@ -120,13 +120,13 @@ impl ScoredPairs {
     fn orientation_row(&self, id: u32) -> Vec<f32> {
         let count =
             (self.discount > 0.0).then(|| self.counts.orientations[id][..3].iter().sum::<u32>() as f32);
-        self.reordering_scores(id).map(TableRows::log).into_iter().chain(count).collect()
+        self.reordering_scores(id).map(TableRows::log_score).into_iter().chain(count).collect()
     }
 
     /// The table that the search reads.
     pub fn into_table(self) -> PhraseTable {
         let rows = (0..self.counts.pairs.len()).into_par_iter();
-        let scores: Vec<[f32; 4]> = rows.map(|row| self.scores(row).map(TableRows::log)).collect();
+        let scores: Vec<[f32; 4]> = rows.map(|row| self.scores(row).map(TableRows::log_score)).collect();
         let mut orientations = Interner::default();
         let renumbered: Vec<u32> = (0..self.counts.orientations.len() as u32)
             .map(|id| orientations.intern(&self.orientation_row(id)))
@@ -138,10 +138,12 @@ impl ScoredPairs {
             let ids = |pair: Pair| [pair.alignments[1], renumbered[pair.orientations as usize]];
             pairs.into_iter().map(|pair| (pair.source, ids(pair))).unzip()
         };
-        let (sources, (source_of_row, shared)) = rayon::join(|| Interner::of_distinct(sources), columns);
+        let (sources, (source_of_row, shared)) =
+            rayon::join(|| Interner::from_distinct_rows(sources), columns);
         let scores = scores.into_flattened().into();
         let shared = shared.into();
-        let rows = TableRows { targets, scores, shared, alignments, orientations };
+        let rows =
+            TableRows { targets, scores, alignment_and_orientation_ids: shared, alignments, orientations };
         PhraseTable::new(self.words, sources, &source_of_row, rows)
     }
 }
@@ -149,7 +151,7 @@ impl ScoredPairs {
 /// Sums the counts of equal target phrases, separately for each first word.
 fn target_totals(PairCounts { targets, pairs, .. }: &PairCounts, vocabulary_size: usize) -> Vec<Total> {
     let rows = targets.iter().zip(pairs).zip(0..).map(|((target, pair), row)| (target[0], [row, pair.count]));
-    let by_word = Ragged::grouped(vocabulary_size, rows);
+    let by_word = Ragged::group_by_row(vocabulary_size, rows);
     let totals_of = |word: usize| -> Vec<Total> {
         // The phrases are copied first, because a plain loop overlaps its cache misses and a hash table does
         // not.

@@ -95,7 +95,7 @@ fn neighbours(text: &Sentences, direction: usize) -> Ragged<IdCount> {
     let bigrams = text.rows.iter().flat_map(|row| edge.iter().chain(row).zip(row.iter().chain(&edge)));
     let keyed =
         bigrams.map(|(&first, &second)| if direction == AFTER { (first, second) } else { (second, first) });
-    Ragged::grouped(text.words.len() + 1, keyed).iter().map(by_frequency).collect()
+    Ragged::group_by_row(text.words.len() + 1, keyed).iter().map(by_frequency).collect()
 }
 
 /// Sums the neighbours of a word, other than itself, by class. `sums` is all zeros before and after.

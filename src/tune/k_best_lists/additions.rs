@@ -8,13 +8,12 @@ use crate::error::{Error, Place, Result};
 use crate::features::{SurfaceFeature, SurfaceFeatures};
 use crate::io::{Reader, check_same_length, parse_number, read_lines, tokens};
 use crate::lattice::Candidate;
-use crate::lattice::k_best_file::Lists;
-use crate::model::{Assignment, SparseCounter, load_language_model};
+use crate::lattice::k_best_file::KBestFiles;
+use crate::model::{NamedWeights, SparseCounter, load_language_model};
 
 /// Features to add to k-best lists. Weights that were learned with them need the same files in reranking.
 #[derive(Clone, Debug, Default)]
-// RENAME: AddedFeatures
-pub struct Additions {
+pub struct AddedFeatures {
     /// The source sentences, which the features `length-ratio` and `cooccurring-words` need.
     pub source: Option<PathBuf>,
     /// The surface features to add. Those that have a weight are added without being listed here.
@@ -28,14 +27,14 @@ pub struct Additions {
     pub scores: Vec<PathBuf>,
 }
 
-impl Additions {
+impl AddedFeatures {
     /// The files that it reads.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.source.iter().chain(&self.word_list).chain(&self.lm).chain(&self.scores)
     }
 
     /// Adds the features to the lists that were read from `path`. The `given` weights are the user's.
-    pub fn apply(&self, lists: &mut Lists, path: &Path, given: &[Assignment]) -> Result<()> {
+    pub fn apply(&self, lists: &mut KBestFiles, path: &Path, given: &[NamedWeights]) -> Result<()> {
         let surfaces = self.surface_features(lists, given)?;
         let mut sources = Vec::new();
         if let Some(file) = &self.source {
@@ -61,7 +60,7 @@ impl Additions {
     }
 
     /// The surface features that are asked for or have weights, unless the lists have them already.
-    fn surface_features(&self, lists: &Lists, given: &[Assignment]) -> Result<SurfaceFeatures> {
+    fn surface_features(&self, lists: &KBestFiles, given: &[NamedWeights]) -> Result<SurfaceFeatures> {
         let mut surfaces = SurfaceFeatures::default();
         let is_listed = |prefix: &str| lists.names().any(|name| name.starts_with(prefix));
         for &family in <SurfaceFeature as strum::VariantArray>::VARIANTS {
@@ -92,7 +91,7 @@ impl Additions {
 }
 
 /// Adds a dense feature with `width` values to the lists' table of features.
-fn declare(lists: &mut Lists, name: &str, width: usize, file: &Path) -> Result<()> {
+fn declare(lists: &mut KBestFiles, name: &str, width: usize, file: &Path) -> Result<()> {
     let is_new = lists.features.push(name, &vec![0.0; width], false);
     if !is_new {
         return Err(Place::file(file).error(format!("the lists already have a feature `{name}`")));
@@ -101,7 +100,7 @@ fn declare(lists: &mut Lists, name: &str, width: usize, file: &Path) -> Result<(
 }
 
 /// Appends each line of `file` to the values of the entry on the same line of the lists.
-fn add_scores(lists: &mut Lists, name: &str, file: &Path) -> Result<()> {
+fn add_scores(lists: &mut KBestFiles, name: &str, file: &Path) -> Result<()> {
     let mut rows: Vec<Vec<f64>> = Vec::new();
     for (line, number) in Reader::open(file)?.lines().zip(1..) {
         let error_here = |cause: &str| Place::file(file).line(number).error(cause);

@@ -4,5 +4,5 @@ mod additions;
 mod least_squares;
 mod totals;
 
-pub use additions::Additions;
+pub use additions::AddedFeatures;
 pub use totals::weights_from_totals;

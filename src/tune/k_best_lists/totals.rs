@@ -1,7 +1,7 @@
 //! Recovers the weights with which k-best lists were made.
 
 use super::least_squares::{Equation, least_squares};
-use crate::lattice::k_best_file::Lists;
+use crate::lattice::k_best_file::KBestFiles;
 use crate::model::Weights;
 
 /// At most about this many entries are used, since more add nothing to the fit.
@@ -15,7 +15,7 @@ const OUTLIER_FACTOR: f64 = 10.0;
 /// Moses counts a penalty for unknown words in its totals without printing it. That penalty is nearly always
 /// the same throughout a list, so the fit is on differences within lists. The few differences that it still
 /// spoils are dropped as outliers, and the rest are fitted again.
-pub fn weights_from_totals(lists: &Lists, known: &Weights) -> Weights {
+pub fn weights_from_totals(lists: &KBestFiles, known: &Weights) -> Weights {
     let free: Vec<usize> = (0..known.values.len()).filter(|&i| !known.frozen[i]).collect();
     let mut weights = known.clone();
     for &i in &free {

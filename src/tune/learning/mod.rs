@@ -9,5 +9,5 @@ mod task;
 pub use early_stopping::EarlyStopping;
 pub use optimizer::{Capability, Optimizer};
 pub use regularization::{MovePenalty, Penalty};
-pub use settings::Learning;
+pub use settings::LearnerSettings;
 pub use task::{Task, l1_norm};

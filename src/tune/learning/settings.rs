@@ -9,8 +9,7 @@ use crate::tune::{Loss, Unreachable};
 /// The settings that every optimizer takes.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-// RENAME: LearnerSettings
-pub struct Learning {
+pub struct LearnerSettings {
     /// The loss to minimise. The default is the first one that the optimizer takes.
     pub loss: Option<Loss>,
     /// What to do with a sentence in which no candidate matches a reference.
@@ -31,7 +30,7 @@ pub struct Learning {
     pub fit_length: Option<bool>,
 }
 
-impl Learning {
+impl LearnerSettings {
     /// The names of the fields, as they are written in a YAML file.
     pub(in crate::tune) const KEYS: [&str; 8] =
         ["loss", "unreachable", "l1", "l2", "min_count", "held_out", "runs", "fit_length"];

@@ -6,13 +6,13 @@ use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Learning;
+use super::LearnerSettings;
 use crate::error::{Error, Result};
 use crate::metrics::Scorer;
 use crate::model::{SparseWeights, Term, Weights};
 use crate::records::Observer;
 use crate::text::Vocabulary;
-use crate::tune::{Answers, Decoders, Decoding, Loss, Pool, Source};
+use crate::tune::{CandidateSource, CorrectEntries, Decoders, Decoding, Loss, Pool};
 
 /// What an optimizer is given: the candidates, the weights to start from, and which of them to learn.
 #[derive(Clone)]
@@ -29,7 +29,7 @@ pub struct Task<'a> {
     /// The loss to minimise.
     pub loss: Loss,
     /// The settings that all optimizers share.
-    pub settings: Learning,
+    pub settings: LearnerSettings,
     /// The searches that produced the pool, in the order of its sentences. Lists from files have none.
     pub searches: Vec<&'a Decoding<'a>>,
     /// Whether the result is the final one. If not, this is one iteration of the tuning loop.
@@ -41,7 +41,7 @@ pub struct Task<'a> {
     /// The starting sparse weights, numbered as in the pool.
     sparse: SparseWeights,
     /// Computed on first use, since many optimizers never ask for them.
-    correct_entries: Arc<OnceLock<Answers>>,
+    correct_entries: Arc<OnceLock<CorrectEntries>>,
     seed: u64,
     /// The iteration's number in the low 32 bits, and the run's in the high ones.
     run_id: u64,
@@ -63,7 +63,7 @@ impl<'a> Task<'a> {
             point: [&weights.values, sparse.values()].concat(),
             free: (0..weights.values.len()).filter(|&i| !weights.frozen[i] && pool.varies(i)).collect(),
             loss: Loss::Metric,
-            settings: Learning::default(),
+            settings: LearnerSettings::default(),
             searches: Vec::new(),
             is_final: true,
             observer,
@@ -76,13 +76,13 @@ impl<'a> Task<'a> {
     }
 
     /// Makes this an iteration of the loop, in which the optimizer may use the searches of `source`.
-    pub fn with_source(self, source: &'a dyn Source) -> Self {
+    pub fn with_source(self, source: &'a dyn CandidateSource) -> Self {
         Self { searches: source.searches(), is_final: false, ..self }
     }
 
     /// A copy with this loss and these settings, in which the sparse weights that occur often enough are
     /// free.
-    pub(in crate::tune) fn configured(&self, loss: Loss, settings: Learning) -> Self {
+    pub(in crate::tune) fn configured(&self, loss: Loss, settings: LearnerSettings) -> Self {
         let mut task = Self { loss, settings, correct_entries: Arc::default(), ..self.clone() };
         for (feature, count) in self.pool.sparse_counts().into_iter().enumerate() {
             if count >= settings.min_count.max(1) {
@@ -110,8 +110,8 @@ impl<'a> Task<'a> {
     }
 
     /// The entries that count as correct.
-    pub fn correct_entries(&self) -> &Answers {
-        self.correct_entries.get_or_init(|| Answers::new(self.pool, self.settings.unreachable))
+    pub fn correct_entries(&self) -> &CorrectEntries {
+        self.correct_entries.get_or_init(|| CorrectEntries::new(self.pool, self.settings.unreachable))
     }
 
     /// The texts to try in forced decoding, best first: the sentence's references if `with_references` is

@@ -85,7 +85,7 @@ pub fn line_search(pool: &Pool, heights: &Lines, slopes: &Lines, reach: f64) -> 
     corners.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.sentence.cmp(&b.sentence)));
 
     let metric = pool.metric();
-    let mut statistics = pool.sum(&winners);
+    let mut statistics = pool.sum_statistics(&winners);
     let mut steps = Vec::with_capacity(corners.len() + 1);
     let mut from = -reach;
     let mut end_step = |statistics: &[f64], to: f64| {

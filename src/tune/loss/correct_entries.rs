@@ -23,15 +23,14 @@ pub enum Unreachable {
 }
 
 /// The entries of each list that count as correct, in held-out lists too.
-// RENAME: CorrectEntries
-pub struct Answers {
+pub struct CorrectEntries {
     /// The correct entries of each sentence, in rising order. A discarded sentence has none.
     pub by_sentence: Vec<Vec<usize>>,
     /// The number of sentences to learn from in which no entry matches a reference.
     pub unreachable: usize,
 }
 
-impl Answers {
+impl CorrectEntries {
     /// Finds the entries that match a reference. Where none does, `policy` decides.
     pub fn new(pool: &Pool, policy: Unreachable) -> Self {
         let find = |sentence| find_correct(pool, sentence, policy);

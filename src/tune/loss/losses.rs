@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::lattice::{log_sum, normalize};
-use crate::tune::pool::{first_best, first_best_among};
+use crate::lattice::{log_sum_exp, softmax};
+use crate::tune::pool::{argmax, argmax_among};
 
 /// A measure of how wrong some weights are.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,9 +29,9 @@ impl Loss {
     pub fn exact(self, scores: &[f64], correct: &[usize]) -> f64 {
         match self {
             Self::Metric => 0.0,
-            Self::SentenceError => f64::from(!correct.contains(&first_best(scores.iter().copied()))),
+            Self::SentenceError => f64::from(!correct.contains(&argmax(scores.iter().copied()))),
             Self::RankingError => {
-                let best = first_best_among(correct, scores);
+                let best = argmax_among(correct, scores);
                 // Of two entries with equal scores, the earlier one ranks higher.
                 let is_above = |&entry: &usize| {
                     scores[entry] > scores[best] || (scores[entry] == scores[best] && entry < best)
@@ -41,7 +41,7 @@ impl Loss {
             }
             Self::Likelihood => 1.0 - (-Self::Log.exact(scores, correct)).exp(),
             Self::Log => {
-                log_sum(scores.iter().copied()) - log_sum(correct.iter().map(|&entry| scores[entry]))
+                log_sum_exp(scores.iter().copied()) - log_sum_exp(correct.iter().map(|&entry| scores[entry]))
             }
         }
     }
@@ -79,7 +79,7 @@ impl fmt::Display for Loss {
 }
 
 fn expected_loss(scores: &mut [f64], gains: &[f64]) -> f64 {
-    normalize(scores);
+    softmax(scores);
     let expected_gain: f64 = scores.iter().zip(gains).map(|(probability, gain)| probability * gain).sum();
     for (probability, gain) in scores.iter_mut().zip(gains) {
         *probability *= (expected_gain - gain) / 100.0;
@@ -89,7 +89,7 @@ fn expected_loss(scores: &mut [f64], gains: &[f64]) -> f64 {
 
 /// The mean logistic loss of ranking the best correct entry above each incorrect one.
 fn pairwise_loss(scores: &mut [f64], correct: &[usize]) -> f64 {
-    let best = first_best_among(correct, scores);
+    let best = argmax_among(correct, scores);
     let best_score = scores[best];
     let pairs = (scores.len() - correct.len()).max(1) as f64;
     let mut sum = 0.0;
@@ -105,7 +105,7 @@ fn pairwise_loss(scores: &mut [f64], correct: &[usize]) -> f64 {
 
 fn log_loss(scores: &mut [f64], correct: &[usize]) -> f64 {
     let mut among_correct: Vec<f64> = correct.iter().map(|&entry| scores[entry]).collect();
-    let loss = normalize(scores) - normalize(&mut among_correct);
+    let loss = softmax(scores) - softmax(&mut among_correct);
     for (&entry, probability) in correct.iter().zip(among_correct) {
         scores[entry] -= probability;
     }

@@ -7,6 +7,6 @@ mod correct_entries;
 mod gradient;
 mod losses;
 
-pub use correct_entries::{Answers, Unreachable};
+pub use correct_entries::{CorrectEntries, Unreachable};
 pub use gradient::{LossAndGradient, total_loss};
 pub use losses::{LogisticLoss, Loss};

@@ -10,7 +10,7 @@ use super::shared::arcs::push_arcs;
 use super::shared::lbfgs;
 use crate::error::Result;
 use crate::io::tokens;
-use crate::lattice::{Arc, ArcId, Lattice, NodeId, normalize};
+use crate::lattice::{Arc, ArcId, Lattice, NodeId, softmax};
 use crate::search::{Decoded, Decoder};
 use crate::text::WordId;
 use crate::tune::learning::Penalty;
@@ -124,7 +124,7 @@ impl Example {
         let was_forced = scores.len() > searched.arcs.len();
         let mut shares =
             [searched.log_total, if was_forced { reference.log_total } else { f64::NEG_INFINITY }];
-        let loss = normalize(&mut shares) - reference.log_total;
+        let loss = softmax(&mut shares) - reference.log_total;
         let [searched_share, _] = shares;
         scores.fill(0.0);
         for (derivative, posterior) in scores.iter_mut().zip(searched.arcs) {

@@ -6,11 +6,11 @@ use serde::Deserialize;
 
 use super::shared::lbfgs;
 use crate::error::Result;
-use crate::lattice::normalize;
+use crate::lattice::softmax;
 use crate::metrics::Metric;
 use crate::tune::learning::Penalty;
 use crate::tune::loss::{LossAndGradient, total_loss};
-use crate::tune::{Capability, List, Loss, Optimizer, Pool, Task};
+use crate::tune::{CandidateList, Capability, Loss, Optimizer, Pool, Task};
 
 /// Minimum risk training, for any metric (Smith and Eisner 2006).
 #[derive(Clone, Debug, Deserialize)]
@@ -52,9 +52,9 @@ impl Optimizer for ExpectedBleu {
 pub(super) fn risk(pool: &Pool, point: &[f64]) -> LossAndGradient {
     let lists = pool.lists();
     let metric = pool.metric();
-    let expected_statistics = |list: &List| {
+    let expected_statistics = |list: &CandidateList| {
         let mut probabilities = list.rows().scores(point);
-        normalize(&mut probabilities);
+        softmax(&mut probabilities);
         let mut sum = vec![0.0; metric.width()];
         for (entry, &probability) in probabilities.iter().enumerate() {
             list.add_statistics(&mut sum, entry, probability);

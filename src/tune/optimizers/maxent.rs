@@ -9,10 +9,10 @@ use serde::Deserialize;
 
 use super::shared::lbfgs::{self, Objective};
 use crate::error::{Error, Result};
-use crate::lattice::normalize;
+use crate::lattice::softmax;
 use crate::tune::learning::{EarlyStopping, Penalty};
 use crate::tune::loss::total_loss;
-use crate::tune::{Capability, List, Loss, Optimizer, Task};
+use crate::tune::{CandidateList, Capability, Loss, Optimizer, Task};
 
 /// This many steps of iterative scaling count as one iteration.
 const SCALINGS_PER_ITERATION: usize = 10;
@@ -86,7 +86,7 @@ pub(super) fn loss(scores: &mut [f64], correct: &[usize]) -> f64 {
     }
     let share = 1.0 / correct.len() as f64;
     let observed: f64 = correct.iter().map(|&entry| share * scores[entry]).sum();
-    let loss = normalize(scores) - observed;
+    let loss = softmax(scores) - observed;
     for &entry in correct {
         scores[entry] -= share;
     }
@@ -179,7 +179,7 @@ struct ValueRange {
 }
 
 /// The lowest and highest value of each feature in a list, by the position of its weight.
-fn value_ranges(list: &List) -> IndexMap<usize, ValueRange> {
+fn value_ranges(list: &CandidateList) -> IndexMap<usize, ValueRange> {
     let mut ranges: IndexMap<_, _> =
         list.rows().values(0).map(|(i, value)| (i, ValueRange { low: value, high: value })).collect();
     for (i, value) in (1..list.len()).flat_map(|entry| list.rows().values(entry)) {

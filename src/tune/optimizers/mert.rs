@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::shared::coordinate_ascent::{self, Direction, MIN_GAIN, SearchLine, random_vector};
 use super::shared::trace::LineSearchTrace;
 use crate::error::Result;
-use crate::tune::{Lines, Optimizer, Task, first_best, line_search};
+use crate::tune::{Lines, Optimizer, Task, argmax, line_search};
 
 /// The loop stops if the weights do not move, so this many sets of directions are tried before giving up.
 const ATTEMPTS: usize = 3;
@@ -115,8 +115,7 @@ impl Mert {
             (0..usize::from(restarts) + 1).into_par_iter().map(ascend_from).collect::<Result<_>>()?;
         // The start comes first and so wins a tie. Only a real gain moves the weights.
         points.insert(0, start);
-        let best =
-            first_best(points.iter().map(|point| coordinate_ascent::objective(task, task.pool, point)));
+        let best = argmax(points.iter().map(|point| coordinate_ascent::objective(task, task.pool, point)));
         Ok(points.swap_remove(best))
     }
 

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::shared::online::{self, AveragedWeights};
 use crate::error::Result;
 use crate::tune::learning::{EarlyStopping, Penalty};
-use crate::tune::{Capability, List, Optimizer, Task, first_best};
+use crate::tune::{CandidateList, Capability, Optimizer, Task, argmax};
 
 /// About this many recent winners make up the background.
 const MAX_BACKGROUND_SIZE: usize = 1000;
@@ -50,7 +50,7 @@ impl Optimizer for Mira {
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let lists = task.pool.lists();
         let background_size = lists.len().min(MAX_BACKGROUND_SIZE) as f64;
-        let mut background = task.pool.sum(&task.pool.winners(task.weights));
+        let mut background = task.pool.sum_statistics(&task.pool.winners(task.weights));
         for sum in &mut background {
             *sum *= background_size / lists.len() as f64;
         }
@@ -104,10 +104,10 @@ impl Optimizer for Mira {
 
 impl Mira {
     /// Learns from one sentence, and returns the entry that was its winner.
-    fn update(&self, weights: &mut AveragedWeights, list: &List, gains: &[f64]) -> usize {
+    fn update(&self, weights: &mut AveragedWeights, list: &CandidateList, gains: &[f64]) -> usize {
         let scores = list.rows().scores(&weights.point);
-        let hope = first_best(scores.iter().zip(gains).map(|(score, gain)| score + gain));
-        let fear = first_best(scores.iter().zip(gains).map(|(score, gain)| score - gain));
+        let hope = argmax(scores.iter().zip(gains).map(|(score, gain)| score + gain));
+        let fear = argmax(scores.iter().zip(gains).map(|(score, gain)| score - gain));
         let hinge_loss = (gains[hope] - gains[fear]) - (scores[hope] - scores[fear]);
         if hinge_loss > 0.0 {
             let change = weights.difference(list.rows(), hope, fear);
@@ -115,12 +115,12 @@ impl Mira {
             weights.add(&change, self.max_step.min(hinge_loss / squared_norm));
         }
         weights.tick();
-        first_best(scores)
+        argmax(scores)
     }
 }
 
 /// The gain of each entry, in units of model score, when it takes one sentence's place in the background.
-fn gains(task: &Task, list: &List, background: &[f64], background_size: f64) -> Vec<f64> {
+fn gains(task: &Task, list: &CandidateList, background: &[f64], background_size: f64) -> Vec<f64> {
     let background = Vec::from_iter(background.iter().map(|sum| sum * (1.0 - 1.0 / background_size)));
     let metric = task.pool.metric();
     let mut sum = background.clone();

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use super::shared::online::{self, AveragedWeights};
 use crate::error::Result;
 use crate::tune::learning::{EarlyStopping, Penalty};
-use crate::tune::pool::first_best_among;
-use crate::tune::{Capability, Loss, Optimizer, Rows, Task, Unreachable, first_best};
+use crate::tune::pool::argmax_among;
+use crate::tune::{Capability, Loss, Optimizer, Rows, Task, Unreachable, argmax};
 
 /// With early update, this many sentences are decoded in parallel between updates (Zhao and Huang 2013).
 const BATCH_SIZE: usize = 24;
@@ -84,9 +84,9 @@ fn update(task: &Task, weights: &mut AveragedWeights, sentence: usize, rate: f64
     let rows = task.pool.lists()[sentence].rows();
     let correct = &task.correct_entries().by_sentence[sentence];
     let scores = rows.scores(&weights.point);
-    let winner = first_best(scores.iter().copied());
+    let winner = argmax(scores.iter().copied());
     if !correct.is_empty() && !correct.contains(&winner) {
-        weights.add(&weights.difference(rows, first_best_among(correct, &scores), winner), rate);
+        weights.add(&weights.difference(rows, argmax_among(correct, &scores), winner), rate);
     }
     weights.tick();
 }

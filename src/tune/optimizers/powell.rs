@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::shared::coordinate_ascent::{self, Direction, MIN_GAIN, SearchLine, normalized, unit_vector};
 use super::shared::trace::LineSearchTrace;
 use crate::error::Result;
-use crate::tune::{Lines, Optimizer, Task, first_best, line_search};
+use crate::tune::{Lines, Optimizer, Task, argmax, line_search};
 
 /// Powell's method with an exact line search (Powell 1964).
 #[derive(Clone, Debug, Deserialize)]
@@ -70,7 +70,7 @@ impl Optimizer for Powell {
             let total_move = point.iter().zip(before).map(|(new, old)| new - old).collect();
             let new_direction = Direction::new(task, pool, normalized(total_move));
             search(&mut point, &new_direction)?;
-            directions.remove(first_best(gains));
+            directions.remove(argmax(gains));
             directions.push(new_direction);
         }
     }

@@ -16,7 +16,7 @@ use super::shared::trace::{self, RankedPair};
 use crate::error::Result;
 use crate::tune::learning::Penalty;
 use crate::tune::loss::{LogisticLoss, total_loss};
-use crate::tune::{Capability, List, Optimizer, Rows, Task, first_best};
+use crate::tune::{CandidateList, Capability, Optimizer, Rows, Task, argmax};
 
 /// Sampling gives up after this many draws for each pair that is wanted.
 const DRAWS_PER_PAIR: usize = 100;
@@ -57,7 +57,7 @@ impl Optimizer for Pro {
         let sentences = (0..task.pool.lists().len()).into_par_iter();
         let sampled: Vec<_> = sentences.map(|sentence| self.sample(task, sentence)).collect();
         // A row is a better candidate's values minus a worse one's.
-        let differences = |(sentence, list): (usize, &List)| {
+        let differences = |(sentence, list): (usize, &CandidateList)| {
             let mut rows = Rows::new(task.dense_count());
             for pair in &sampled[sentence] {
                 rows.push_difference(list.rows(), pair.better, pair.worse);
@@ -93,7 +93,7 @@ impl Pro {
     fn sample(&self, task: &Task, sentence: usize) -> Vec<RankedPair> {
         let list = &task.pool.lists()[sentence];
         let gains = list.gains(task.pool.metric());
-        let longest = MAX_LENGTH_RATIO * list.text(first_best(gains.iter().copied())).len().max(8);
+        let longest = MAX_LENGTH_RATIO * list.text(argmax(gains.iter().copied())).len().max(8);
         let mut entries: Vec<usize> =
             (0..list.len()).filter(|&entry| list.text(entry).len() <= longest).collect();
         let scores = list.rows().scores(&task.point);

@@ -9,14 +9,14 @@ use rand_pcg::Pcg64Mcg;
 use super::crf::Example;
 use super::shared::arcs::push_arcs;
 use super::{expected_bleu, logistic, maxent, pro};
-use crate::lattice::{Candidate, log_sum};
+use crate::lattice::{Candidate, log_sum_exp};
 use crate::metrics::{self, Scorer};
 use crate::model::{Description, FeatureSpec, SparseCounter, Weights};
 use crate::records::SILENT;
 use crate::search::{Decoded, Decoder, System};
 use crate::tune::line_search::lattice_envelope;
 use crate::tune::loss::{LossAndGradient, total_loss};
-use crate::tune::{Answers, Loss, Pool, Rows, Task, Unreachable};
+use crate::tune::{CorrectEntries, Loss, Pool, Rows, Task, Unreachable};
 
 const REFERENCE: &str = "a b c d e f";
 
@@ -69,7 +69,7 @@ fn gradients_match_finite_differences() {
     let mut random = Pcg64Mcg::seed_from_u64(1);
     let pool = random_pool(&scorer, &mut random);
     let lists = pool.lists();
-    let correct = Answers::new(&pool, Unreachable::Substitute).by_sentence;
+    let correct = CorrectEntries::new(&pool, Unreachable::Substitute).by_sentence;
     assert!(correct.iter().any(|entries| entries.len() > 1), "no list has latent derivations");
     let point = random_vector(&mut random, 5 + pool.sparse_names().len());
     for loss in [Loss::Metric, Loss::SentenceError, Loss::RankingError, Loss::Likelihood, Loss::Log] {
@@ -163,7 +163,7 @@ fn the_crf_sums_equal_enumeration() {
             let examples = [Example::new(task, decoder, &searched, LINE, target).unwrap()];
             let objective =
                 |point: &[f64]| total_loss(&examples, point, |_, scores| examples[0].loss(scores));
-            let expected = log_sum(all.into_iter()) - log_sum(right.into_iter());
+            let expected = log_sum_exp(all.into_iter()) - log_sum_exp(right.into_iter());
             assert!((objective(&task.point).loss - expected).abs() < 1e-4, "seed {seed}, beam {beam}");
             assert_gradient("crf", &task.point, objective);
         });

@@ -1,8 +1,7 @@
 //! Picks the highest score. A tie always goes to the first, so that results are reproducible.
 
 /// The position of the first of the highest scores.
-// RENAME: argmax
-pub fn first_best(scores: impl IntoIterator<Item = f64>) -> usize {
+pub fn argmax(scores: impl IntoIterator<Item = f64>) -> usize {
     let mut best_position = 0;
     let mut best_score = f64::NEG_INFINITY;
     for (position, score) in scores.into_iter().enumerate() {
@@ -15,7 +14,6 @@ pub fn first_best(scores: impl IntoIterator<Item = f64>) -> usize {
 }
 
 /// The first of these `entries` that has the highest score among them.
-// RENAME: argmax_among
-pub fn first_best_among(entries: &[usize], scores: &[f64]) -> usize {
-    entries[first_best(entries.iter().map(|&entry| scores[entry]))]
+pub fn argmax_among(entries: &[usize], scores: &[f64]) -> usize {
+    entries[argmax(entries.iter().map(|&entry| scores[entry]))]
 }

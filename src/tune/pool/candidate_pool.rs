@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::{List, first_best};
+use super::{CandidateList, argmax};
 use crate::lattice::Candidate;
 use crate::metrics::{Metric, Scorer};
 use crate::model::{Term, Weights};
@@ -20,7 +20,7 @@ const MAX_SPARSE_VALUES: usize = 20_000_000;
 #[derive(Clone)]
 pub struct Pool {
     scorer: Scorer,
-    lists: Vec<List>,
+    lists: Vec<CandidateList>,
     /// The lists from this one on are held out.
     first_held_out: usize,
     sparse_names: Arc<Vocabulary>,
@@ -29,7 +29,7 @@ pub struct Pool {
 impl Pool {
     /// An empty pool whose entries will have `value_count` dense feature values.
     pub fn new(scorer: &Scorer, sentences: usize, value_count: usize) -> Self {
-        let lists = vec![List::new(value_count, scorer.metric().width()); sentences];
+        let lists = vec![CandidateList::new(value_count, scorer.metric().width()); sentences];
         Self { scorer: scorer.clone(), lists, first_held_out: sentences, sparse_names: Arc::default() }
     }
 
@@ -56,7 +56,7 @@ impl Pool {
         }
 
         let scorer = &self.scorer;
-        let merge_list = |(sentence, (list, candidates)): (usize, (&mut List, Vec<Candidate>))| {
+        let merge_list = |(sentence, (list, candidates)): (usize, (&mut CandidateList, Vec<Candidate>))| {
             let old_entries = must_thin.then(|| list.take());
             let size_before = list.len();
             let mut dense = Vec::new();
@@ -100,17 +100,17 @@ impl Pool {
     }
 
     /// The lists to learn from, by sentence.
-    pub fn lists(&self) -> &[List] {
+    pub fn lists(&self) -> &[CandidateList] {
         &self.lists[..self.first_held_out]
     }
 
     /// The lists of the held-out sentences, which follow the others.
-    pub fn held_out(&self) -> &[List] {
+    pub fn held_out(&self) -> &[CandidateList] {
         &self.lists[self.first_held_out..]
     }
 
     /// The list of any sentence, held out or not.
-    pub fn list(&self, sentence: usize) -> &List {
+    pub fn list(&self, sentence: usize) -> &CandidateList {
         &self.lists[sentence]
     }
 
@@ -121,7 +121,7 @@ impl Pool {
 
     /// The number of entries in all lists.
     pub fn size(&self) -> usize {
-        self.lists.iter().map(List::len).sum()
+        self.lists.iter().map(CandidateList::len).sum()
     }
 
     /// The scorer that computes the entries' statistics.
@@ -155,12 +155,11 @@ impl Pool {
     }
 
     /// The summed statistics of one entry of each sentence.
-    // RENAME: sum_statistics
-    pub fn sum(&self, entries: &[usize]) -> Vec<f64> {
+    pub fn sum_statistics(&self, entries: &[usize]) -> Vec<f64> {
         self.sum_over(self.lists(), entries)
     }
 
-    fn sum_over(&self, lists: &[List], entries: &[usize]) -> Vec<f64> {
+    fn sum_over(&self, lists: &[CandidateList], entries: &[usize]) -> Vec<f64> {
         let mut sum = vec![0.0; self.metric().width()];
         for (list, &entry) in lists.iter().zip(entries) {
             list.add_statistics(&mut sum, entry, 1.0);
@@ -174,7 +173,7 @@ impl Pool {
     }
 
     /// The corpus score of the winners of some lists at a [`point`](Self::point).
-    pub fn score_of(&self, lists: &[List], point: &[f64]) -> f64 {
+    pub fn score_of(&self, lists: &[CandidateList], point: &[f64]) -> f64 {
         self.metric().score(&self.sum_over(lists, &winners(lists, point)))
     }
 
@@ -209,6 +208,6 @@ impl Pool {
     }
 }
 
-fn winners(lists: &[List], point: &[f64]) -> Vec<usize> {
-    lists.par_iter().with_min_len(32).map(|list| first_best(list.rows().scores(point))).collect()
+fn winners(lists: &[CandidateList], point: &[f64]) -> Vec<usize> {
+    lists.par_iter().with_min_len(32).map(|list| argmax(list.rows().scores(point))).collect()
 }

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Rows, first_best};
+use super::{Rows, argmax};
 use crate::metrics::Metric;
 use crate::model::Term;
 use crate::storage::Ragged;
@@ -13,8 +13,7 @@ const THINNING: usize = 10;
 
 /// The distinct candidates of one sentence, in order of arrival.
 #[derive(Clone, Default)]
-// RENAME: CandidateList
-pub struct List {
+pub struct CandidateList {
     texts: Ragged<u8>,
     /// Only differences between candidates matter, so the first entry's sparse values are subtracted
     /// from every row. That leaves few of them to store.
@@ -28,7 +27,7 @@ pub struct List {
     hashes: HashSet<u64>,
 }
 
-impl List {
+impl CandidateList {
     pub(super) fn new(value_count: usize, statistic_count: usize) -> Self {
         Self { rows: Rows::new(value_count), value_count, statistic_count, ..Self::default() }
     }
@@ -55,7 +54,7 @@ impl List {
 
     /// Adds an entry unless the list has it already. Returns the new entry's statistics, to be filled in.
     pub(super) fn add(&mut self, text: &str, dense: &[f32], terms: &mut Vec<Term>) -> Option<&mut [f32]> {
-        Term::tidy(terms);
+        Term::sort_and_merge(terms);
         let hash = xxh3_64_with_seed(bytemuck::cast_slice(dense), xxh3_64(text.as_bytes()));
         if !self.hashes.insert(xxh3_64_with_seed(bytemuck::cast_slice(terms), hash)) {
             return None;
@@ -147,11 +146,11 @@ impl List {
 
     /// The first entry with the highest [gain](Self::gains).
     pub fn oracle(&self, metric: &dyn Metric) -> usize {
-        first_best(self.gains(metric))
+        argmax(self.gains(metric))
     }
 }
 
-impl AsRef<Rows> for List {
+impl AsRef<Rows> for CandidateList {
     fn as_ref(&self) -> &Rows {
         &self.rows
     }

@@ -112,7 +112,7 @@ impl<'a> Examples<'a> {
         }
         let total = (jumps.len() + MOVE_KINDS) as f32;
         let priors = move_counts.iter().map(|&count| (count as f32 / total).ln()).collect();
-        let translations = Ragged::grouped(null_word + 1, links.into_iter());
+        let translations = Ragged::group_by_row(null_word + 1, links.into_iter());
         let jumps = jumps.iter().step_by(jumps.len() / JUMP_SAMPLE_SIZE + 1).copied().collect();
         Self { corpus, source, target, translations, jumps, priors }
     }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::error::{Place, Result, unknown};
+use crate::error::{Place, Result, unknown_name_message};
 use crate::io::yaml::{self, Value};
 use crate::tune::optimizers::{REGISTRY, names};
-use crate::tune::{Capability, Learning, Loss, Optimizer, Unreachable};
+use crate::tune::{Capability, LearnerSettings, Loss, Optimizer, Unreachable};
 
 /// An optimizer with all its settings, ready to run. Clones share the optimizer.
 ///
@@ -26,14 +26,13 @@ pub struct Learner {
     /// The algorithm, with its own settings.
     pub optimizer: Arc<dyn Optimizer>,
     /// The settings that all optimizers share. They are [validated](Self::validate) before tuning starts.
-    // RENAME: settings
-    pub learning: Learning,
+    pub settings: LearnerSettings,
 }
 
 impl Learner {
     /// Wraps any optimizer, with the default shared settings.
     pub fn new(optimizer: impl Optimizer + 'static) -> Self {
-        Self { optimizer: Arc::new(optimizer), learning: Learning::default() }
+        Self { optimizer: Arc::new(optimizer), settings: LearnerSettings::default() }
     }
 
     /// The built-in optimizer of this [name](names), with its default settings.
@@ -61,7 +60,7 @@ impl Learner {
 
     /// The loss that it minimises.
     pub fn loss(&self) -> Loss {
-        self.learning.loss.or(self.optimizer.losses().first().copied()).unwrap_or(Loss::Metric)
+        self.settings.loss.or(self.optimizer.losses().first().copied()).unwrap_or(Loss::Metric)
     }
 
     pub(in crate::tune) fn has(&self, capability: Capability) -> bool {
@@ -70,7 +69,7 @@ impl Learner {
 
     /// Checks that the shared settings and the optimizer's own can work. The error is a message for the user.
     pub fn validate(&self) -> std::result::Result<(), String> {
-        let Learning { l1, l2, held_out, unreachable, .. } = self.learning;
+        let LearnerSettings { l1, l2, held_out, unreachable, .. } = self.settings;
         let name = self.name();
         let loss = self.loss();
         if !self.optimizer.losses().contains(&loss) {
@@ -94,7 +93,7 @@ impl Learner {
 
     /// Checks that it can work on k-best lists alone, with no decoder behind them.
     pub fn validate_for_lists(&self) -> std::result::Result<(), String> {
-        let subject = if self.learning.unreachable == Unreachable::Early {
+        let subject = if self.settings.unreachable == Unreachable::Early {
             "`unreachable: early`"
         } else if self.has(Capability::NeedsSearch) {
             self.name()
@@ -107,34 +106,34 @@ impl Learner {
 
 impl fmt::Debug for Learner {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_tuple("Learner").field(&self.name()).field(&self.learning).finish()
+        formatter.debug_tuple("Learner").field(&self.name()).field(&self.settings).finish()
     }
 }
 
 /// The built-in optimizer of this name, with a YAML mapping of its settings. Errors point to `place`.
 pub fn by_name(name: &str, mut settings: Value, place: &Place) -> Result<Learner> {
     let Some(entry) = REGISTRY.iter().find(|entry| entry.name.eq_ignore_ascii_case(name)) else {
-        return Err(place.error(unknown("optimizer", name, names())));
+        return Err(place.error(unknown_name_message("optimizer", name, names())));
     };
     let shared = take_shared_settings(&mut settings, place)?;
-    let learner = Learner { learning: shared, optimizer: (entry.build)(settings, place)? };
+    let learner = Learner { settings: shared, optimizer: (entry.build)(settings, place)? };
     learner.validate().map_err(|cause| place.error(cause))?;
     Ok(learner)
 }
 
 /// Removes the shared keys from a mapping of settings, which leaves the optimizer's own.
-fn take_shared_settings(settings: &mut Value, place: &Place) -> Result<Learning> {
+fn take_shared_settings(settings: &mut Value, place: &Place) -> Result<LearnerSettings> {
     let Some(mapping) = settings.as_mapping_mut() else {
-        return Ok(Learning::default());
+        return Ok(LearnerSettings::default());
     };
-    for key in mapping.keys().filter_map(Value::as_str).filter(|key| !Learning::KEYS.contains(key)) {
+    for key in mapping.keys().filter_map(Value::as_str).filter(|key| !LearnerSettings::KEYS.contains(key)) {
         // The optimizer would refuse a misspelt shared key too, but it would suggest only its own keys.
-        if Learning::KEYS.iter().any(|known| strsim::damerau_levenshtein(known, key) <= 1) {
-            return Err(place.error(unknown("key", key, Learning::KEYS)));
+        if LearnerSettings::KEYS.iter().any(|known| strsim::damerau_levenshtein(known, key) <= 1) {
+            return Err(place.error(unknown_name_message("key", key, LearnerSettings::KEYS)));
         }
     }
     let mut shared = IndexMap::new();
-    for key in Learning::KEYS {
+    for key in LearnerSettings::KEYS {
         if let Some(value) = mapping.remove(key) {
             shared.insert(key.to_owned(), value);
         }

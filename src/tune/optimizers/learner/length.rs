@@ -7,7 +7,7 @@
 use crate::io::tokens;
 use crate::tune::learning::l1_norm;
 use crate::tune::optimizers::shared::coordinate_ascent::{self, Direction};
-use crate::tune::{Lines, Task, first_best, line_search};
+use crate::tune::{Lines, Task, argmax, line_search};
 
 /// A feature counts words if its squared correlation with the number of words is above this.
 const MIN_CORRELATION: f64 = 0.8;
@@ -50,6 +50,6 @@ fn word_count_axis(task: &Task) -> Option<usize> {
         }
     }
     let squared_correlation = |&i: &usize| products[i].powi(2) / (value_squares[i] * length_squares);
-    let axis = first_best(task.free.iter().map(squared_correlation));
+    let axis = argmax(task.free.iter().map(squared_correlation));
     (squared_correlation(&task.free[axis]) > MIN_CORRELATION).then_some(axis)
 }

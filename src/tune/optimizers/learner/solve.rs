@@ -15,7 +15,7 @@ impl Task<'_> {
     /// Runs a learner, and returns the weights that it has learned.
     pub fn solve(&self, learner: &Learner) -> Result<Weights> {
         learner.validate().map_err(Error::Refused)?;
-        let task = self.configured(learner.loss(), learner.learning);
+        let task = self.configured(learner.loss(), learner.settings);
         validate(&task, learner).map_err(Error::Refused)?;
         if task.free.is_empty() {
             return Ok(self.weights.clone());

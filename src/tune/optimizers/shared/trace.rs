@@ -1,7 +1,7 @@
 //! Reports samples of an optimizer's work to the observer, cut down to a size that can be drawn.
 
 use super::coordinate_ascent::SearchLine;
-use crate::records::{Event, LineSearch, Pair, Pairs};
+use crate::records::{Event, LineSearch, RankingPair, RankingPairs};
 use crate::tune::{Step, Task};
 
 /// A drawing can tell apart about this many steps of a line search.
@@ -101,7 +101,7 @@ pub fn report_pairs(task: &Task, pairs: &[Vec<RankedPair>], fitted: &[f64]) {
             let terms = list.rows().values(entry).skip(task.dense_count());
             terms.map(|(i, value)| point[i] * value).sum::<f64>()
         };
-        Pair {
+        RankingPair {
             sparse: (sparse_score(better) - sparse_score(worse)) as f32,
             line: sentence + 1,
             texts: [better, worse].map(|entry| list.text(entry).into()),
@@ -114,5 +114,5 @@ pub fn report_pairs(task: &Task, pairs: &[Vec<RankedPair>], fitted: &[f64]) {
         pairs.iter().enumerate().flat_map(|(sentence, pairs)| pairs.iter().map(move |pair| (sentence, pair)));
     let sample = all.step_by(count.div_ceil(PAIRS_SHOWN).max(1)).map(describe).collect();
     let fitted = point[..task.dense_count()].to_vec();
-    task.observer.notify(&Event::PairsFitted(&Pairs { count, fitted, sample }));
+    task.observer.notify(&Event::PairsFitted(&RankingPairs { count, fitted, sample }));
 }
