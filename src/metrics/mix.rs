@@ -31,7 +31,7 @@ impl Mix {
     /// Reads `name:weight,name:weight`, and builds each metric with `by_name`. A missing weight is 1.
     pub fn parse(
         list: &str,
-        by_name: &dyn Fn(&str) -> Result<Arc<dyn Metric>, String>,
+        by_name: impl Fn(&str) -> Result<Arc<dyn Metric>, String>,
     ) -> Result<Self, String> {
         let mut parts: Vec<Part> = Vec::new();
         for item in list.split(',') {

@@ -26,7 +26,7 @@ pub fn by_name(name: &str, options: &Options) -> Result<Arc<dyn Metric>, String>
         "wer" => Arc::new(ErrorRate::of_words(options)),
         "cer" => Arc::new(ErrorRate::of_characters(options)),
         "exact-match" => Arc::new(ExactMatch::new(options)),
-        list if list.contains([',', ':']) => Arc::new(Mix::parse(list, &|part| by_name(part, options))?),
+        list if list.contains([',', ':']) => Arc::new(Mix::parse(list, |part| by_name(part, options))?),
         _ => return Err(unknown_name_message("metric", name, NAMES)),
     })
 }
