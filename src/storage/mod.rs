@@ -15,6 +15,7 @@ mod store;
 mod stored;
 
 pub(crate) use array::Array;
+pub use file::verify;
 pub(crate) use file::{hash_stored, open, save};
 pub use interner::Interner;
 pub use ragged::Ragged;
