@@ -69,9 +69,10 @@ impl Place {
         Error::Input { place: self.clone(), cause: cause.to_string() }
     }
 
-    /// Makes an error which says that reading or writing failed at this place.
+    /// Makes an error which says that reading or writing failed at this place. If `source` only wraps an error
+    /// of this library, that error is returned.
     pub fn io(&self, source: io::Error) -> Error {
-        Error::Io { place: self.clone(), source }
+        source.downcast().unwrap_or_else(|source| Error::Io { place: self.clone(), source })
     }
 }
 

@@ -14,7 +14,7 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const BYTE_ORDER_MARK: char = '\u{feff}';
 const BUFFER_BYTES: usize = 1 << 16;
 /// The amount of text that one thread parses at a time.
-const BLOCK_BYTES: u64 = 1 << 20;
+pub(super) const BLOCK_BYTES: u64 = 1 << 20;
 
 /// Reads UTF-8 text, plain or gzipped.
 ///
@@ -97,7 +97,7 @@ impl Reader {
     }
 
     /// Reads `min_bytes` bytes and then on to the end of the line. Returns `None` at the end of the text.
-    fn next_block(&mut self, min_bytes: u64) -> Result<Option<Block>> {
+    pub(super) fn next_block(&mut self, min_bytes: u64) -> Result<Option<Block>> {
         let mut bytes = Vec::new();
         if let Err(error) = self.read_whole_lines(min_bytes, &mut bytes) {
             let place = self.place_after(&bytes);

@@ -10,6 +10,7 @@ mod number;
 mod output;
 mod split;
 mod stream;
+mod text_stream;
 pub mod yaml;
 
 pub use columns::pad_columns;
@@ -23,3 +24,4 @@ pub use output::{check_not_input, create_dir, try_write_atomically, write_atomic
 pub(crate) use split::regex;
 pub use split::{fields, tokens};
 pub use stream::process_in_order;
+pub use text_stream::TextStream;

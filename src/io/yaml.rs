@@ -45,11 +45,15 @@ impl Document {
             let cause = format!("too large for this kind of YAML file; the limit is {megabytes} MB");
             return Err(place.error(cause));
         }
-        let text = read_text(path)?;
+        Self::from_text(read_text(path)?, place, path.parent().unwrap_or(path))
+    }
+
+    /// Takes YAML or JSON text. `place` names it in errors, and its paths are relative to `folder`.
+    pub fn from_text(text: String, place: Place, folder: &Path) -> Result<Self> {
         if let Some(index) = text.lines().position(is_too_deep) {
             return Err(place.line(index + 1).error(format!("nested more than {MAX_DEPTH} deep")));
         }
-        Ok(Self { place, folder: path.parent().unwrap_or(path).to_owned(), text, overrides: Vec::new() })
+        Ok(Self { place, folder: folder.to_owned(), text, overrides: Vec::new() })
     }
 
     /// Returns a copy in which errors about the last key of a dotted path, such as `beam` in `search.beam`,

@@ -12,28 +12,21 @@ use crate::train;
 impl Config {
     /// Reads a file. Its paths are relative to its folder.
     pub fn read(path: &Path) -> Result<Self> {
-        let document = Document::read(path)?;
+        Self::from_document(Document::read(path)?)
+    }
+
+    /// Reads YAML or JSON text. Its paths are relative to `folder`.
+    pub fn from_text(text: &str, folder: &Path) -> Result<Self> {
+        Self::from_document(Document::from_text(text.to_owned(), Place::named("experiment"), folder)?)
+    }
+
+    fn from_document(document: Document) -> Result<Self> {
         yaml::check_version(&document, Self::VERSION)?;
         let mut config: Self = document.parse()?;
         let folder = document.folder().to_owned();
         config.document = document;
         config.anchor(&folder)?;
         config.folder = folder;
-        Ok(config)
-    }
-
-    /// Reads YAML or JSON text. Its paths are relative to `folder`.
-    pub fn from_text(text: &str, folder: &Path) -> Result<Self> {
-        let place = Place::named("experiment");
-        let (_, value) = yaml::parse_assignment(&format!("experiment={text}"), &place)?;
-        if value.get("version").is_some_and(|version| version.as_u64() != Some(Self::VERSION)) {
-            let newest = Self::VERSION;
-            let cause = format!("this format version needs a newer beamtune; this one reads up to {newest}");
-            return Err(place.error(cause));
-        }
-        let mut config: Self = yaml::from_value(value, &place)?;
-        config.anchor(folder)?;
-        config.folder = folder.to_owned();
         Ok(config)
     }
 
