@@ -109,7 +109,8 @@ fn summary_lines(summary: &Summary) -> Vec<String> {
     let mut lines = vec![format!("stopped after {count} iteration{plural}: {}", summary.stop_reason)];
     lines.push(match summary.best_after {
         0 => "kept the starting weights".to_owned(),
-        number => format!("kept the weights from iteration {number}"),
+        steps if steps == count => format!("kept the weights of the final decoding, after iteration {count}"),
+        steps => format!("kept the weights that iteration {} decoded", steps + 1),
     });
     if let Some(mbr) = &summary.mbr {
         lines.push(format!("translated with {}", mbr.options));

@@ -47,9 +47,14 @@ pub fn report(dir: impl AsRef<Path>, options: &ReportOptions) -> Result<PathBuf>
 }
 
 /// Writes the recording and the page of a run that has just finished.
-pub fn write_run_report(dir: &Path, summary: &Summary, recording: Recording) -> Result<()> {
+pub fn write_run_report(
+    dir: &Path,
+    summary: &Summary,
+    recording: Recording,
+    variant: Option<&str>,
+) -> Result<()> {
     write_atomically(&dir.join(files::RECORDING), |out| Ok(serde_json::to_writer(out, &recording)?))?;
-    write_text(&dir.join(files::PAGE), &run_page(summary, recording))
+    write_text(&dir.join(files::PAGE), &run_page(summary, recording, variant))
 }
 
 /// Refuses a path at which the page cannot be written, or would replace a file of another kind.
@@ -83,7 +88,16 @@ fn rebuild_run_page(dir: &Path, lines: &[usize]) -> Result<String> {
     }
     let position = |line| lines.iter().position(|&named| named == line).unwrap_or(lines.len());
     recording.sentences.sort_by_key(|sentence| position(sentence.line));
-    Ok(run_page(&summary, recording))
+    Ok(run_page(&summary, recording, variant_of(dir).as_deref()))
+}
+
+/// The name of the variant that the run in `dir` belongs to, if it lies in a finished study.
+fn variant_of(dir: &Path) -> Option<String> {
+    let dir = dir.canonicalize().ok()?;
+    let study = dir.parent()?.parent()?;
+    let table: Comparison = read_json(&study.join(files::TABLE_JSON), Comparison::VERSION).ok()?;
+    let is_ours = |output: &String| study.join(output).parent() == Some(&dir);
+    table.rows.into_iter().find(|row| row.outputs.iter().any(is_ours)).map(|row| row.name)
 }
 
 /// Decodes lines of the dev set under the weights of each iteration of the run in `dir`.

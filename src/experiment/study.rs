@@ -51,7 +51,8 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
             let notice = format!("run {number} of {run_count}: {}, seed {}", variant.name, run.seed);
             observer.notify(&Event::Notice(&notice));
             let dir = out.join(variant_folder(&variants, index)).join(format!("seed-{}", run.seed));
-            run_with_cache(&run, Folders { out: &dir, model: &model_dir, root: out }, &mut cache, observer)?;
+            let folders = Folders { out: &dir, model: &model_dir, root: out, variant: Some(&variant.name) };
+            run_with_cache(&run, folders, &mut cache, observer)?;
             let scored = ScoredFiles::of_run(&dir, &run, false);
             references = scored.references;
             outputs.push(scored.output);

@@ -5,8 +5,9 @@
 pub enum Followed<'a> {
     /// The dev set has been decoded.
     Decoded {
-        /// The number of the iteration, counted from 1.
-        iteration: usize,
+        /// The number of the iteration, counted from 1. The final decoding, which follows the last iteration
+        /// that is allowed, has none.
+        iteration: Option<usize>,
         /// The score of the whole set.
         score: f64,
         /// The sentence's line, counted from 1.

@@ -1,5 +1,6 @@
 //! What a run reports, as plain data. The library prints nothing, but sends events to an [`Observer`].
 
+mod climb;
 mod comparison;
 mod explanation;
 mod followed;
@@ -10,6 +11,7 @@ mod recording;
 mod stopwatch;
 mod summary;
 
+pub use climb::{Climb, ClimbMove, ClimbOutcome};
 pub use comparison::{Comparison, Estimate, MetricHeading, Row};
 pub use explanation::{Derivation, Explanation, ForcedDerivations, Verdict, WeightedFeature};
 pub use followed::{Followed, RankedCandidate};

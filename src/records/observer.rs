@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
+use super::climb::Climb;
 use super::followed::Followed;
-use super::recording::{LineSearch, RankingPairs};
+use super::recording::RankingPairs;
 use super::summary::Iteration;
 
 /// A progress event.
@@ -29,8 +30,8 @@ pub enum Event<'a> {
     Notice(&'a str),
     /// The tuning loop has finished an iteration.
     Iterated(&'a Iteration),
-    /// The optimizer reports one of its line searches.
-    LineSearched(&'a LineSearch),
+    /// The optimizer reports the line searches that it made from the weights that it was given.
+    Climbed(&'a Climb),
     /// A ranking optimizer reports a sample of the pairs that it learned from.
     PairsFitted(&'a RankingPairs),
     /// A stage of the tuning loop is over, and had this effect on the sentence that the user follows.

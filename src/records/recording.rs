@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 
 use serde::{Deserialize, Serialize};
 
+use super::climb::Climb;
 use super::summary::Summary;
 
 /// A record of every decoding of the dev set, with a few sentences in full detail.
@@ -25,6 +26,8 @@ pub struct Recording {
     pub has_sparse: bool,
     /// Whether parts of the dev set were translated by models of their own.
     pub has_folds: bool,
+    /// The test set's score under the starting weights, if there is a test set. Version 0.2.0 did not store it.
+    pub untuned_test_score: Option<f64>,
     /// One frame for each iteration, and one more if the last weights were decoded but not optimised further.
     pub frames: Vec<RecordedIteration>,
     /// The sentences that are recorded in full. Those that the user asked for come first.
@@ -40,6 +43,7 @@ impl Recording {
         let has_all_weights = |frame: &RecordedIteration| {
             let vectors = frame.line_search.iter().flat_map(|search| [&search.origin, &search.direction]);
             vectors.chain([&frame.weights]).all(|weights| weights.len() == self.labels.len())
+                && frame.climb.as_ref().is_none_or(|climb| climb.is_well_formed(self.labels.len()))
         };
         self.labels == summary.labels
             && self.frames.len() >= summary.iterations.len().max(summary.best_after + 1)
@@ -60,7 +64,10 @@ pub struct RecordedIteration {
     pub oracle: Option<f64>,
     /// The weights to decode next, if the optimizer ran.
     pub next: Option<Vec<f64>>,
-    /// One of the line searches that the optimizer made, if it makes any.
+    /// The optimizer's climb, if it makes line searches.
+    pub climb: Option<Climb>,
+    /// In place of the climb, version 0.2.0 stored one line search from somewhere along it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line_search: Option<LineSearch>,
     /// The pairs that the optimizer learned from, if it ranks pairs.
     pub pairs: Option<RankingPairs>,

@@ -5,7 +5,7 @@ use std::mem::take;
 use serde::Serialize;
 
 use super::json::script_json;
-use crate::records::{LineSearch, RankingPairs, RecordedSentence, Recording, Stack};
+use crate::records::{Climb, LineSearch, RankingPairs, RecordedSentence, Recording, Stack};
 
 /// The parts of a recording that a page can do without.
 pub(super) struct OptionalParts {
@@ -15,9 +15,21 @@ pub(super) struct OptionalParts {
 }
 
 /// What the optimizer showed of its work in one frame.
+#[derive(Serialize)]
 struct OptimizerTrace {
+    climb: Option<Climb>,
     line_search: Option<LineSearch>,
     pairs: Option<RankingPairs>,
+}
+
+/// The error surface of one move of a climb.
+struct DeferredSurface {
+    frame: usize,
+    /// The index of the move in its climb.
+    position: usize,
+    /// How much the move changed the score.
+    change: f64,
+    steps: Vec<[f64; 2]>,
 }
 
 /// The stacks of a search that is added only after all the sentences.
@@ -51,7 +63,11 @@ impl OptionalParts {
         let traces = recording
             .frames
             .iter_mut()
-            .map(|frame| OptimizerTrace { line_search: frame.line_search.take(), pairs: frame.pairs.take() })
+            .map(|frame| OptimizerTrace {
+                climb: frame.climb.take(),
+                line_search: frame.line_search.take(),
+                pairs: frame.pairs.take(),
+            })
             .collect();
         Self { traces, sentences: take(&mut recording.sentences) }
     }
@@ -63,17 +79,12 @@ impl OptionalParts {
 
     /// Puts parts back until they take `bytes`, and returns the line numbers of the sentences that did not fit.
     ///
-    /// The optimizer's traces come first, and may take a third. Next come the sentences, each with its searches
+    /// The optimizer's traces come first, and may take half. Next come the sentences, each with its searches
     /// in the first frame and in `best_frame`. The searches in the other frames come last.
     pub fn put_back(self, recording: &mut Recording, best_frame: usize, bytes: usize) -> Vec<usize> {
-        let mut budget = Budget { bytes: bytes / 3 };
-        for (frame, trace) in recording.frames.iter_mut().zip(self.traces) {
-            if budget.try_spend(&(&trace.line_search, &trace.pairs)) {
-                frame.line_search = trace.line_search;
-                frame.pairs = trace.pairs;
-            }
-        }
-        budget.bytes += bytes - bytes / 3;
+        let mut budget = Budget { bytes: bytes / 2 };
+        put_back_traces(self.traces, recording, &mut budget);
+        budget.bytes += bytes - bytes / 2;
 
         let mut left_out = Vec::new();
         let mut deferred = Vec::new();
@@ -98,5 +109,32 @@ impl OptionalParts {
             }
         }
         left_out
+    }
+}
+
+/// Puts back the traces that fit. The error surfaces come last, starting with the moves that changed most.
+fn put_back_traces(traces: Vec<OptimizerTrace>, recording: &mut Recording, budget: &mut Budget) {
+    let mut deferred = Vec::new();
+    for (frame, mut trace) in traces.into_iter().enumerate() {
+        let mut surfaces = Vec::new();
+        for (position, step) in trace.climb.iter_mut().flat_map(|climb| &mut climb.moves).enumerate() {
+            let change = (step.after - step.before).abs();
+            surfaces.push(DeferredSurface { frame, position, change, steps: take(&mut step.steps) });
+        }
+        if budget.try_spend(&trace) {
+            let frame = &mut recording.frames[frame];
+            frame.climb = trace.climb;
+            frame.line_search = trace.line_search;
+            frame.pairs = trace.pairs;
+            deferred.extend(surfaces);
+        }
+    }
+    deferred.sort_by(|first, second| second.change.total_cmp(&first.change));
+    for DeferredSurface { frame, position, steps, .. } in deferred {
+        if let Some(climb) = &mut recording.frames[frame].climb
+            && budget.try_spend(&steps)
+        {
+            climb.moves[position].steps = steps;
+        }
     }
 }

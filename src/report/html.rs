@@ -33,10 +33,12 @@ const RUN_SCRIPT: &str = page_files!(
 );
 
 /// Returns the page of one run. Whatever does not fit in [`MAX_BYTES`] is left out, and the page says so.
-pub fn run_page(summary: &Summary, mut recording: Recording) -> String {
+///
+/// A run of a study has a `variant`. Its page names it, and links to the study's page two folders up.
+pub fn run_page(summary: &Summary, mut recording: Recording, variant: Option<&str>) -> String {
     let page = |recording: &Recording, left_out: &[usize]| {
         let stopped = summary.stop_reason.to_string();
-        let data = RunData { summary, stopped, recording, left_out };
+        let data = RunData { summary, stopped, variant, recording, left_out };
         assemble(page_files!("run.html"), RUN_SCRIPT, &data)
     };
     let optional_parts = OptionalParts::take_from(&mut recording);
@@ -55,6 +57,7 @@ pub(crate) fn comparison_page(table: &Comparison) -> String {
 struct RunData<'a> {
     summary: &'a Summary,
     stopped: String,
+    variant: Option<&'a str>,
     recording: &'a Recording,
     /// The line numbers of the sentences that did not fit in the page.
     left_out: &'a [usize],

@@ -1,6 +1,6 @@
 //! Tests what a run records for its page, and the `report` command.
 
-use beamtune::records::{Fate, RecordedCandidate, Recording, Summary};
+use beamtune::records::{ClimbOutcome, Fate, RecordedCandidate, Recording, Summary};
 use beamtune::report::{MAX_BYTES, run_page};
 use serde_json::Value;
 
@@ -21,6 +21,10 @@ fn data_of(page: &str) -> Value {
 
 fn dot(weights: &[f64], values: &[f32]) -> f64 {
     weights.iter().zip(values).map(|(weight, &value)| weight * f64::from(value)).sum()
+}
+
+fn moved(origin: &[f64], direction: &[f64], distance: f64) -> Vec<f64> {
+    origin.iter().zip(direction).map(|(weight, component)| weight + distance * component).collect()
 }
 
 #[test]
@@ -57,13 +61,11 @@ fn the_drawn_search_holds_the_best_path_and_all_three_fates() {
 }
 
 #[test]
-fn every_step_of_the_line_search_scores_what_its_winners_score() {
+fn every_step_of_the_climb_scores_what_its_winners_score() {
     let folder = Folder::tiny();
     let (_, recording) = run(&folder, "");
-    let search = recording.frames[0].line_search.as_ref().unwrap();
-    let score_at = |distance: f64| {
-        let weights: Vec<f64> =
-            search.origin.iter().zip(&search.direction).map(|(w, d)| w + distance * d).collect();
+    let climb = recording.frames[0].climb.as_ref().unwrap();
+    let score_of = |weights: Vec<f64>| {
         let winners = recording.sentences.iter().map(|sentence| {
             let pool = sentence.candidates.iter().filter(|candidate| candidate.since == 0).rev();
             pool.max_by(|a, b| dot(&weights, &a.values).total_cmp(&dot(&weights, &b.values)))
@@ -76,10 +78,74 @@ fn every_step_of_the_line_search_scores_what_its_winners_score() {
         let score = folder.run("score --hyp winners --ref dev.en --tokenize none --json");
         serde_json::from_str::<Value>(&score).unwrap()["score"].as_f64().unwrap()
     };
-    assert!(search.after > search.before && (score_at(search.distance) - search.after).abs() < 0.01);
-    for &[from, score] in &search.steps {
-        assert!((score_at(from + 1e-4) - score).abs() < 0.01, "at {from}");
+    assert_eq!(climb.origin, recording.frames[0].weights);
+    assert!(climb.after > climb.before && (climb.before - recording.frames[0].score).abs() < 0.01);
+    let mut origin = climb.origin.clone();
+    let mut score = climb.before;
+    for step in &climb.moves {
+        let direction = &climb.directions[step.direction];
+        assert!((step.before - score).abs() < 0.01);
+        if step.after != step.before {
+            assert!((score_of(moved(&origin, direction, step.distance)) - step.after).abs() < 0.01);
+            for &[from, score] in &step.steps {
+                assert!((score_of(moved(&origin, direction, from + 1e-4)) - score).abs() < 0.01, "at {from}");
+            }
+        }
+        origin = moved(&origin, direction, step.distance);
+        score = step.after;
     }
+    assert!((score_of(origin) - climb.after).abs() < 0.01 && (score - climb.after).abs() < 0.01);
+}
+
+#[test]
+fn a_climb_says_what_became_of_it() {
+    for optimizer in ["mert", "powell"] {
+        let (summary, recording) = run(&Folder::tiny(), &format!("--set tuning.optimizer={optimizer}"));
+        assert!(recording.frames[0].climb.is_some());
+        for (frame, iteration) in recording.frames.iter().zip(&summary.iterations) {
+            let Some(climb) = &frame.climb else { continue };
+            let proposed = match climb.outcome {
+                ClimbOutcome::Proposed => climb.after,
+                ClimbOutcome::Restart { score } => score,
+                ClimbOutcome::Discarded => climb.before,
+            };
+            assert!((proposed - iteration.pool_score).abs() < 1e-6);
+            assert_eq!(climb.outcome == ClimbOutcome::Discarded, iteration.weight_change < 1e-9);
+        }
+    }
+}
+
+#[test]
+fn the_terminal_names_the_decoding_whose_weights_were_kept() {
+    let folder = Folder::tiny();
+    let printed = folder.run("run tiny.yaml --out run");
+    let summary: Summary = serde_json::from_value(folder.json("run/summary.json")).unwrap();
+    let kept = summary.iterations.iter().find(|iteration| iteration.weights == summary.weights).unwrap();
+    assert!(printed.contains(&format!("kept the weights that iteration {} decoded", kept.number)));
+    let printed = folder.run("run tiny.yaml --out short --set tuning.max_iterations=1");
+    assert!(printed.contains("kept the weights of the final decoding, after iteration 1"));
+}
+
+#[test]
+fn the_untuned_test_score_is_that_of_a_run_without_tuning() {
+    let folder = Folder::tiny();
+    let test = "--set test.source=dev.de --set test.references=[dev.en]";
+    let (tuned, recording) = run(&folder, test);
+    let (untuned, _) = run(&folder, &format!("{test} --set tuning.max_iterations=0"));
+    let score = untuned.test.unwrap().score;
+    assert!(score < tuned.test.unwrap().score);
+    assert_eq!(recording.untuned_test_score, Some(score));
+}
+
+#[test]
+fn a_run_of_a_study_names_its_variant_also_when_its_page_is_rebuilt() {
+    let folder = Folder::tiny();
+    folder.edit("tiny.yaml", "tuning:", "variants: {'plain one': {seed: 1}}\nrepeats: 1\ntuning:");
+    folder.run("run tiny.yaml --out study");
+    let page = folder.read("study/1-plain-one/seed-1/report.html");
+    assert_eq!(data_of(&page)["variant"], "plain one");
+    folder.run("report study/1-plain-one/seed-1 --out again.html");
+    assert!(folder.read("again.html") == page);
 }
 
 #[test]
@@ -134,7 +200,7 @@ fn a_page_stays_small_and_names_what_it_left_out() {
     for candidate in recording.sentences.iter_mut().filter_map(|sentence| sentence.candidates.first_mut()) {
         candidate.text = "<".repeat(MAX_BYTES / 15);
     }
-    let page = run_page(&summary, recording);
+    let page = run_page(&summary, recording, None);
     assert!(page.len() <= MAX_BYTES);
     assert_eq!(data_of(&page)["left_out"], serde_json::json!([3]));
 }

@@ -43,7 +43,11 @@ fn wants_the_end() -> bool {
 fn describe(followed: &Followed) -> Vec<String> {
     match followed {
         Followed::Decoded { iteration, score, line, source, references, best } => {
-            let mut lines = vec![format!("Iteration {iteration}, decode: the dev set scores {score:.2}.")];
+            let name = match iteration {
+                Some(number) => format!("Iteration {number}, decode"),
+                None => "Final decoding".to_owned(),
+            };
+            let mut lines = vec![format!("{name}: the dev set scores {score:.2}.")];
             let references = references.iter().map(|text| vec!["reference".into(), text.clone()]);
             let source = vec![format!("sentence {line}"), source.to_string()];
             lines.extend(columns("<<", [source].into_iter().chain(references)));

@@ -14,6 +14,7 @@ pub struct SentenceTracker<'a> {
     dev: &'a Dataset,
     /// The sentence's index in the dev set.
     sentence: usize,
+    max_iterations: usize,
     observer: &'a dyn Observer,
     /// The weights that were decoded last.
     weights: Weights,
@@ -24,8 +25,16 @@ pub struct SentenceTracker<'a> {
 }
 
 impl<'a> SentenceTracker<'a> {
-    pub fn new(dev: &'a Dataset, sentence: usize, observer: &'a dyn Observer) -> Self {
-        Self { dev, sentence, observer, weights: Weights::default(), entries: 0, sparse_offset: None }
+    pub fn new(dev: &'a Dataset, sentence: usize, max_iterations: usize, observer: &'a dyn Observer) -> Self {
+        Self {
+            dev,
+            sentence,
+            max_iterations,
+            observer,
+            weights: Weights::default(),
+            entries: 0,
+            sparse_offset: None,
+        }
     }
 
     /// Tells the observer what the stage that has just ended did to the sentence.
@@ -42,7 +51,7 @@ impl<'a> SentenceTracker<'a> {
         self.weights = trial.weights.clone();
         let top = (1..=RANKS_SHOWN).zip(list);
         self.observer.notify(&Event::Followed(&Followed::Decoded {
-            iteration: trial.steps_taken + 1,
+            iteration: (trial.steps_taken < self.max_iterations).then_some(trial.steps_taken + 1),
             score: trial.score,
             line: self.sentence + 1,
             source: &self.dev.source[self.sentence],

@@ -53,7 +53,8 @@ impl<'a> Recorder<'a> {
     pub fn new(config: &'a Config, dev: &'a Dataset, observer: &'a dyn Observer) -> Result<Self> {
         let sample = choose_sentences(&config.report, &dev.source)
             .map_err(|cause| config.place_of("report").error(cause))?;
-        let tracker = SentenceTracker::new(dev, sample.first().copied().unwrap_or(0), observer);
+        let followed = sample.first().copied().unwrap_or(0);
+        let tracker = SentenceTracker::new(dev, followed, config.tuning.max_iterations, observer);
         Ok(Self { config, dev, sample, observer, iterations: Mutex::default(), tracker: Mutex::new(tracker) })
     }
 
@@ -119,6 +120,7 @@ impl<'a> Recorder<'a> {
             frozen: weights[0].frozen.clone(),
             has_sparse: replay.has_sparse(),
             has_folds: searches.len() > 1,
+            untuned_test_score: None,
             frames,
             sentences,
         })
@@ -128,9 +130,9 @@ impl<'a> Recorder<'a> {
 impl Observer for Recorder<'_> {
     fn notify(&self, event: &Event) {
         match *event {
-            Event::LineSearched(search) => {
+            Event::Climbed(climb) => {
                 if let Some(current) = lock(&self.iterations).last_mut() {
-                    current.frame.line_search = Some(search.clone());
+                    current.frame.climb = Some(climb.clone());
                 }
             }
             Event::PairsFitted(pairs) => {

@@ -161,8 +161,8 @@ impl Replay<'_> {
         points: &[Vec<f64>],
         metric_scores: &[f64],
     ) -> BTreeSet<usize> {
-        if list.is_empty() {
-            return BTreeSet::new();
+        if list.len() <= MAX_CANDIDATES {
+            return (0..list.len()).collect();
         }
         let mut shown: BTreeSet<usize> =
             (0..list.len()).step_by(list.len().div_ceil(MAX_CANDIDATES)).collect();
@@ -173,12 +173,27 @@ impl Replay<'_> {
             let model_scores = |point: &[f64]| list.rows().scores(point).into_iter().take(size);
             shown.insert(argmax(model_scores(point)));
             shown.insert(argmax(metric_scores[..size].iter().map(|score| sign * score)));
-            if let Some(search) = &frame.line_search
-                && point.len() == dense_count
-            {
-                let intercepts: Vec<f32> = model_scores(&search.origin).map(|score| score as f32).collect();
-                let slopes: Vec<f32> = model_scores(&search.direction).map(|score| score as f32).collect();
-                shown.extend(envelope(&intercepts, &slopes, search.end).into_iter().map(|(_, entry)| entry));
+            if point.len() != dense_count {
+                continue;
+            }
+            let scores =
+                |vector: &Vec<f64>| model_scores(vector).map(|score| score as f32).collect::<Vec<_>>();
+            let mut show_envelope = |intercepts: &[f32], slopes: &[f32], end: f64| {
+                shown.extend(envelope(intercepts, slopes, end).into_iter().map(|(_, entry)| entry));
+            };
+            if let Some(search) = &frame.line_search {
+                show_envelope(&scores(&search.origin), &scores(&search.direction), search.end);
+            }
+            if let Some(climb) = &frame.climb {
+                let slopes_by_direction: Vec<_> = climb.directions.iter().map(scores).collect();
+                let mut intercepts = scores(&climb.origin);
+                for step in &climb.moves {
+                    let slopes = &slopes_by_direction[step.direction];
+                    show_envelope(&intercepts, slopes, step.end);
+                    for (intercept, slope) in intercepts.iter_mut().zip(slopes) {
+                        *intercept += step.distance as f32 * slope;
+                    }
+                }
             }
         }
         shown

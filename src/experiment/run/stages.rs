@@ -29,11 +29,13 @@ pub struct Folders<'a> {
     pub model: &'a Path,
     /// The folder that the user named, which owns the cluster jobs.
     pub root: &'a Path,
+    /// If the run is part of a study, the name of its variant.
+    pub variant: Option<&'a str>,
 }
 
 /// Runs an experiment that is not a study, and writes its results to the directory `out`.
 pub fn run_alone(config: &Config, out: &Path, observer: &dyn Observer) -> Result<Summary> {
-    let folders = Folders { out, model: &out.join(files::MODEL), root: out };
+    let folders = Folders { out, model: &out.join(files::MODEL), root: out, variant: None };
     run_with_cache(&config.resolved()?, folders, &mut ModelCache::default(), observer)
 }
 
@@ -47,7 +49,7 @@ pub fn run_with_cache(
 ) -> Result<Summary> {
     let clock = Instant::now();
     let observer = &Stopwatch::new(observer);
-    let Folders { out, model: model_dir, root } = folders;
+    let Folders { out, model: model_dir, root, variant } = folders;
 
     // Check everything, and stop here if the results exist already.
     let Plan { description, weights, metric, optimizer, mbr, inputs, fold_lines, identity } =
@@ -86,7 +88,7 @@ pub fn run_with_cache(
 
     // Tune the weights.
     let TuningResult { best, iterations, stop_reason, recorded } =
-        tune(&run, weights, &optimizer, &recorder)?;
+        tune(&run, weights.clone(), &optimizer, &recorder)?;
     if let Some(warning) = mismatch(&best.translations, &dev.references) {
         observer.notify(&Event::Notice(&warning));
     }
@@ -110,7 +112,13 @@ pub fn run_with_cache(
     }
 
     // Write the report, and last of all the summary, which marks the run as finished.
-    let recording = recorder.finish(&run.dev_searches(), recorded)?;
+    let mut recording = recorder.finish(&run.dev_searches(), recorded)?;
+    if let Some(test) = &test {
+        recording.untuned_test_score = match &test_score {
+            Some(tuned) if best.steps_taken == 0 && tuned_mbr.is_none() => Some(tuned.score),
+            _ => Some(score_untuned(&run, test, &weights)?),
+        };
+    }
     let mut summary = Summary {
         version: Summary::VERSION,
         metric: metric.name(),
@@ -128,7 +136,7 @@ pub fn run_with_cache(
         seconds: observer.seconds(),
     };
     summary.seconds.insert("total".into(), clock.elapsed().as_secs_f64());
-    write_run_report(out, &summary, recording)?;
+    write_run_report(out, &summary, recording, variant)?;
     run.directory.clear_journal_except(&result_slot(&run))?;
     run.directory.write_summary(&summary)?;
     Ok(summary)
@@ -176,4 +184,12 @@ fn score_test(
         stage(run.observer, "decode test", Some(test.source.len()), || slot.load_or_make(translate))?;
     run.directory.write_lines(files::TEST_OUTPUT, &translations)?;
     Ok(test.score(&translations))
+}
+
+/// The test set's score under the starting weights, which the report shows beside the tuned one.
+fn score_untuned(run: &RunContext, test: &Dataset, start: &Weights) -> Result<f64> {
+    let slot = run.directory.journal.value_slot("untuned", &run.identity.run);
+    let translate = || slot.load_or_make(|| run.translate(&test.source, start));
+    let translations = stage(run.observer, "untuned test", Some(test.source.len()), translate)?;
+    Ok(test.score(&translations).score)
 }

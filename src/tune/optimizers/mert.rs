@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::shared::coordinate_ascent::{self, Direction, MIN_GAIN, SearchLine, random_vector};
-use super::shared::trace::LineSearchTrace;
+use super::shared::trace::ClimbTrace;
 use crate::error::Result;
 use crate::tune::{Lines, Optimizer, Task, argmax, line_search};
 
@@ -105,17 +105,18 @@ impl Mert {
             let distance = if restart == 0 { 0.0 } else { self.spread * task.scale() };
             let mut point = start.clone();
             coordinate_ascent::advance(&mut point, &random_vector(&mut random, start.len()), distance);
-            let trace = self.ascend(task, &mut point, &directions, &mut random)?;
-            if restart == 0 {
-                trace.report(task);
-            }
-            Ok(point)
+            let mut trace = (restart == 0).then(ClimbTrace::default);
+            self.ascend(task, &mut point, &directions, &mut random, trace.as_mut())?;
+            Ok((point, trace))
         };
-        let mut points: Vec<Vec<f64>> =
+        let (mut points, traces): (Vec<Vec<f64>>, Vec<Option<ClimbTrace>>) =
             (0..usize::from(restarts) + 1).into_par_iter().map(ascend_from).collect::<Result<_>>()?;
         // The start comes first and so wins a tie. Only a real gain moves the weights.
         points.insert(0, start);
         let best = argmax(points.iter().map(|point| coordinate_ascent::objective(task, task.pool, point)));
+        if let Some(trace) = traces.into_iter().flatten().next() {
+            trace.report(task, &points[1], &points[best]);
+        }
         Ok(points.swap_remove(best))
     }
 
@@ -127,8 +128,8 @@ impl Mert {
         point: &mut [f64],
         directions: &[Direction],
         random: &mut impl Rng,
-    ) -> Result<LineSearchTrace> {
-        let mut trace = LineSearchTrace::default();
+        mut trace: Option<&mut ClimbTrace>,
+    ) -> Result<()> {
         let mut heights = Lines::new(task.pool, &task.point_at(point));
         let mut order: Vec<&Direction> = directions.iter().collect();
         let mut objective = f64::NEG_INFINITY;
@@ -149,7 +150,9 @@ impl Mert {
                     && (is_annealed || best.objective > objective)
                 {
                     objective = best.objective;
-                    trace.record(task, line, &steps, best.distance);
+                    if let Some(trace) = &mut trace {
+                        trace.record(task, vector, &steps, best.distance);
+                    }
                     heights.shift(slopes, best.distance);
                     coordinate_ascent::advance(point, vector, best.distance);
                 }
@@ -159,6 +162,6 @@ impl Mert {
                 break;
             }
         }
-        Ok(trace)
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@
 use serde::Deserialize;
 
 use super::shared::coordinate_ascent::{self, Direction, MIN_GAIN, SearchLine, normalized, unit_vector};
-use super::shared::trace::LineSearchTrace;
+use super::shared::trace::ClimbTrace;
 use crate::error::Result;
 use crate::tune::{Lines, Optimizer, Task, argmax, line_search};
 
@@ -42,7 +42,7 @@ impl Optimizer for Powell {
         let mut directions: Vec<_> = axes.map(|axis| Direction::new(task, pool, axis)).collect();
         let mut heights = Lines::new(pool, &task.point);
         let mut objective = coordinate_ascent::objective(task, pool, &point);
-        let mut trace = LineSearchTrace::default();
+        let mut trace = ClimbTrace::default();
         // Moves the point to the best place along a direction, and returns the gain.
         let mut search = |point: &mut [f64], Direction { vector, slopes }: &Direction| -> Result<f64> {
             task.observer.check_cancelled()?;
@@ -50,7 +50,7 @@ impl Optimizer for Powell {
             let steps = line_search(pool, &heights, slopes, self.reach * task.scale());
             let best = coordinate_ascent::best_move(task, &steps, line, self.smoothing);
             let Some(best) = best.filter(|best| best.objective > objective) else { return Ok(0.0) };
-            trace.record(task, line, &steps, best.distance);
+            trace.record(task, vector, &steps, best.distance);
             heights.shift(slopes, best.distance);
             coordinate_ascent::advance(point, vector, best.distance);
             let gain = best.objective - objective;
@@ -64,7 +64,7 @@ impl Optimizer for Powell {
                 gains.push(search(&mut point, direction)?);
             }
             if gains.iter().sum::<f64>() < MIN_GAIN {
-                trace.report(task);
+                trace.report(task, &point, &point);
                 return Ok(point);
             }
             let total_move = point.iter().zip(before).map(|(new, old)| new - old).collect();

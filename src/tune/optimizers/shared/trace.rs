@@ -1,81 +1,110 @@
 //! Reports samples of an optimizer's work to the observer, cut down to a size that can be drawn.
 
-use super::coordinate_ascent::SearchLine;
-use crate::records::{Event, LineSearch, RankingPair, RankingPairs};
-use crate::tune::{Step, Task};
+use std::collections::BTreeSet;
 
-/// A drawing can tell apart about this many steps of a line search.
-const STEPS_SHOWN: f64 = 400.0;
+use crate::records::{Climb, ClimbMove, ClimbOutcome, Event, RankingPair, RankingPairs};
+use crate::tune::{Step, Task, argmax};
+
+/// The error surface is sampled at this many points along the whole line, and at as many around the move.
+const SAMPLES: u16 = 24;
+/// The same, for a move that changes the score by [`LARGE_CHANGE`] or more.
+const FINE_SAMPLES: u16 = 120;
+const LARGE_CHANGE: f64 = 0.3;
 /// At most this many pairs are reported.
 const PAIRS_SHOWN: usize = 100;
 
-/// Keeps the one line search of an ascent that is most worth showing.
+/// Keeps every move of an ascent from the task's weights.
 #[derive(Default)]
-pub struct LineSearchTrace {
-    best: Option<LineSearch>,
+pub struct ClimbTrace {
+    /// The directions among the free weights.
+    vectors: Vec<Vec<f64>>,
+    moves: Vec<ClimbMove>,
 }
 
-/// How much a line search is worth showing. The fields are compared in order.
-#[derive(PartialEq, PartialOrd)]
-struct Interest {
-    has_gained: bool,
-    /// A search along a single weight is easier to follow.
-    is_along_one_weight: bool,
-    gain: f64,
-}
-
-impl Interest {
-    /// Any line search that gains is above this, and no other.
-    const NONE: Self = Self { has_gained: false, is_along_one_weight: true, gain: 0.0 };
-
-    fn new(direction: &[f64], gain: f64) -> Self {
-        let moved_weights = direction.iter().filter(|&&component| component != 0.0).count();
-        Self { has_gained: gain > 0.0, is_along_one_weight: moved_weights == 1, gain }
-    }
-}
-
-impl LineSearchTrace {
-    /// Considers a move by `distance` over the `steps` of a line.
-    ///
-    /// If there are sparse weights, nothing is kept, since a record holds only the dense ones.
-    pub fn record(&mut self, task: &Task, line: SearchLine, steps: &[Step], distance: f64) {
-        if task.point.len() != task.dense_count() {
+impl ClimbTrace {
+    /// Keeps a move by `distance` along `vector`, whose line has these `steps`.
+    pub fn record(&mut self, task: &Task, vector: &[f64], steps: &[Step], distance: f64) {
+        let Some(last) = steps.last() else { return };
+        if distance == 0.0 || has_sparse_weights(task) {
             return;
         }
-        let step_at = |distance| steps.iter().find(|step| step.to > distance);
-        let Some(start) = step_at(0.0) else { return };
-        let Some(taken) = step_at(distance) else { return };
-        let sign = task.pool.metric().sign();
-        let to_beat = match &self.best {
-            Some(best) => Interest::new(&best.direction, sign * (best.after - best.before)),
-            None => Interest::NONE,
-        };
-        if Interest::new(line.vector, sign * (taken.score - start.score)) <= to_beat {
-            return;
+        let direction = self.vectors.iter().position(|known| known == vector).unwrap_or(self.vectors.len());
+        if direction == self.vectors.len() {
+            self.vectors.push(vector.to_vec());
         }
-        let end = steps[steps.len() - 1].to;
-        let bin = |distance: f64| (distance / (end - steps[0].from) * STEPS_SHOWN).floor();
-        let is_shown = |step: &&Step| {
-            bin(step.from) != bin(step.to) || [steps[0].from, start.from, taken.from].contains(&step.from)
-        };
-        self.best = Some(LineSearch {
-            origin: task.point_at(line.origin),
-            direction: task.direction(line.vector),
-            steps: steps.iter().filter(is_shown).map(|step| [step.from, step.score]).collect(),
-            end,
-            step_count: steps.len(),
+        self.moves.push(ClimbMove {
+            direction,
             distance,
-            before: start.score,
-            after: taken.score,
+            before: rounded(steps[step_at(steps, 0.0)].score),
+            after: rounded(steps[step_at(steps, distance)].score),
+            steps: sampled_surface(steps, distance, task.pool.metric().sign()),
+            end: rounded(last.to),
+            step_count: steps.len(),
         });
     }
 
-    /// Sends the line search that was kept to the task's observer.
-    pub fn report(&self, task: &Task) {
-        if let Some(search) = &self.best {
-            task.observer.notify(&Event::LineSearched(search));
+    /// The record of the climb, which reached the free weights `end`. The optimizer chose those of `proposal`.
+    pub fn finish(self, task: &Task, end: &[f64], proposal: &[f64]) -> Climb {
+        let score = |free: &[f64]| task.pool.score_of(task.pool.lists(), &task.point_at(free));
+        let start = task.start();
+        let outcome = if proposal == start {
+            ClimbOutcome::Discarded
+        } else if proposal == end {
+            ClimbOutcome::Proposed
+        } else {
+            ClimbOutcome::Restart { score: score(proposal) }
+        };
+        Climb {
+            origin: task.point.clone(),
+            sentences: task.pool.lists().len(),
+            metric: task.pool.metric().name(),
+            sign: task.pool.metric().sign(),
+            before: score(&start),
+            after: score(end),
+            directions: self.vectors.iter().map(|vector| task.direction(vector)).collect(),
+            moves: self.moves,
+            outcome,
         }
     }
+
+    /// Sends the [finished](Self::finish) climb to the task's observer, unless there are sparse weights.
+    pub fn report(self, task: &Task, end: &[f64], proposal: &[f64]) {
+        if !has_sparse_weights(task) {
+            task.observer.notify(&Event::Climbed(&self.finish(task, end, proposal)));
+        }
+    }
+}
+
+/// A climb among sparse weights is not kept, since a record holds only the dense ones.
+fn has_sparse_weights(task: &Task) -> bool {
+    task.point.len() != task.dense_count()
+}
+
+/// The index of the step in which a distance lies, or of the nearest one.
+fn step_at(steps: &[Step], distance: f64) -> usize {
+    steps.partition_point(|step| step.to <= distance).min(steps.len() - 1)
+}
+
+/// The steps at evenly spaced points of the whole line, and of the stretch from one move's length before the
+/// move to as far beyond it. The best step and the steps at the move's two ends keep their true width.
+fn sampled_surface(steps: &[Step], distance: f64, sign: f64) -> Vec<[f64; 2]> {
+    let start = step_at(steps, 0.0);
+    let taken = step_at(steps, distance);
+    let best = argmax(steps.iter().map(|step| sign * step.score));
+    let mut shown = BTreeSet::from([start, start + 1, taken, taken + 1, best, best + 1]);
+    let is_large = (steps[taken].score - steps[start].score).abs() >= LARGE_CHANGE;
+    let samples = if is_large { FINE_SAMPLES } else { SAMPLES };
+    for stretch in [steps[0].from..steps[steps.len() - 1].to, -distance..2.0 * distance] {
+        let spacing = (stretch.end - stretch.start) / f64::from(samples);
+        shown.extend((0..=samples).map(|i| step_at(steps, stretch.start + f64::from(i) * spacing)));
+    }
+    let shown = shown.into_iter().filter_map(|index| steps.get(index));
+    shown.map(|step| [rounded(step.from), rounded(step.score)]).collect()
+}
+
+/// Rounds to six significant digits, which keeps the stored text short.
+fn rounded(value: f64) -> f64 {
+    format!("{value:.5e}").parse().unwrap_or(value)
 }
 
 /// Two entries of one sentence's list, ordered by the metric.
