@@ -10,7 +10,7 @@ use crate::workflows::{self, Input, ParallelTexts, ScoreOptions, score_all};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  beamtune score --hyp test.out --ref test.en --metric bleu chrf ter")]
 pub struct Score {
-    /// The translations [default: standard input]
+    /// The translations [default: standard input, where tabs separate several systems]
     #[arg(long, value_name = "F")]
     hyp: Option<PathBuf>,
     /// Reference files
@@ -61,7 +61,7 @@ impl Score {
 /// Prints a line for each sentence, with a column for each metric.
 fn show_sentences(scores: &[workflows::Score]) -> Result<()> {
     for score in scores {
-        say(&format!("{}  {}", score.name, score.signature));
+        say(&format!("{}  {}", title(score), score.signature));
     }
     let row = |sentence: usize| {
         let cells: Vec<String> =
@@ -72,8 +72,16 @@ fn show_sentences(scores: &[workflows::Score]) -> Result<()> {
     print((0..sentence_count).map(row))
 }
 
+/// The metric's name, after the system's number if there are several systems.
+fn title(score: &workflows::Score) -> String {
+    match score.system {
+        Some(number) => format!("System {number}: {}", score.name),
+        None => score.name.clone(),
+    }
+}
+
 fn describe(score: &workflows::Score) -> String {
-    let mut line = format!("{} {:.2}", score.name, score.score);
+    let mut line = format!("{} {:.2}", title(score), score.score);
     if let Some([low, high]) = score.interval {
         line += &format!(" [{low:.2}, {high:.2}]");
     }

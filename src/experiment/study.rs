@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::comparison::{ComparisonMethod, SystemOutputs, TableFormat};
+use super::comparison::{ComparisonMethod, RunOutput, SystemOutputs, TableFormat};
 use super::config::{Config, Variant};
 use super::directory::{RunDirectory, ScoredFiles};
 use super::files;
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::io::write_text;
 use crate::metrics::significance::Test;
 use crate::metrics::{self, Metric};
-use crate::records::{Comparison, Event, Observer, SILENT};
+use crate::records::{Comparison, Event, Observer, SILENT, ScoredSet};
 use crate::report::comparison_page;
 use crate::storage::hash_value;
 
@@ -21,7 +21,7 @@ const MAX_REPEATS: u64 = 1000;
 /// Runs each variant with each seed into `out/N-variant/seed-S`, and writes the table to `out`.
 pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result<Comparison> {
     let variants = config.each_variant()?;
-    if !(1..=MAX_REPEATS).contains(&config.repeats) {
+    if !(1..=MAX_REPEATS).contains(&config.repeat_count()) {
         return Err(config.place_of("repeats").error(format!("`repeats` must be from 1 to {MAX_REPEATS}")));
     }
     let baseline = variants[0].config.resolved()?;
@@ -29,6 +29,7 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
     let metrics = table_metrics(config, &baseline)?;
 
     let mut resolved = config.clone();
+    resolved.repeats = Some(config.repeat_count());
     for (changes, variant) in resolved.variants.values_mut().zip(&variants) {
         *changes = config.changes_to(&variant.config)?;
     }
@@ -38,16 +39,16 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
     let mut cache = ModelCache::default();
     let mut systems = Vec::new();
     let mut references = Vec::new();
-    let run_count = variants.len() as u64 * config.repeats;
+    let run_count = variants.len() as u64 * config.repeat_count();
     for (index, variant) in variants.iter().enumerate() {
         // Variants that train alike share the model folder of the first of them.
         let owner = variants.iter().position(|other| train_alike(&other.config, &variant.config));
         let model_dir = out.join(variant_folder(&variants, owner.unwrap_or(index))).join(files::MODEL);
         let mut outputs = Vec::new();
-        for repeat in 0..config.repeats {
+        for repeat in 0..config.repeat_count() {
             let mut run = repeat_config(&variant.config, repeat)?;
             run.fresh = config.fresh;
-            let number = index as u64 * config.repeats + repeat + 1;
+            let number = index as u64 * config.repeat_count() + repeat + 1;
             let notice = format!("run {number} of {run_count}: {}, seed {}", variant.name, run.seed);
             observer.notify(&Event::Notice(&notice));
             let dir = out.join(variant_folder(&variants, index)).join(format!("seed-{}", run.seed));
@@ -55,19 +56,22 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
             run_with_cache(&run, folders, &mut cache, observer)?;
             let scored = ScoredFiles::of_run(&dir, &run, false);
             references = scored.references;
-            outputs.push(scored.output);
+            outputs.push(RunOutput { path: scored.output, seed: Some(run.seed) });
         }
         systems.push(SystemOutputs { name: variant.name.clone(), outputs });
     }
 
-    let method =
-        ComparisonMethod { metrics, references, test: Test::default(), samples: None, seed: config.seed };
+    let set = Some(if baseline.has_test() { ScoredSet::Test } else { ScoredSet::Dev });
+    let method = ComparisonMethod {
+        metrics,
+        references,
+        set,
+        test: Test::default(),
+        samples: None,
+        seed: config.seed,
+    };
     let mut table = method.compare(&systems, observer)?;
     make_outputs_relative(&mut table, out);
-    if !config.has_test() {
-        let warning = "there is no test set: these are scores on the dev set, which was tuned on";
-        table.warnings.push(warning.into());
-    }
     write_text(&out.join(files::PAGE), &comparison_page(&table))?;
     write_text(&out.join(files::TABLE_MARKDOWN), &TableFormat::Markdown.render(&table))?;
     write_text(&out.join(files::TABLE_LATEX), &TableFormat::Latex.render(&table))?;
@@ -77,7 +81,7 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
 
 /// Checks every variant before the first one runs. Returns the identity of the whole study.
 fn check_variants(config: &Config, variants: &[Variant], observer: &dyn Observer) -> Result<u64> {
-    let mut identity = hash_value(&(config.repeats, &config.metrics));
+    let mut identity = hash_value(&(config.repeat_count(), &config.metrics));
     let mut baseline_references = None;
     for variant in variants {
         observer.check_cancelled()?;

@@ -81,7 +81,7 @@ impl Chrf {
             char_order: options.chrf_char_order.unwrap_or(6),
             word_order: options.chrf_word_order.unwrap_or(default_word_order),
             beta: options.chrf_beta.unwrap_or(2).into(),
-            lowercase: options.lowercase,
+            lowercase: options.chrf_lowercase,
             whitespace: options.chrf_whitespace,
             eps_smoothing: options.chrf_eps_smoothing,
         }

@@ -36,6 +36,7 @@ pub(crate) use bleu::bleu_plus_one;
 pub use metric::{Metric, PairScorer, References};
 pub use mismatch::mismatch;
 pub use options::{Options, Smoothing};
+pub(crate) use references::trim_ends;
 pub use references::{read_references, read_references_for};
 pub use registry::{NAMES, by_name};
 pub use scorer::{Scorer, Statistics, signature_for};

@@ -10,7 +10,7 @@ pub struct Options {
     /// How BLEU, WER and exact match split text into words. If unset, BLEU uses [`Tokenizer::V13a`], and the
     /// others split at white space only.
     pub tokenize: Option<Tokenizer>,
-    /// Whether case is ignored. TER follows `ter_case_sensitive` instead.
+    /// Whether BLEU, WER, CER and exact match ignore case. chrF and TER have settings of their own.
     pub lowercase: bool,
     /// How BLEU treats an n-gram order that has no matches.
     pub smooth_method: Smoothing,
@@ -25,6 +25,8 @@ pub struct Options {
     pub chrf_word_order: Option<usize>,
     /// How many times more recall counts than precision in chrF. If unset, it is 2.
     pub chrf_beta: Option<u16>,
+    /// Whether chrF ignores case.
+    pub chrf_lowercase: bool,
     /// Whether white space is part of chrF's character n-grams.
     pub chrf_whitespace: bool,
     /// Whether chrF is the mean of the F-scores of all orders, as in chrF++.py, NLTK and Moses. Otherwise it
@@ -70,10 +72,11 @@ impl Options {
         if self.smooth_value.is_some_and(|value| !value.is_finite() || value < 0.0) {
             return Err("the smoothing value must be a number of 0 or more".into());
         }
-        if self.chrf_char_order == Some(0)
-            || self.chrf_char_order.max(self.chrf_word_order) > Some(MAX_CHRF_ORDER)
-        {
-            return Err(format!("chrF's orders go up to {MAX_CHRF_ORDER}, and for characters start at 1"));
+        if self.chrf_char_order.max(self.chrf_word_order) > Some(MAX_CHRF_ORDER) {
+            return Err(format!("chrF's orders go up to {MAX_CHRF_ORDER}"));
+        }
+        if self.chrf_char_order == Some(0) && self.chrf_word_order.unwrap_or(0) == 0 {
+            return Err("with a character order of 0, chrF must be given a word order above 0".into());
         }
         Ok(())
     }

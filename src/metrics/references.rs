@@ -38,6 +38,13 @@ pub fn read_references_for(
     Ok(references)
 }
 
+/// Removes the white space at the end of each line, as sacreBLEU's command does with the files that it reads.
+pub(crate) fn trim_ends(lines: &mut [String]) {
+    for line in lines {
+        line.truncate(line.trim_end_matches(is_space).len());
+    }
+}
+
 pub(super) fn is_blank(line: &str) -> bool {
     line.chars().all(is_space)
 }

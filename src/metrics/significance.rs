@@ -20,7 +20,7 @@ pub const BOOTSTRAP_SAMPLES: usize = 1000;
 /// Two differences that are this close count as equal, so that the order of summation cannot decide a tie.
 const TIE_TOLERANCE: f64 = 1e-9;
 
-/// A two-sided test of the hypothesis that two systems are equally good.
+/// A test of the hypothesis that two systems are equally good.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, strum::EnumMessage, strum::EnumString, strum::VariantArray,
 )]
@@ -29,8 +29,10 @@ pub enum Test {
     /// Deal each sentence's translations out anew among all runs of both systems (Clark et al. 2011)
     #[default]
     Randomization,
-    /// Draw sentences with replacement, the same for both systems (Koehn 2004)
+    /// Draw sentences with replacement, the same for both systems, with the p of sacreBLEU's --paired-bs
     Bootstrap,
+    /// The same draws, counting chance in both directions (Noreen 1989), so that p is larger
+    TwoSidedBootstrap,
 }
 
 /// Scores systems again and again on resampled data.
@@ -70,31 +72,50 @@ impl Resampler<'_> {
     }
 
     /// Estimates how often chance alone would put the scores of two systems at least this far apart.
-    pub fn p_value(self, test: Test, pair: &[Vec<Statistics>; 2]) -> f64 {
-        let [first, second] = pair;
+    ///
+    /// Unlike in sacreBLEU, a trial that ties with the observed difference counts, so a system against itself
+    /// has p = 1. Unlike in Clark et al., the trials of several runs are stretched to vary enough.
+    pub fn p_value(self, test: Test, first: &[Statistics], second: &[Statistics]) -> f64 {
+        let first = one_if_all_equal(first);
+        let second = one_if_all_equal(second);
         let first_score = self.mean_of_runs(first);
         let second_score = self.mean_of_runs(second);
         let observed = first_score.mean - second_score.mean;
-        let by_chance = match test {
+        // Resampling treats the sentences as independent, but one run's weights move all its sentences together.
+        // So the trials must vary at least as much as the runs do.
+        let mut least_variance = first_score.variance + second_score.variance;
+        let mut by_chance = match test {
             Test::Randomization if first.len() == 1 && second.len() == 1 => {
                 self.swapped_differences(&first[0], &second[0])
             }
-            Test::Randomization => self.shuffled_differences(first, second),
-            Test::Bootstrap => {
-                let scores = self.bootstrap(pair);
-                scores[0].iter().zip(&scores[1]).map(|(first, second)| first - second - observed).collect()
+            Test::Randomization => {
+                // Shuffling takes runs that nearly agree for independent evidence, although they share the luck
+                // of one test set. The bootstrap measures that luck.
+                let resampler = Resampler { samples: BOOTSTRAP_SAMPLES, ..self };
+                let deviations = resampler.bootstrap_deviations(first, second, observed);
+                least_variance = least_variance.max(mean_and_variance(&deviations).1.unwrap_or(0.0));
+                self.shuffled_differences(first, second)
             }
+            Test::Bootstrap | Test::TwoSidedBootstrap => self.bootstrap_deviations(first, second, observed),
         };
-        // Resampling treats the sentences as independent, but one run's weights move all its sentences together.
-        // So the resampled differences are scaled up until they vary at least as much as the runs do.
-        let run_variance = first_score.variance + second_score.variance;
-        let scale = match mean_and_variance(&by_chance) {
-            (_, Some(variance)) if variance > 0.0 => (run_variance / variance).max(1.0).sqrt(),
-            _ => 1.0,
+        stretch(&mut by_chance, least_variance);
+
+        let distances: Vec<f64> = if test == Test::Bootstrap {
+            // sacreBLEU takes the sizes of the resampled differences, and centres those on their mean.
+            let sizes: Vec<f64> = by_chance.iter().map(|deviation| (observed + deviation).abs()).collect();
+            let (mean, _) = mean_and_variance(&sizes);
+            sizes.iter().map(|size| size - mean).collect()
+        } else {
+            by_chance.iter().map(|difference| difference.abs()).collect()
         };
-        let as_large =
-            by_chance.iter().filter(|difference| scale * difference.abs() >= observed.abs() - TIE_TOLERANCE);
+        let as_large = distances.iter().filter(|&&distance| distance >= observed.abs() - TIE_TOLERANCE);
         (as_large.count() + 1) as f64 / (self.samples + 1) as f64
+    }
+
+    /// How far the difference between two systems lies from the `observed` one, on each resampled test set.
+    fn bootstrap_deviations(self, first: &[Statistics], second: &[Statistics], observed: f64) -> Vec<f64> {
+        let scores = self.bootstrap(&[first.to_vec(), second.to_vec()]);
+        scores[0].iter().zip(&scores[1]).map(|(first, second)| first - second - observed).collect()
     }
 
     fn mean_of_runs(self, runs: &[Statistics]) -> MeanScore {
@@ -180,6 +201,26 @@ impl Resampler<'_> {
     }
 }
 
+/// Runs that all came out the same are no more evidence than one of them.
+fn one_if_all_equal(runs: &[Statistics]) -> &[Statistics] {
+    match runs {
+        [first, rest @ ..] if rest.iter().all(|run| run == first) => &runs[..1],
+        _ => runs,
+    }
+}
+
+/// Scales differences up, if that is needed to give them this variance.
+fn stretch(differences: &mut [f64], least_variance: f64) {
+    if let (_, Some(variance)) = mean_and_variance(differences)
+        && variance > 0.0
+    {
+        let scale = (least_variance / variance).max(1.0).sqrt();
+        for difference in differences {
+            *difference *= scale;
+        }
+    }
+}
+
 /// Returns the lower and the upper end of the middle 95% of some [`bootstrap`](Resampler::bootstrap) scores.
 pub fn confidence_interval(mut scores: Vec<f64>) -> [f64; 2] {
     scores.sort_by(f64::total_cmp);
@@ -201,6 +242,7 @@ impl fmt::Display for Test {
         f.write_str(match self {
             Self::Randomization => "stratified approximate randomization",
             Self::Bootstrap => "paired bootstrap",
+            Self::TwoSidedBootstrap => "two-sided bootstrap",
         })
     }
 }

@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 pub struct Comparison {
     /// The version of the stored format.
     pub version: u64,
+    /// Which set of the runs was scored. Plain output files do not tell. [`Self::set`] also knows it for a
+    /// table in version 1 of the format.
+    #[serde(default)]
+    pub set: Option<ScoredSet>,
     /// The number of sentences in the set.
     pub sentences: usize,
     /// The significance test that gave the p-values.
@@ -17,6 +21,17 @@ pub struct Comparison {
     pub rows: Vec<Row>,
     /// Warnings about anything that makes the figures unreliable.
     pub warnings: Vec<String>,
+}
+
+/// One of the sets that a run translates.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum ScoredSet {
+    /// The set that the weights were tuned on.
+    Dev,
+    /// The set that tuning has not seen.
+    Test,
 }
 
 /// A metric of a [`Comparison`].
@@ -50,7 +65,8 @@ pub struct Estimate {
     pub spread: Option<f64>,
     /// The 95% bootstrap confidence interval of the mean, as `[low, high]`.
     pub interval: [f64; 2],
-    /// The p-value of the difference from the baseline. The baseline itself has none.
+    /// The p-value of the difference from the baseline. The baseline itself has none. It is about these
+    /// outputs alone, unless [`Comparison::compares_methods`] holds for the row.
     pub p: Option<f64>,
     /// The score of each run.
     pub runs: Vec<f64>,
@@ -58,7 +74,26 @@ pub struct Estimate {
 
 impl Comparison {
     /// The version of the format that is written.
-    pub const VERSION: u64 = 1;
+    pub const VERSION: u64 = 2;
+
+    /// Which set of the runs was scored, if that is known.
+    pub fn set(&self) -> Option<ScoredSet> {
+        if self.version > 1 {
+            return self.set;
+        }
+        // In version 1, only the names of a study's outputs tell.
+        let output = self.rows.first()?.outputs.first()?;
+        Some(if output.ends_with("dev.out") { ScoredSet::Dev } else { ScoredSet::Test })
+    }
+
+    /// Whether a row's p-values say something about its method and the baseline's. That takes repeated runs of
+    /// both, and some that came out differently. Otherwise the optimizer's luck is unknown.
+    pub fn compares_methods(&self, row: &Row) -> bool {
+        let Some(baseline) = self.rows.first() else { return false };
+        let mut estimates = baseline.scores.iter().chain(&row.scores);
+        let is_varied = estimates.any(|estimate| estimate.runs.iter().any(|&run| run != estimate.runs[0]));
+        baseline.outputs.len() > 1 && row.outputs.len() > 1 && is_varied
+    }
 
     /// Returns the table as text: a row of headings, then a row for each system that starts with its name.
     pub fn cells(&self) -> Vec<Vec<String>> {
@@ -68,11 +103,14 @@ impl Comparison {
         for (i, metric) in self.metrics.iter().enumerate() {
             let format_p = |p: f64| if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") };
             let format_interval = |[low, high]: [f64; 2]| format!("{low:.2} to {high:.2}");
+            let heading = self.set().map_or(metric.name.clone(), |set| format!("{set} {}", metric.name));
+            let p = |row: &Row| row.scores.get(i)?.p.map(format_p);
             columns.extend([
-                self.column(&metric.name, |row| Some(format!("{:.2}", row.scores.get(i)?.mean))),
+                self.column(&heading, |row| Some(format!("{:.2}", row.scores.get(i)?.mean))),
                 self.column("sd", |row| Some(format!("{:.2}", row.scores.get(i)?.spread?))),
                 self.column("95% interval", |row| Some(format_interval(row.scores.get(i)?.interval))),
-                self.column("p", |row| row.scores.get(i)?.p.map(format_p)),
+                self.column("p", |row| p(row).filter(|_| self.compares_methods(row))),
+                self.column("p (outputs)", |row| p(row).filter(|_| !self.compares_methods(row))),
             ]);
         }
         (0..=self.rows.len())
@@ -92,8 +130,23 @@ impl Comparison {
 
     /// Returns the lines that belong under the table.
     pub fn notes(&self) -> Vec<String> {
-        let method = format!("{} sentences; p against the first row by {}", self.sentences, self.method);
-        let signatures = self.metrics.iter().map(|metric| format!("{}: {}", metric.name, metric.signature));
-        [method].into_iter().chain(signatures).chain(self.warnings.iter().cloned()).collect()
+        let mut scope = format!("{} sentences", self.sentences);
+        scope += match self.set() {
+            Some(ScoredSet::Dev) => " of the dev set, which was tuned on",
+            Some(ScoredSet::Test) => " of the test set",
+            None => "",
+        };
+        if self.rows.len() > 1 {
+            scope += &format!("; p against the first row by {}", self.method);
+        }
+        let mut notes = vec![scope];
+        if self.rows.iter().skip(1).any(|row| !self.compares_methods(row)) {
+            let limit = "p (outputs) compares these outputs only, and says nothing about the methods behind \
+                them; that takes repeated runs of both, with seeds that change the output";
+            notes.push(limit.into());
+        }
+        notes.extend(self.metrics.iter().map(|metric| format!("{}: {}", metric.name, metric.signature)));
+        notes.extend(self.warnings.iter().cloned());
+        notes
     }
 }

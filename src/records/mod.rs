@@ -12,7 +12,7 @@ mod stopwatch;
 mod summary;
 
 pub use climb::{Climb, ClimbMove, ClimbOutcome};
-pub use comparison::{Comparison, Estimate, MetricHeading, Row};
+pub use comparison::{Comparison, Estimate, MetricHeading, Row, ScoredSet};
 pub use explanation::{Derivation, Explanation, ForcedDerivations, Verdict, WeightedFeature};
 pub use followed::{Followed, RankedCandidate};
 pub use learning::{Losses, SparseSummary};

@@ -49,7 +49,14 @@ pub fn run_page(summary: &Summary, mut recording: Recording, variant: Option<&st
 
 /// Returns the page that shows a study's result table.
 pub(crate) fn comparison_page(table: &Comparison) -> String {
-    let data = json!({ "comparison": table, "cells": table.cells(), "notes": table.notes() });
+    let compares_methods: Vec<bool> = table.rows.iter().map(|row| table.compares_methods(row)).collect();
+    let data = json!({
+        "comparison": table,
+        "set": table.set(),
+        "compares_methods": compares_methods,
+        "cells": table.cells(),
+        "notes": table.notes(),
+    });
     assemble(page_files!("comparison.html"), page_files!("views/comparison.js"), &data)
 }
 

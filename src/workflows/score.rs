@@ -6,7 +6,7 @@ use super::input::{Input, ParallelTexts};
 use super::metric::{metric_named, note_mismatch};
 use crate::error::Result;
 use crate::metrics::significance::{BOOTSTRAP_SAMPLES, Resampler, confidence_interval};
-use crate::metrics::{self, Metric, Statistics, signature_for};
+use crate::metrics::{self, Metric, Statistics, signature_for, trim_ends};
 use crate::records::{Event, Monitor, Observer};
 
 /// One metric, and what to report of it.
@@ -39,6 +39,9 @@ impl Default for ScoreOptions {
 /// The score of a set of translations under one metric.
 #[derive(Clone, Debug, Serialize)]
 pub struct Score {
+    /// The number of the system, counted from 1, if standard input held several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub system: Option<usize>,
     /// The metric's name, such as `BLEU`.
     pub name: String,
     /// The score of the whole set.
@@ -71,6 +74,9 @@ pub fn score<H: AsRef<str>, R: AsRef<str>>(
 }
 
 /// Scores translations under several metrics, and returns a score for each in order.
+///
+/// As in sacreBLEU, files lose the white space at the ends of their lines, and standard input may hold several
+/// systems in columns that are separated by tabs. Then the scores of one system follow those of another.
 pub fn score_all(
     hypotheses: &Input,
     references: &ParallelTexts,
@@ -84,21 +90,66 @@ pub fn score_all(
         metrics.push(metric_named(&options.metric, &settings)?);
     }
     let mut lines = hypotheses.read()?;
-    let references = references.read_as_references(hypotheses.name(), &mut lines)?;
+    let are_files = !references.paths().is_empty();
+    let mut references = references.read_as_references(hypotheses.name(), &mut lines)?;
+    if are_files {
+        for lines in &mut references {
+            trim_ends(lines);
+        }
+    }
     if lines.is_empty() {
         return Err(hypotheses.place().error("there is no line to score"));
     }
     for warning in metrics.iter().filter_map(|metric| metric.objection(&references)) {
         monitor.notify(&Event::Notice(&warning));
     }
-    note_mismatch(&lines, &references, monitor);
 
+    let systems = systems_in(hypotheses, lines)?;
     let mut scores = Vec::new();
-    for (metric, options) in metrics.iter().zip(options) {
-        monitor.check_cancelled()?;
-        scores.push(measure(metric.as_ref(), &lines, &references, options));
+    for (index, lines) in systems.iter().enumerate() {
+        note_mismatch(lines, &references, monitor);
+        let system = (systems.len() > 1).then_some(index + 1);
+        for (metric, options) in metrics.iter().zip(options) {
+            monitor.check_cancelled()?;
+            scores.push(Score { system, ..measure(metric.as_ref(), lines, &references, options) });
+        }
     }
     Ok(scores)
+}
+
+/// The translations of each system in the `lines` that were read from `input`.
+fn systems_in(input: &Input, lines: Vec<String>) -> Result<Vec<Vec<String>>> {
+    // A tab in only a few lines is part of their text.
+    let has_columns = 2 * lines.iter().filter(|line| line.contains('\t')).count() > lines.len();
+    let mut systems = match input {
+        Input::Lines(_) => return Ok(vec![lines]),
+        Input::StandardInput if has_columns => columns(input, &lines)?,
+        _ => vec![lines],
+    };
+    for lines in &mut systems {
+        trim_ends(lines);
+    }
+    Ok(systems)
+}
+
+/// Splits lines at their tabs. A last column that is blank in every line is left out.
+fn columns(input: &Input, lines: &[String]) -> Result<Vec<Vec<String>>> {
+    let count = lines.iter().map(|line| line.trim_end().split('\t').count()).max().unwrap_or(1);
+    let mut columns = vec![Vec::new(); count];
+    for (index, line) in lines.iter().enumerate() {
+        let cells: Vec<&str> = line.split('\t').collect();
+        if cells.len() < count {
+            return Err(input.place().line(index + 1).error(format!(
+                "tabs separate systems, and another line has {count} where this one has {}; if the tabs are part \
+                 of the text, name its file with --hyp",
+                cells.len()
+            )));
+        }
+        for (column, cell) in columns.iter_mut().zip(cells) {
+            column.push(cell.to_owned());
+        }
+    }
+    Ok(columns)
 }
 
 fn to_strings(lines: &[impl AsRef<str>]) -> Vec<String> {
@@ -114,6 +165,7 @@ fn measure(
     let statistics = Statistics::measure(metric, hypotheses, references);
     let sum = statistics.sum();
     let mut score = Score {
+        system: None,
         name: metric.name(),
         score: metric.score(&sum),
         signature: signature_for(metric, references),

@@ -105,9 +105,9 @@ fn a_system_equals_itself_and_beats_a_worse_one() {
     let resampler = Resampler { metric: &*bleu, samples: 199, seed: 1 };
     let good = runs(random, 3, 3);
     let bad = runs(random, 2, 6);
-    for test in [Test::Randomization, Test::Bootstrap] {
-        assert_eq!(resampler.p_value(test, &[good.clone(), good.clone()]), 1.0);
-        assert_eq!(resampler.p_value(test, &[good.clone(), bad.clone()]), 0.005);
+    for test in [Test::Randomization, Test::Bootstrap, Test::TwoSidedBootstrap] {
+        assert_eq!(resampler.p_value(test, &good, &good), 1.0);
+        assert_eq!(resampler.p_value(test, &good, &bad), 0.005);
     }
     let [low, high] = confidence_interval(resampler.bootstrap(&[good[..1].to_vec()]).concat());
     let score = bleu.score(&good[0].sum());
@@ -118,10 +118,11 @@ fn a_system_equals_itself_and_beats_a_worse_one() {
 fn chance_is_significant_one_time_in_twenty() {
     let bleu = metric("bleu");
     let random = &mut Pcg64Mcg::seed_from_u64(1);
-    for (test, count) in [(Test::Randomization, 1), (Test::Randomization, 3), (Test::Bootstrap, 1)] {
+    for (test, count) in [(Test::Randomization, 1), (Test::Randomization, 3), (Test::TwoSidedBootstrap, 1)] {
         let false_positives = (0..400).filter(|&seed| {
-            let pair = [runs(random, count, 5), runs(random, count, 5)];
-            Resampler { metric: &*bleu, samples: 200, seed }.p_value(test, &pair) < 0.05
+            let first = runs(random, count, 5);
+            let second = runs(random, count, 5);
+            Resampler { metric: &*bleu, samples: 200, seed }.p_value(test, &first, &second) < 0.05
         });
         let false_positives = false_positives.count();
         assert!((10..=32).contains(&false_positives), "{test:?} of {count}: {false_positives} in 400");
@@ -132,7 +133,10 @@ fn chance_is_significant_one_time_in_twenty() {
 fn a_difference_within_the_spread_of_the_runs_is_not_significant() {
     let bleu = metric("bleu");
     let random = &mut Pcg64Mcg::seed_from_u64(1);
-    let pair = [[1, 8, 2], [7, 2, 8]]
+    let [first, second]: [Vec<_>; 2] = [[1, 8, 2], [7, 2, 8]]
         .map(|errors| errors.into_iter().flat_map(|errors| runs(random, 1, errors)).collect());
-    assert!(Resampler { metric: &*bleu, samples: 199, seed: 1 }.p_value(Test::Randomization, &pair) > 0.1);
+    assert!(
+        Resampler { metric: &*bleu, samples: 199, seed: 1 }.p_value(Test::Randomization, &first, &second)
+            > 0.1
+    );
 }

@@ -10,8 +10,8 @@ pub struct MetricSettingsArgs {
     /// How BLEU, WER and exact match split words: 13a, intl, zh, char or none [default: 13a for BLEU, else none]
     #[arg(long, value_name = "NAME")]
     tokenize: Option<Tokenizer>,
-    /// Ignore case, as TER does anyway
-    #[arg(long, alias = "chrf-lowercase")]
+    /// Ignore case in BLEU, WER, CER and exact match
+    #[arg(long)]
     lowercase: bool,
     /// What BLEU makes of an n-gram order without matches
     #[arg(long, value_parser = choice::<Smoothing>(), default_value_t, value_name = "NAME")]
@@ -31,6 +31,9 @@ pub struct MetricSettingsArgs {
     /// How many times recall outweighs precision in chrF [default: 2]
     #[arg(long, value_name = "N")]
     chrf_beta: Option<u16>,
+    /// Ignore case in chrF
+    #[arg(long)]
+    chrf_lowercase: bool,
     /// Count white space in chrF's character n-grams
     #[arg(long)]
     chrf_whitespace: bool,
@@ -38,7 +41,7 @@ pub struct MetricSettingsArgs {
     #[arg(long)]
     chrf_eps_smoothing: bool,
     /// Let case matter to TER
-    #[arg(long, conflicts_with = "lowercase")]
+    #[arg(long)]
     ter_case_sensitive: bool,
     /// Split off punctuation before TER
     #[arg(long)]
@@ -62,6 +65,7 @@ impl From<MetricSettingsArgs> for Options {
             chrf_char_order: args.chrf_char_order,
             chrf_word_order: args.chrf_word_order,
             chrf_beta: args.chrf_beta,
+            chrf_lowercase: args.chrf_lowercase,
             chrf_whitespace: args.chrf_whitespace,
             chrf_eps_smoothing: args.chrf_eps_smoothing,
             ter_case_sensitive: args.ter_case_sensitive,

@@ -74,6 +74,7 @@ pub fn compare(
     let method = ComparisonMethod {
         metrics,
         references,
+        set: found.set(),
         test: options.test,
         samples: options.samples,
         seed: options.seed,

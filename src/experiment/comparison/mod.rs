@@ -13,6 +13,6 @@ mod systems;
 mod table;
 
 pub use api::{CompareOptions, compare};
-pub use scoring::{ComparisonMethod, SystemOutputs};
+pub use scoring::{ComparisonMethod, RunOutput, SystemOutputs};
 pub use systems::ComparedSystem;
 pub use table::TableFormat;

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::scoring::SystemOutputs;
+use super::scoring::{RunOutput, SystemOutputs};
 use crate::error::{Error, Place, Result};
 use crate::experiment::config::{Config, USUAL_METRICS};
 use crate::experiment::directory::ScoredFiles;
 use crate::experiment::files::{self, read_json};
 use crate::io::read_lines;
 use crate::metrics::Tokenizer;
-use crate::records::Comparison;
+use crate::records::{Comparison, ScoredSet};
 
 /// A system that is to be compared with others.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,13 +82,13 @@ impl FoundSystems {
         let mut outputs = Vec::new();
         for path in paths {
             if !path.is_dir() {
-                outputs.push(path);
+                outputs.push(RunOutput { path, seed: None });
                 continue;
             }
             for dir in finished_runs(&path)? {
                 let config = Config::read(&dir.join(files::CONFIG))?;
                 let ScoredFiles { output, references } = ScoredFiles::of_run(&dir, &config, self.use_dev);
-                outputs.push(output);
+                outputs.push(RunOutput { path: output, seed: Some(config.seed) });
                 self.runs.push(FinishedRun { dir, config, references });
             }
         }
@@ -109,6 +109,12 @@ impl FoundSystems {
             }
         }
         Ok(first.references.clone())
+    }
+
+    /// The set that the run directories gave. If any gave its dev set, the whole table must say so.
+    pub fn set(&self) -> Option<ScoredSet> {
+        let is_dev = self.use_dev || self.runs.iter().any(|run| !run.config.has_test());
+        (!self.runs.is_empty()).then_some(if is_dev { ScoredSet::Dev } else { ScoredSet::Test })
     }
 
     /// The names of the metrics that suit the first run.

@@ -39,8 +39,9 @@ pub struct Config {
     /// The name of each variant, with the keys that it changes. The first variant is the baseline.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub variants: IndexMap<String, Value>,
-    /// How many seeds each variant is run with.
-    pub repeats: u64,
+    /// How many seeds each variant is run with. The default is 3 if there are variants, and otherwise 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<u64>,
     /// The metrics of the result table.
     #[serde(deserialize_with = "yaml::one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub metrics: Vec<String>,
@@ -76,7 +77,7 @@ impl Default for Config {
             tuning: TuningConfig::default(),
             mbr: None,
             variants: IndexMap::new(),
-            repeats: 1,
+            repeats: None,
             metrics: Vec::new(),
             report: ReportConfig::default(),
             cluster: None,
@@ -94,7 +95,12 @@ impl Config {
 
     /// Whether this asks for more than one run, or for a table.
     pub fn is_study(&self) -> bool {
-        !self.variants.is_empty() || self.repeats != 1 || !self.metrics.is_empty()
+        !self.variants.is_empty() || self.repeat_count() != 1 || !self.metrics.is_empty()
+    }
+
+    /// How many seeds each variant is run with. One run of each could not show which variant is better.
+    pub(crate) fn repeat_count(&self) -> u64 {
+        self.repeats.unwrap_or(if self.variants.is_empty() { 1 } else { 3 })
     }
 
     /// Whether a test set is given or will be held out.

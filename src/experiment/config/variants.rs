@@ -48,7 +48,7 @@ impl Config {
     }
 
     fn as_single_run(&self) -> Self {
-        Self { variants: IndexMap::new(), repeats: 1, ..self.clone() }
+        Self { variants: IndexMap::new(), repeats: None, ..self.clone() }
     }
 
     /// This configuration with the changes that the user wrote for the variant `name`.

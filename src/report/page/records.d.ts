@@ -151,6 +151,9 @@ interface Row {
 
 interface ComparisonData {
   comparison: { sentences: number; metrics: MetricHeading[]; rows: Row[] };
+  set: "dev" | "test" | null;
+  /** For each row, whether repeated runs back its comparison with the baseline. */
+  compares_methods: boolean[];
   cells: string[][];
   notes: string[];
 }

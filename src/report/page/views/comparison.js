@@ -1,21 +1,35 @@
 // The result table of a study, as intervals and as figures.
 {
-  const { comparison, cells, notes } = /** @type {ComparisonData} */ (JSON.parse(byId("data").textContent ?? ""));
+  const data = /** @type {ComparisonData} */ (JSON.parse(byId("data").textContent ?? ""));
+  const { comparison, set, cells, notes } = data;
   const { rows, metrics } = comparison;
+
+  /** Says how the best row stands to the baseline. @param {Row} best @param {boolean} isRepeated */
+  const verdict = (best, isRepeated) => {
+    const { mean, p } = best.scores[0];
+    const difference = signed(mean - rows[0].scores[0].mean);
+    const limit = "That holds for these outputs only: it takes repeated runs that differ to tell a method from luck.";
+    if (p === null) {
+      return `None scored better than the first, which is the baseline.${isRepeated ? "" : ` ${limit}`}`;
+    }
+    if (!isRepeated) return `This output differs from the baseline's by ${difference}. ${limit}`;
+    return (
+      `The best differs from the baseline by ${difference}, which chance ` +
+      `${p < 0.05 ? "would rarely" : "could well"} explain (p ${p < 0.001 ? "< 0.001" : `= ${fixed(p, 3)}`}).`
+    );
+  };
 
   const describe = () => {
     const [{ name, higher_is_better: isHigher }] = metrics;
     const gain = (/** @type {Row} */ row) => (isHigher ? 1 : -1) * row.scores[0].mean;
     const best = rows.reduce((best, row) => (gain(row) > gain(best) ? row : best));
-    const { mean, p } = best.scores[0];
-    fill("headline", html("bdi", {}, best.name), ` scores ${rows.length > 1 ? "best, at " : ""}${fixed(mean)} ${name}`);
+    const isRepeated =
+      best === rows[0] ? data.compares_methods.slice(1).every(Boolean) : data.compares_methods[rows.indexOf(best)];
+    const rank = rows.length > 1 && isRepeated ? "best, at " : "";
+    const where = set ? { dev: " on the dev set, which it was tuned on", test: " on the test set" }[set] : "";
+    fill("headline", html("bdi", {}, best.name), ` scores ${rank}${fixed(best.scores[0].mean)} ${name}${where}`);
     const scope = `${counted(rows.length, "system")} translated ${counted(comparison.sentences, "sentence")}.`;
-    const verdict =
-      p === null
-        ? rows.length > 1 && "None did better than the first, which is the baseline."
-        : `The best differs from the baseline by ${signed(mean - rows[0].scores[0].mean)}, which chance ` +
-          `${p < 0.05 ? "would rarely" : "could well"} explain (p ${p < 0.001 ? "< 0.001" : `= ${fixed(p, 3)}`}).`;
-    fill("story", [scope, verdict].filter(Boolean).join(" "));
+    fill("story", rows.length > 1 ? `${scope} ${verdict(best, isRepeated)}` : scope);
   };
 
   /** @param {MetricHeading} heading @param {number} column */
