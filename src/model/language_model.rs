@@ -4,6 +4,8 @@
 //! that no later word can tell apart have equal states. Each state is followed in memory by a small hash
 //! table of the words that continue it, so one cache line usually answers a query.
 
+use std::ops::Index;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::io::Escape;
@@ -116,7 +118,11 @@ impl LanguageModel {
             let head = state_after[ngram.context as usize].0 as usize;
             let slot_count = cells[head].key as usize;
             let slots = &mut cells[head + 1..][..slot_count];
-            let slot = if head == 0 { Some(ngram.word as usize) } else { probe(slots, ngram.word) };
+            let slot = if head == 0 {
+                Some(ngram.word as usize)
+            } else {
+                probe(slot_count, |slot| slots[slot], ngram.word).map(|(slot, _)| slot)
+            };
             if let Some(slot) = slot {
                 slots[slot] = Cell { key: ngram.word, log10: ngram.probability, next };
             }
@@ -137,22 +143,17 @@ impl LanguageModel {
 
     /// Returns the log10 probability of `word` in `state`, and the state after it.
     #[inline]
-    pub fn score(&self, mut state: LmState, word: WordId) -> (f32, LmState) {
-        let cells = &*self.cells;
-        let mut backoff = 0.0;
-        while state != LmState::default() {
-            let head = cells[state.0 as usize];
-            let slots = &cells[state.0 as usize + 1..][..head.key as usize];
-            if let Some(found) = probe(slots, word).map(|slot| slots[slot])
-                && found.key == word
-            {
-                return (backoff + found.log10, found.next);
-            }
-            backoff += head.log10;
-            state = head.next;
+    pub fn score(&self, state: LmState, word: WordId) -> (f32, LmState) {
+        match self.cells.if_checked() {
+            Some(cells) => score_in(cells, state, word),
+            None => self.check_and_score(state, word),
         }
-        let unigram = cells[1 + word as usize];
-        (backoff + unigram.log10, unigram.next)
+    }
+
+    /// Does the same while each cell that is read must be checked for damage.
+    #[inline(never)]
+    fn check_and_score(&self, state: LmState, word: WordId) -> (f32, LmState) {
+        score_in(&self.cells, state, word)
     }
 
     /// Returns the log10 probability of a whole sentence, including its end-of-sentence token.
@@ -168,18 +169,42 @@ impl LanguageModel {
     }
 }
 
+/// Backs off from `state` until a state's table holds `word`.
+#[inline]
+fn score_in(
+    cells: &(impl Index<usize, Output = Cell> + ?Sized),
+    mut state: LmState,
+    word: WordId,
+) -> (f32, LmState) {
+    let mut backoff = 0.0;
+    while state != LmState::default() {
+        let head = cells[state.0 as usize];
+        let cell_in = |slot: usize| cells[state.0 as usize + 1 + slot];
+        if let Some((_, found)) = probe(head.key as usize, cell_in, word)
+            && found.key == word
+        {
+            return (backoff + found.log10, found.next);
+        }
+        backoff += head.log10;
+        state = head.next;
+    }
+    let unigram = cells[1 + word as usize];
+    (backoff + unigram.log10, unigram.next)
+}
+
 /// Finds the slot that holds `word`, or else the vacant one where it belongs, by linear probing.
 ///
-/// Returns `None` if the table is full and does not hold the word.
+/// Returns the slot and its cell, or `None` if the table is full and does not hold the word.
 #[inline]
-fn probe(slots: &[Cell], word: WordId) -> Option<usize> {
+fn probe(slot_count: usize, cell_in: impl Fn(usize) -> Cell, word: WordId) -> Option<(usize, Cell)> {
     // The word is hashed by multiplication, and the hash is scaled to the size of the table without a division.
-    let mut slot = ((u64::from(word.wrapping_mul(0x9E37_79B1)) * slots.len() as u64) >> 32) as usize;
-    for _ in 0..slots.len() {
-        if slots[slot].key == word || slots[slot].key == VACANT {
-            return Some(slot);
+    let mut slot = ((u64::from(word.wrapping_mul(0x9E37_79B1)) * slot_count as u64) >> 32) as usize;
+    for _ in 0..slot_count {
+        let cell = cell_in(slot);
+        if cell.key == word || cell.key == VACANT {
+            return Some((slot, cell));
         }
-        slot = if slot + 1 == slots.len() { 0 } else { slot + 1 };
+        slot = if slot + 1 == slot_count { 0 } else { slot + 1 };
     }
     None
 }

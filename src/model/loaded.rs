@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::description::{COMPILED_EXTENSION, is_compiled};
 use super::{Description, FeatureSpec, LanguageModel, PhraseTable, arpa, moses_table};
 use crate::error::{Place, Result};
-use crate::storage::{self, Stored};
+use crate::storage::{self, Checking, Stored};
 use crate::text::Pipeline;
 
 /// The tables of a model, ready for look-up.
@@ -19,6 +19,7 @@ pub struct Model {
     /// Turns input lines into the model's tokens, and its output tokens into text.
     pub text: Pipeline,
     language_models: Vec<LoadedLanguageModel>,
+    checking: Checking,
 }
 
 /// A language model and the file that it came from. Features that name the same file share it.
@@ -28,8 +29,13 @@ struct LoadedLanguageModel {
 }
 
 impl Model {
-    /// Loads the phrase table and the language models in parallel.
+    /// Loads the phrase table and the language models in parallel. Compiled tables are checked whole.
     pub fn load(description: &Description) -> Result<Self> {
+        Self::load_with(description, Checking::Whole)
+    }
+
+    /// Does the same, with a choice of when compiled tables are checked.
+    pub(crate) fn load_with(description: &Description, checking: Checking) -> Result<Self> {
         let mut language_model_paths = Vec::new();
         for spec in &description.features {
             // A missing file is reported before any slow step, at the line that names it.
@@ -43,16 +49,26 @@ impl Model {
             }
         }
         let load_one = |&path: &&Path| {
-            Ok(LoadedLanguageModel { path: path.to_owned(), model: Arc::new(load_language_model(path)?) })
+            Ok(LoadedLanguageModel {
+                path: path.to_owned(),
+                model: Arc::new(load_language_model_with(path, checking)?),
+            })
         };
         let (table, language_models) = rayon::join(
-            || load_phrase_table(description),
+            || load_phrase_table(description, checking),
             || language_model_paths.par_iter().map(load_one).collect::<Vec<_>>(),
         );
-        let truecaser = open_if_named(description.truecaser.as_deref())?;
-        let word_forms = open_if_named(description.word_forms.as_deref())?;
+        let truecaser = open_if_named(description.truecaser.as_deref(), checking)?;
+        let word_forms = open_if_named(description.word_forms.as_deref(), checking)?;
         let text = Pipeline::new(description.text, truecaser.unwrap_or_default()).with_word_forms(word_forms);
-        Ok(Self { table: table?, text, language_models: language_models.into_iter().collect::<Result<_>>()? })
+        let table = table?;
+        let language_models = language_models.into_iter().collect::<Result<_>>()?;
+        Ok(Self { table, text, language_models, checking })
+    }
+
+    /// Maps the table that a feature names. It is checked in the same way as the model's own tables.
+    pub(crate) fn open_table<T: Stored>(&self, spec: &FeatureSpec) -> Result<T> {
+        storage::open_with(spec.required_path()?, self.checking)
     }
 
     /// Returns the language model that a feature names.
@@ -102,27 +118,35 @@ impl Model {
     }
 }
 
-/// Copies the file at `path` to `destination`, and makes `path` point to the copy.
+/// Copies the table at `path` to `destination`, and makes `path` point to the copy.
 fn copy_and_redirect(path: &mut PathBuf, destination: PathBuf) -> Result<()> {
-    crate::io::copy(path, &destination)?;
+    storage::copy(path, &destination)?;
     *path = destination;
     Ok(())
 }
 
-fn open_if_named<T: Stored>(path: Option<&Path>) -> Result<Option<T>> {
+fn open_if_named<T: Stored>(path: Option<&Path>, checking: Checking) -> Result<Option<T>> {
     match path {
-        Some(path) => Ok(Some(storage::open(path)?)),
+        Some(path) => Ok(Some(storage::open_with(path, checking)?)),
         None => Ok(None),
     }
 }
 
 /// Reads a language model from an ARPA file, or maps a compiled one.
 pub fn load_language_model(path: &Path) -> Result<LanguageModel> {
-    if is_compiled(path) { storage::open(path) } else { Ok(LanguageModel::new(&arpa::read(path)?)) }
+    load_language_model_with(path, Checking::Whole)
+}
+
+fn load_language_model_with(path: &Path, checking: Checking) -> Result<LanguageModel> {
+    if is_compiled(path) {
+        storage::open_with(path, checking)
+    } else {
+        Ok(LanguageModel::new(&arpa::read(path)?))
+    }
 }
 
 /// Reads the phrase table and its reordering scores from text files, or maps a compiled table.
-fn load_phrase_table(description: &Description) -> Result<PhraseTable> {
+fn load_phrase_table(description: &Description, checking: Checking) -> Result<PhraseTable> {
     let (spec, settings) = description.phrase_table()?;
     let reordering = description.feature(FeatureSpec::REORDERING)?;
     let path = spec.required_path()?;
@@ -133,7 +157,7 @@ fn load_phrase_table(description: &Description) -> Result<PhraseTable> {
         };
         return moses_table::read(path, &settings, reordering_path);
     }
-    let table: PhraseTable = storage::open(path)?;
+    let table: PhraseTable = storage::open_with(path, checking)?;
     if table.scores_per_entry() != settings.scores {
         let cause = format!("has {} scores, not {}", table.scores_per_entry(), settings.scores);
         return Err(Place::file(path).error(cause));

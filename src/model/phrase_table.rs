@@ -125,7 +125,7 @@ impl PhraseTable {
 
     /// Whether any pair has reordering scores.
     pub fn has_reordering(&self) -> bool {
-        !self.rows.orientations.rows().items().is_empty()
+        self.rows.orientations.rows().iter().any(|scores| !scores.is_empty())
     }
 }
 
@@ -145,7 +145,7 @@ impl<'a> Entry<'a> {
     #[inline]
     pub fn scores(self) -> &'a [f32] {
         let score_count = self.table.scores_per_entry();
-        &self.table.rows.scores[self.row * score_count..][..score_count]
+        &self.table.rows.scores[self.row * score_count..(self.row + 1) * score_count]
     }
 
     /// The word alignment inside the pair.

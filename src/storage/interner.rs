@@ -103,13 +103,13 @@ impl<T: Pod> Interner<T> {
     fn probe(&self, row: &[T]) -> Result<u32, Vacancy> {
         let bytes: &[u8] = bytemuck::cast_slice(row);
         let hash = xxh3_64(bytes);
-        let slots = &*self.slots;
+        let slots = &self.slots;
         let mask = slots.len() - 1;
         let tag = (hash >> 32) as u32 & !(mask as u32);
         let mut slot = hash as usize & mask;
-        while slots[slot] != 0 {
+        while let entry @ 1.. = slots[slot] {
             // If the tags differ, high bits remain and the result is too large to be an id.
-            let id = (slots[slot] ^ tag).wrapping_sub(1);
+            let id = (entry ^ tag).wrapping_sub(1);
             if (id as usize) < mask && bytemuck::cast_slice::<T, u8>(&self[id]) == bytes {
                 return Ok(id);
             }

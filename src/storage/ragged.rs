@@ -122,6 +122,7 @@ impl<T: Pod> Stored for Ragged<T> {
 
     fn from_sections(sections: &mut Sections) -> Option<Self> {
         let rows = Self { items: sections.read()?, bounds: sections.read()? };
-        (*rows.bounds.last()? as usize == rows.items.len()).then_some(rows)
+        let end = rows.bounds[rows.bounds.len().checked_sub(1)?];
+        (end as usize == rows.items.len()).then_some(rows)
     }
 }

@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use bytes::{Buf, Bytes};
 
+use super::blocks::{Blocks, Guard, addresses};
+
 /// Every section starts at a multiple of this many bytes, so that it can be read in place as numbers.
 pub(super) const ALIGNMENT: usize = 8;
 
@@ -57,15 +59,55 @@ impl<T: Stored> Stored for Arc<T> {
     }
 }
 
+/// All sections of a file that was checked whole, whatever they mean.
+pub(super) struct AnyTable(Vec<Section>);
+
+impl Stored for AnyTable {
+    fn sections(&self) -> Vec<&[u8]> {
+        self.0.iter().map(|section| &*section.bytes).collect()
+    }
+
+    fn from_sections(sections: &mut Sections) -> Option<Self> {
+        let mut all = Vec::new();
+        while !sections.is_empty() {
+            all.push(sections.next_section()?);
+        }
+        Some(Self(all))
+    }
+}
+
+/// The bytes of one array in a mapped file.
+#[derive(Clone, Debug)]
+pub(super) struct Section {
+    pub bytes: Bytes,
+    /// Only a file that is checked on first use has guards.
+    guard: Option<Arc<Guard>>,
+}
+
+impl Section {
+    /// The guard that each read must pass, while some of the bytes are unchecked.
+    #[inline(always)]
+    pub fn active_guard(&self) -> Option<&Guard> {
+        self.guard.as_deref().filter(|guard| !guard.is_finished())
+    }
+}
+
 /// The sections of a mapped file that have not been taken yet.
 pub struct Sections {
     remaining: Bytes,
+    /// The blocks of the file, if it was not checked whole.
+    blocks: Option<Arc<Blocks>>,
 }
 
 impl Sections {
-    /// Starts at the first section in `bytes`.
-    pub(super) fn new(bytes: Bytes) -> Self {
-        Self { remaining: bytes }
+    /// The sections in the body of a file that was checked whole.
+    pub(super) fn checked(body: Bytes) -> Self {
+        Self { remaining: body, blocks: None }
+    }
+
+    /// The sections in the body of a file whose `blocks` are checked on first use.
+    pub(super) fn unchecked(body: Bytes, blocks: Arc<Blocks>) -> Self {
+        Self { remaining: body, blocks: Some(blocks) }
     }
 
     /// Takes as many sections as a `T` has, and makes a `T` of them.
@@ -78,19 +120,24 @@ impl Sections {
         self.remaining.is_empty()
     }
 
-    /// Takes the bytes of one section. Returns `None` if the file ends before the section does.
-    pub(super) fn next_section(&mut self) -> Option<Bytes> {
+    /// Takes one section. Returns `None` if the file ends before the section does.
+    pub(super) fn next_section(&mut self) -> Option<Section> {
+        if let Some(blocks) = &self.blocks {
+            blocks.check(addresses(self.remaining.get(..size_of::<u64>())?));
+        }
         let length = usize::try_from(self.remaining.try_get_u64_le().ok()?).ok()?;
         if length == 0 {
             // An empty `Bytes` forgets its address, and with it its alignment, so we supply an aligned one.
-            return Some(Bytes::from_static(bytemuck::cast_slice::<u64, u8>(&[])));
+            let bytes = Bytes::from_static(bytemuck::cast_slice::<u64, u8>(&[]));
+            return Some(Section { bytes, guard: None });
         }
         let padded_length = length.checked_next_multiple_of(ALIGNMENT)?;
         if padded_length > self.remaining.len() {
             return None;
         }
-        let mut section = self.remaining.split_to(padded_length);
-        section.truncate(length);
-        Some(section)
+        let mut bytes = self.remaining.split_to(padded_length);
+        bytes.truncate(length);
+        let guard = self.blocks.clone().map(|blocks| Arc::new(Guard::new(blocks, addresses(&*bytes))));
+        Some(Section { bytes, guard })
     }
 }

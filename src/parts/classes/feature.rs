@@ -2,7 +2,6 @@
 
 use super::table::ClassModel;
 use crate::features::{FeatureKind, LanguageModelFeature, WordMapping};
-use crate::storage;
 use crate::train::WordClasses;
 
 /// The `type` of the feature in YAML.
@@ -23,7 +22,7 @@ inventory::submit!(FeatureKind {
     tuned: true,
     in_noisy_channel: false,
     build: |spec, model| {
-        let ClassModel { classes, lm } = storage::open(spec.required_path()?)?;
+        let ClassModel { classes, lm } = model.open_table(spec)?;
         Ok(LanguageModelFeature::build(lm.into(), classes, model))
     },
 });

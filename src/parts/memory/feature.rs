@@ -5,7 +5,6 @@ use bytemuck::{Pod, Zeroable};
 
 use super::table::Memory;
 use crate::features::{AnyFeature, Feature, FeatureKind, Phrase, Scores, SentenceData, Step};
-use crate::storage;
 use crate::train::IdCount;
 
 /// The `type` of the feature in YAML.
@@ -86,5 +85,5 @@ inventory::submit!(FeatureKind {
     weights: |spec| FeatureKind::with_table(spec, &[2.0, 8.0, 2.0]),
     tuned: true,
     in_noisy_channel: false,
-    build: |spec, _| Ok(AnyFeature::new(MemoryFeature { memory: storage::open(spec.required_path()?)? })),
+    build: |spec, model| Ok(AnyFeature::new(MemoryFeature { memory: model.open_table(spec)? })),
 });

@@ -9,7 +9,6 @@ use super::table::{HISTORY, Move, Network, SourceInputs};
 use crate::error::Result;
 use crate::features::{AnyFeature, Feature, FeatureKind, Phrase, Scores, SentenceData, Step, WordMap};
 use crate::model::{FeatureSpec, Model};
-use crate::storage;
 
 /// The `type` of the feature in YAML.
 pub const KIND: &str = "network";
@@ -31,10 +30,7 @@ struct NetworkState {
 
 impl NetworkFeature {
     fn build(spec: &FeatureSpec, model: &Model) -> Result<AnyFeature> {
-        Ok(AnyFeature::new(Self {
-            network: storage::open(spec.required_path()?)?,
-            rows: WordMap::new(model),
-        }))
+        Ok(AnyFeature::new(Self { network: model.open_table(spec)?, rows: WordMap::new(model) }))
     }
 }
 
@@ -58,7 +54,7 @@ impl Feature for NetworkFeature {
     ) -> NetworkState {
         let mut state = *state;
         let Some(source) = step.sentence_data::<SourceInputs>() else { return state };
-        let words = &*self.network.words;
+        let words = &self.network.words;
         let moves = &*self.network.moves;
         let width = self.network.width();
         let links = phrase.links();

@@ -113,7 +113,7 @@ impl Network {
     /// Works out all that depends on the source sentence alone.
     pub fn source_inputs(&self, sentence: &[&str]) -> SourceInputs {
         let rows: Vec<u32> = sentence.iter().map(|word| self.source.row_of(word)).collect();
-        let embedding = |row: u32| &self.embeddings[row as usize * EMBEDDING..][..EMBEDDING];
+        let embedding = |row: u32| &self.embeddings[row as usize * EMBEDDING..(row as usize + 1) * EMBEDDING];
         let inputs = |window: Range<isize>, weights: &[f32]| {
             let embeddings: Vec<f32> = windows(&rows, &window).flat_map(embedding).copied().collect();
             product(matrix(&embeddings, window.len() * EMBEDDING), matrix(weights, self.width()))

@@ -11,7 +11,6 @@ use crate::features::{
     AnyFeature, Feature, FeatureKind, LanguageModelCache, Phrase, Scores, SentenceData, Step,
 };
 use crate::model::{FeatureSpec, LanguageModel, LmState, Model, NGrams};
-use crate::storage;
 use crate::text::WordId;
 
 /// The `type` of the operation sequence model's feature in YAML.
@@ -57,8 +56,8 @@ struct PhraseOperations {
 }
 
 impl OperationFeature {
-    fn build(spec: &FeatureSpec, _: &Model) -> Result<AnyFeature> {
-        let lm: LanguageModel = storage::open(spec.required_path()?)?;
+    fn build(spec: &FeatureSpec, model: &Model) -> Result<AnyFeature> {
+        let lm: LanguageModel = model.open_table(spec)?;
         Ok(AnyFeature::new(Self { jump_ids: Jump::NAMES.map(|name| lm.word_id(name)), lm }))
     }
 }

@@ -3,7 +3,6 @@
 
 use super::table::{Halves, Match, Rules};
 use crate::features::{AnyFeature, Feature, FeatureKind, Scores, SentenceData, Step};
-use crate::storage;
 use crate::text::legible;
 
 /// The `type` of the feature in YAML.
@@ -81,5 +80,5 @@ inventory::submit!(FeatureKind {
     weights: |spec| FeatureKind::with_table(spec, &[0.3, 0.0]),
     tuned: true,
     in_noisy_channel: false,
-    build: |spec, _| Ok(AnyFeature::new(RulesFeature { rules: storage::open(spec.required_path()?)? })),
+    build: |spec, model| Ok(AnyFeature::new(RulesFeature { rules: model.open_table(spec)? })),
 });
