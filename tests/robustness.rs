@@ -149,7 +149,7 @@ fn a_stopped_run_leaves_a_model_and_keeps_other_runs_out() {
     writeln!(child.stdin.as_mut().unwrap()).unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
     lines.find(|line| line.as_ref().unwrap().starts_with("Merge")).unwrap().unwrap();
-    folder.refuses("run tiny.yaml", &["another run is using"]);
+    folder.refuses("run tiny.yaml", &["another command is using"]);
     child.kill().unwrap();
     child.wait().unwrap();
     assert_eq!(folder.pipe("decode --model runs/tiny", "Mann beißt Hund"), "dog bites man\n");

@@ -12,6 +12,7 @@ use super::{
     combine, compare, compile, completions, decode, explain, init, optimize, report, rerank, score, shard,
     train,
 };
+use crate::io::standard_output;
 use crate::{Error, Result};
 
 /// A phrase-based translation decoder with its tuning loop built in.
@@ -64,7 +65,11 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     match execute(cli) {
         Ok(()) => 0,
         // The program that read our output has all that it wanted.
-        Err(Error::Io { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => 0,
+        Err(Error::Io { place, source })
+            if place == standard_output() && source.kind() == io::ErrorKind::BrokenPipe =>
+        {
+            0
+        }
         Err(error) => {
             say(&format!("error: {error}"));
             1

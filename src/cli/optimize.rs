@@ -1,8 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::options::{AdditionsArgs, MetricArgs};
 use super::terminal::{Display, print, say};
 use crate::Result;
+use crate::io::is_standard_output;
 use crate::records::Monitor;
 use crate::tune::{Learner, optimizers};
 use crate::workflows::{Improvement, OptimizeOptions, Optimized, optimize};
@@ -50,13 +51,15 @@ impl Optimize {
             metric: self.metric.into(),
             additions: self.additions.into(),
             seed: self.seed,
-            out: Some(self.out),
+            out: Some(self.out.clone()),
         };
-        show(&optimize(&self.k_best, &self.references, &options, &Monitor::new(Display::default()))?)
+        let optimized =
+            optimize(&self.k_best, &self.references, &options, &Monitor::new(Display::default()))?;
+        show(&optimized, &self.out)
     }
 }
 
-fn show(optimized: &Optimized) -> Result<()> {
+fn show(optimized: &Optimized, weights_path: &Path) -> Result<()> {
     let Optimized { metric, signature, unreachable, sentences, .. } = optimized;
     say(&format!("no candidate matches a reference in {unreachable} of {sentences} sentences"));
     if let Some(losses) = &optimized.losses {
@@ -72,6 +75,10 @@ fn show(optimized: &Optimized) -> Result<()> {
     let mut lines = vec![describe(optimized.tuning, "entries")];
     if let Some(held_out) = optimized.held_out {
         lines.push(describe(held_out, "held-out entries"));
+    }
+    if is_standard_output(weights_path) {
+        say(&lines.join("\n"));
+        return Ok(());
     }
     print(lines)
 }

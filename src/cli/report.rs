@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::terminal::print;
 use crate::Result;
 use crate::experiment::{ReportOptions, report};
+use crate::io::is_standard_output;
 
 /// Write a finished run's report.html again, with more sentences if you name some
 #[derive(clap::Args)]
@@ -24,6 +25,9 @@ pub struct Report {
 impl Report {
     pub fn execute(self) -> Result<()> {
         let page = report(&self.run, &ReportOptions { sentences: self.sentences, out: self.out })?;
+        if is_standard_output(&page) {
+            return Ok(());
+        }
         print([page.display()])
     }
 }

@@ -84,7 +84,27 @@ fn cancel_on_interrupt(monitor: Monitor) -> Result<()> {
         }
         monitor.cancel();
     };
-    ctrlc::set_handler(handler).map_err(|error| Error::Refused(error.to_string()))
+    keeping_ignored_signals(|| ctrlc::set_handler(handler)).map_err(|error| Error::Refused(error.to_string()))
+}
+
+/// Calls `set_handler`, and then ignores again the signals that were ignored, as a hang-up is under `nohup`.
+#[cfg(unix)]
+fn keeping_ignored_signals<T>(set_handler: impl FnOnce() -> T) -> T {
+    // SAFETY: ignoring a signal installs no code. The standard library cannot ask whether one is ignored.
+    #[allow(unsafe_code)]
+    let ignore = |signal| unsafe { libc::signal(signal, libc::SIG_IGN) };
+    let signals = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
+    let ignored: Vec<_> = signals.into_iter().filter(|&signal| ignore(signal) == libc::SIG_IGN).collect();
+    let result = set_handler();
+    for signal in ignored {
+        ignore(signal);
+    }
+    result
+}
+
+#[cfg(not(unix))]
+fn keeping_ignored_signals<T>(set_handler: impl FnOnce() -> T) -> T {
+    set_handler()
 }
 
 /// Tells how the last pool stood, and which sparse weights were learned.

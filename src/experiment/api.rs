@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::cluster::cancel_jobs;
 use super::config::Config;
-use super::directory;
 use super::run::run_alone;
 use super::study::run_study;
 use crate::error::{Error, Result};
+use crate::io::{FolderLock, check_output_folder};
 use crate::records::{Comparison, Event, Monitor, Observer, Summary};
 
 /// The default output folders lie in this one.
@@ -117,6 +117,7 @@ impl Experiment {
     /// `monitor` also cancels the cluster jobs, and the same call later goes on from the last finished step.
     pub fn run(&self, out: impl AsRef<Path>, monitor: &Monitor) -> Result<Outcome> {
         let out = out.as_ref();
+        check_output_folder(out)?;
         let mut config = self.config.clone();
         config.make_paths_absolute(Path::new(""))?;
         let results = if config.is_study() {
@@ -133,7 +134,7 @@ impl Experiment {
 
 /// Cancels the cluster jobs of the folder `out`, unless another run holds the folder and so owns the jobs.
 fn cancel_own_jobs(out: &Path, observer: &dyn Observer) {
-    let Ok(_lock) = directory::lock(out) else { return };
+    let Ok(_lock) = FolderLock::take(out) else { return };
     if let Err(error) = cancel_jobs(out) {
         observer.notify(&Event::Notice(&format!("the cluster jobs could not be cancelled: {error}")));
     }

@@ -3,7 +3,7 @@
 //! Its journal keeps the result of every long step under a hash of the step's inputs. A resumed run starts
 //! from the beginning and finds those results, so it ends exactly as an unbroken run does.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self};
 use std::path::{Path, PathBuf};
 
 use super::config::Config;
@@ -11,7 +11,7 @@ use super::data::Dataset;
 use super::files::{self, read_json};
 use crate::error::{Place, Result};
 use crate::io::yaml::{self, Document};
-use crate::io::{check_not_input, create_dir, write_atomically};
+use crate::io::{FolderLock, check_not_input, create_dir, write_atomically};
 use crate::model::Description;
 use crate::records::{Event, Observer, Summary};
 use crate::storage::{Slot, Store, load_value, save_value};
@@ -22,7 +22,7 @@ pub struct RunDirectory {
     /// The results of the finished steps.
     pub journal: Store,
     /// Keeps other runs out for as long as it is open. The system releases it however the process ends.
-    _lock: File,
+    _lock: FolderLock,
 }
 
 impl RunDirectory {
@@ -66,8 +66,7 @@ impl RunDirectory {
 
     /// Takes the folder for an experiment. The results of another experiment are moved to `earlier/`.
     pub fn open(path: &Path, config: &Config, identity: u64, observer: &dyn Observer) -> Result<Self> {
-        create_dir(path)?;
-        let lock = lock(path)?;
+        let lock = FolderLock::take(path)?;
         let config_path = path.join(files::CONFIG);
         if config_path.exists() {
             yaml::check_version(&Document::read(&config_path)?, Config::VERSION)?;
@@ -139,19 +138,8 @@ impl ScoredFiles {
     }
 }
 
-/// Keeps other runs out of the folder for as long as the returned file is open.
-pub fn lock(path: &Path) -> Result<File> {
-    let place = Place::file(path);
-    let file = File::create(path.join(files::LOCK)).map_err(|error| place.io(error))?;
-    // Other failures are ignored: some network file systems have no locks, and runs must work there too.
-    if let Err(TryLockError::WouldBlock) = file.try_lock() {
-        return Err(place.error("another run is using this folder; wait for it, or choose another"));
-    }
-    Ok(file)
-}
-
 fn identity_path(path: &Path) -> PathBuf {
-    path.join(files::JOURNAL).join(files::IDENTITY)
+    path.join(files::JOURNAL).join("identity")
 }
 
 /// Whether the folder holds the experiment with this identity, and the user lets it be reused.

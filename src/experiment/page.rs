@@ -8,7 +8,9 @@ use super::files::{self, read_json};
 use super::recording::{Replay, choose_sentences, dev_hash};
 use crate::error::{Error, Place, Result};
 use crate::features;
-use crate::io::{write_atomically, write_text};
+use crate::io::{
+    check_output, is_same_path, is_standard_output, parent_folder, regex, write_atomically, write_text,
+};
 use crate::model::{Description, Weights};
 use crate::records::{Comparison, RecordedSentence, Recording, SILENT, Summary};
 use crate::report::{comparison_page, run_page};
@@ -28,8 +30,10 @@ pub struct ReportOptions {
 /// Writes the page of the finished run or study in `dir` again, and returns the page's path.
 pub fn report(dir: impl AsRef<Path>, options: &ReportOptions) -> Result<PathBuf> {
     let dir = dir.as_ref();
-    if let Some(out) = &options.out {
-        check_page_path(out)?;
+    let own_page = dir.join(files::PAGE);
+    let path = options.out.clone().unwrap_or_else(|| own_page.clone());
+    if !(path.ends_with(files::PAGE) && is_same_path(parent_folder(&path), dir)) && path != own_page {
+        check_page_path(&path)?;
     }
     let table = dir.join(files::TABLE_JSON);
     let page = if dir.join(files::SUMMARY).exists() {
@@ -41,7 +45,6 @@ pub fn report(dir: impl AsRef<Path>, options: &ReportOptions) -> Result<PathBuf>
     } else {
         return Err(Place::file(dir).error("holds many runs; to see sentences, name the folder of one"));
     };
-    let path = options.out.clone().unwrap_or_else(|| dir.join(files::PAGE));
     write_text(&path, &page)?;
     Ok(path)
 }
@@ -59,14 +62,11 @@ pub fn write_run_report(
 
 /// Refuses a path at which the page cannot be written, or would replace a file of another kind.
 fn check_page_path(out: &Path) -> Result<()> {
-    if !out.with_file_name(".").is_dir() {
-        return Err(Place::file(out).error("its folder does not exist"));
-    }
-    let is_page = out.extension().is_some_and(|extension| extension == "html" || extension == "htm");
-    if out.is_file() && !is_page {
+    let is_page = regex(r"\.html?(\.gz)?$").is_match(&out.to_string_lossy());
+    if out.is_file() && !is_page && !is_standard_output(out) {
         return Err(Place::file(out).error("exists and is not a page; name an .html file"));
     }
-    Ok(())
+    check_output(out, [])
 }
 
 /// The page of a finished run, on which these lines of the dev set come first.

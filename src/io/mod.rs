@@ -5,9 +5,12 @@
 
 mod columns;
 mod escape;
+mod folder;
+mod guard;
 mod lines;
 mod number;
 mod output;
+pub(crate) mod result_files;
 mod split;
 mod stream;
 mod text_stream;
@@ -15,12 +18,16 @@ pub mod yaml;
 
 pub use columns::pad_columns;
 pub(crate) use escape::Escape;
+pub use folder::create_dir;
+pub(crate) use folder::{FolderLock, list_folder, parent_folder, remove, sync_folder};
+pub(crate) use guard::{check_not_input, check_outside_results, is_same_path};
+pub use guard::{check_output, check_output_folder};
 pub(crate) use lines::{Block, make_parallel};
 pub use lines::{Reader, check_same_length, read_lines, read_text};
 pub use number::parse_number;
 pub(crate) use number::write_number;
-pub(crate) use output::copy;
-pub use output::{check_not_input, create_dir, try_write_atomically, write_atomically, write_text};
+pub(crate) use output::{DRAFT_EXTENSION, copy, have_same_bytes, link, write_unsynced, write_verbatim};
+pub use output::{is_standard_output, standard_output, try_write_atomically, write_atomically, write_text};
 pub(crate) use split::regex;
 pub use split::{fields, tokens};
 pub use stream::process_in_order;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FeatureSpec, NamedWeights, TableSettings};
 use crate::error::{Error, Result};
+use crate::io::result_files;
 use crate::text::Modes;
 
 /// The version of the format of `model.yaml`.
@@ -55,9 +56,9 @@ impl Default for Description {
 
 impl Description {
     /// The name of the file that makes a directory a model.
-    pub const FILE: &str = "model.yaml";
+    pub const FILE: &str = result_files::DESCRIPTION;
     /// The name of the file in a model directory that holds the weights.
-    pub const WEIGHTS_FILE: &str = "weights.yaml";
+    pub const WEIGHTS_FILE: &str = result_files::WEIGHTS;
 
     /// Iterates over the paths of all the model's files, so that they can be changed.
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {

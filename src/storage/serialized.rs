@@ -15,14 +15,14 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::error::{Place, Result};
-use crate::io::write_atomically;
+use crate::io::write_unsynced;
 
 const VERSION: u64 = 1;
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// Writes a value to a file, which appears whole or not at all.
 pub fn save_value(path: &Path, value: &impl Serialize) -> Result<()> {
-    write_atomically(path, |file| {
+    write_unsynced(path, |file| {
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, GzEncoder::new(file, Compression::none()));
         rmp_serde::encode::write(&mut out, &VERSION).map_err(io::Error::other)?;
         rmp_serde::encode::write_named(&mut out, value)

@@ -9,7 +9,9 @@ use rayon::prelude::*;
 
 use super::phrases::{Frequencies, ScoredPairs};
 use crate::error::{Place, Result};
-use crate::io::{Escape, create_dir, read_text, write_atomically, write_number, write_text};
+use crate::io::{
+    Escape, check_output_folder, create_dir, read_text, write_number, write_text, write_verbatim,
+};
 use crate::model::{Description, NGrams, Weights};
 
 const INI: &str = "moses.ini";
@@ -98,6 +100,7 @@ pub fn export_ini(dir: &Path, model: &Description, weights: &Weights) -> Result<
             .place
             .error(format!("the added {} feature cannot be exported to Moses", extra.kind)));
     }
+    check_output_folder(dir)?;
     let is_ours = read_text(&dir.join(INI)).is_ok_and(|text| text.starts_with(INI_HEADER));
     let taken = [INI, PHRASE_TABLE, REORDERING_TABLE, LANGUAGE_MODEL]
         .into_iter()
@@ -152,7 +155,7 @@ fn write_gzip(
         gzip.finish()
     };
     let firsts: Vec<usize> = (0..count).step_by(LINES_PER_TASK).collect();
-    write_atomically(path, |out| {
+    write_verbatim(path, |out| {
         firsts.chunks(TASKS_AT_ONCE).try_for_each(|firsts| {
             let members = firsts.par_iter().map(member).collect::<io::Result<Vec<_>>>()?;
             members.iter().try_for_each(|member| out.write_all(member))

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::input::ParallelTexts;
 use super::metric::{metric_named, note_mismatch};
-use super::output::check_output;
 use crate::consensus::{Combination, Combiner, SystemOutput, SystemWeights, read_system_outputs};
 use crate::error::{Error, Place, Result};
-use crate::io::{check_same_length, write_atomically};
+use crate::io::{check_output, check_same_length, write_atomically};
 use crate::metrics::{self, Scorer, Tokenizer};
 use crate::model::{NamedWeights, Weights, load_language_model};
 use crate::records::{Event, Monitor, Observer, StopReason, stage};

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::input::Input;
-use super::output::check_output;
 use crate::consensus::{check_scale, default_scale};
 use crate::error::{Error, Place, Result};
-use crate::io::{create_dir, process_in_order, try_write_atomically, write_atomically};
+use crate::io::{
+    check_output, check_output_folder, create_dir, process_in_order, try_write_atomically, write_atomically,
+};
 use crate::lattice::k_best_file::{write_alignment, write_entry, write_segmentation};
 use crate::lattice::{Candidate, Lattice};
 use crate::model::Weights;
@@ -73,6 +74,7 @@ impl LatticeOutput {
         if let Some(scale) = self.scale {
             check_scale(scale).map_err(Error::Refused)?;
         }
+        check_output_folder(&self.folder)?;
         if self.folder.read_dir().is_ok_and(|mut files| files.next().is_some()) {
             return Err(Place::file(&self.folder).error("is not empty; write the lattices to a new folder"));
         }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Place, Result};
-use crate::io::{create_dir, write_text};
+use crate::io::{check_outside_results, create_dir, write_text};
 use crate::model::Weights;
 use crate::text::{Mode, Modes, apparent_mode};
 use crate::train::read_parallel;
@@ -99,6 +99,7 @@ fn write_new_files(files: &[(PathBuf, &str)]) -> Result<()> {
             let cause = "is there already; move it away, or choose another place with --out";
             return Err(Place::file(path).error(cause));
         }
+        check_outside_results(path)?;
     }
     for (path, text) in files {
         if let Some(folder) = path.parent() {

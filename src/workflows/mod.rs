@@ -13,7 +13,6 @@ mod init;
 mod input;
 mod metric;
 mod optimize;
-mod output;
 mod rerank;
 mod score;
 mod train;

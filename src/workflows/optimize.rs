@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::metric::{ListMetric, read_list_references};
-use super::output::check_output;
 use crate::error::{Error, Place, Result};
+use crate::io::check_output;
 use crate::lattice::k_best_file;
 use crate::metrics::Scorer;
 use crate::model::{NamedWeights, Weights};

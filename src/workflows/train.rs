@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::error::{Place, Result};
 use crate::features;
+use crate::io::{FolderLock, check_output_folder, result_files};
 use crate::model::Description;
 use crate::records::{Monitor, Observer, stage};
 use crate::text::{Mode, Modes};
@@ -29,10 +30,14 @@ pub fn train(out: impl AsRef<Path>, options: &TrainOptions, monitor: &Monitor) -
     let out = out.as_ref();
     let settings = &options.settings;
     settings.check(options.text, |key| Place::named(&format!("--{}", key.replace('_', "-"))))?;
+    check_output_folder(out)?;
     check_replaceable(out)?;
 
     let text = stage(monitor, "read corpus", None, || TrainingText::read(settings, options.text))?;
     monitor.check_cancelled()?;
+    let _lock = FolderLock::take(out)?;
+    // Another command may have finished here while the corpus was read.
+    check_replaceable(out)?;
     if let Some(folder) = &settings.export_moses {
         let outline = outline(settings, options.text);
         export_ini(folder, &outline, &features::weights(&outline)?)?;
@@ -42,6 +47,9 @@ pub fn train(out: impl AsRef<Path>, options: &TrainOptions, monitor: &Monitor) -
 
 /// Only an untuned model of ours can be made again, so only that is replaced.
 fn check_replaceable(out: &Path) -> Result<()> {
+    if out.join(result_files::CONFIG).exists() {
+        return Err(Place::file(out).error("holds a run or a study, with its weights; choose another folder"));
+    }
     let is_foreign =
         out.join(Description::FILE).exists() && !Description::read(out).is_ok_and(|old| old.is_compiled());
     if is_foreign || out.join(Description::WEIGHTS_FILE).exists() {

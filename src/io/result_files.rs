@@ -1,0 +1,55 @@
+//! The names of the files and folders of a result, which is a model, a run or a study.
+
+/// The file that makes a folder a model.
+pub const DESCRIPTION: &str = "model.yaml";
+/// A model's weights.
+pub const WEIGHTS: &str = "weights.yaml";
+
+/// The configuration with every default and override. It is written first, and marks a run's or a study's folder.
+pub const CONFIG: &str = "resolved.yaml";
+/// A run's scores and weights. It is written last, so it marks the run as finished.
+pub const SUMMARY: &str = "summary.json";
+/// The translation of the dev set.
+pub const DEV_OUTPUT: &str = "dev.out";
+/// The translation of the test set.
+pub const TEST_OUTPUT: &str = "test.out";
+/// The report.
+pub const PAGE: &str = "report.html";
+/// The data from which a run's report is made.
+pub const RECORDING: &str = "report.json";
+
+/// A study's table. It is written last, so it marks the study as finished.
+pub const TABLE_JSON: &str = "table.json";
+/// The same table in Markdown.
+pub const TABLE_MARKDOWN: &str = "table.md";
+/// The same table in LaTeX.
+pub const TABLE_LATEX: &str = "table.tex";
+
+/// The folder of the model that a run starts from, whether the run trained it or took it from elsewhere.
+pub const MODEL: &str = "model";
+/// The folder of sets that were held out or cut from a two-column file.
+pub const SETS: &str = "sets";
+/// The folder with a copy of each file that the configuration names.
+pub const INPUTS: &str = "inputs";
+/// The folder to which the results of other experiments are moved.
+pub const EARLIER: &str = "earlier";
+/// The folder of finished steps.
+pub const JOURNAL: &str = "journal";
+
+/// Every file that a run or a study writes at the top of its folder. The marks of being finished come first.
+pub const RESULTS: [&str; 11] = [
+    SUMMARY,
+    TABLE_JSON,
+    TABLE_MARKDOWN,
+    TABLE_LATEX,
+    PAGE,
+    RECORDING,
+    DESCRIPTION,
+    WEIGHTS,
+    DEV_OUTPUT,
+    TEST_OUTPUT,
+    CONFIG,
+];
+
+/// Every folder that a run or a study makes, apart from those of a study's variants.
+pub const FOLDERS: [&str; 5] = [MODEL, SETS, INPUTS, EARLIER, JOURNAL];
