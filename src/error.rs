@@ -86,6 +86,14 @@ impl fmt::Display for Place {
     }
 }
 
+/// Starts the name by which a configuration refers to an optimizer or a metric that a program supplies.
+pub const OWN_PREFIX: &str = "own/";
+
+/// Words the message for a `name` with the [`OWN_PREFIX`] whose code no program has supplied.
+pub fn own_code_message(what: &str, name: &str) -> String {
+    format!("the {what} `{name}` is a program's own code, and a file never runs code; use that program")
+}
+
 /// Words the message for a `name` that is not among the `known` ones, and suggests the most similar of them.
 /// `what` says which kind of name it is, such as "feature" or "key".
 pub fn unknown_name_message<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {

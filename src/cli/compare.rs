@@ -51,6 +51,7 @@ impl Compare {
         let options = CompareOptions {
             references: self.references,
             metrics: self.metric,
+            own_metrics: Vec::new(),
             metric_options: self.options.into(),
             use_dev: self.dev,
             test: self.test,

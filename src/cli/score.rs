@@ -39,6 +39,7 @@ impl Score {
     pub fn execute(self) -> Result<()> {
         let options_of = |metric| ScoreOptions {
             metric,
+            own_metric: None,
             settings: self.settings.clone().into(),
             sentence_level: self.sentence_level,
             confidence: self.confidence,

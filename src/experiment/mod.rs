@@ -31,7 +31,7 @@ mod run;
 mod study;
 
 pub use api::{Experiment, Outcome, Results};
-pub use cluster::decode_shard;
+pub use cluster::{decode_shard, set_default_cluster_program};
 pub use comparison::{CompareOptions, ComparedSystem, TableFormat, compare};
 pub use config::{
     ClusterConfig, Config, MbrConfig, ModelSource, ReportConfig, SearchConfig, SetFiles, TuningConfig,

@@ -1,6 +1,9 @@
 //! The trait that every metric implements.
 
+use std::fmt;
+
 use super::signature::signature;
+use crate::error::Result;
 
 /// A metric is a few statistics that add up over sentences, and a way to score their sum.
 pub trait Metric: Send + Sync {
@@ -65,6 +68,54 @@ pub trait Metric: Send + Sync {
     /// it can.
     fn objection(&self, _references: &[Vec<String>]) -> Option<String> {
         None
+    }
+
+    /// The batch interface of a metric that wants many translations at once, or that can fail.
+    fn batching(&self) -> Option<&dyn Batching> {
+        None
+    }
+
+    /// Fails if a score could not be computed since the last call. Call it before any score is shown or stored.
+    fn take_failure(&self) -> Result<()> {
+        self.batching().map_or(Ok(()), Batching::take_failure)
+    }
+
+    /// Refuses a metric whose scores on these `references[sentence][i]` are too small to be tuned for.
+    fn check_scale(&self, references: &[Vec<String>]) -> Result<()> {
+        self.batching().map_or(Ok(()), |batching| batching.check_scale(references))
+    }
+}
+
+impl fmt::Debug for dyn Metric {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.name())
+    }
+}
+
+/// What a [`Metric`] offers if it wants many translations at once, or can fail.
+pub trait Batching {
+    /// Scores translations ahead, so that their statistics are ready when they are asked for one by one.
+    fn prefetch(&self, requests: Vec<ScoreRequest>);
+
+    /// See [`Metric::take_failure`].
+    fn take_failure(&self) -> Result<()>;
+
+    /// See [`Metric::check_scale`].
+    fn check_scale(&self, references: &[Vec<String>]) -> Result<()>;
+}
+
+/// A translation to be scored.
+#[derive(Clone, Debug)]
+pub struct ScoreRequest<'a> {
+    /// The translation.
+    pub hypothesis: &'a str,
+    /// The references of its sentence.
+    pub references: Vec<&'a str>,
+}
+
+impl<'a> ScoreRequest<'a> {
+    pub(super) fn new(hypothesis: &'a str, references: &'a [String]) -> Self {
+        Self { hypothesis, references: references.iter().map(String::as_str).collect() }
     }
 }
 

@@ -12,6 +12,7 @@
 //! assert_eq!(scorer.corpus_score(&["the house is little".to_owned()]), 25.0);
 //! ```
 
+mod batched;
 mod bleu;
 mod chrf;
 mod edit_table;
@@ -32,13 +33,14 @@ pub mod significance;
 mod ter;
 mod tokenizer;
 
+pub use batched::BatchedMetric;
 pub(crate) use bleu::bleu_plus_one;
-pub use metric::{Metric, PairScorer, References};
+pub use metric::{Batching, Metric, PairScorer, References, ScoreRequest};
 pub use mismatch::mismatch;
 pub use options::{Options, Smoothing};
 pub(crate) use references::trim_ends;
 pub use references::{read_references, read_references_for};
-pub use registry::{NAMES, by_name};
+pub use registry::{NAMES, by_name, by_name_among, own_name};
 pub use scorer::{Scorer, Statistics, signature_for};
 pub(crate) use shifts::shift_towards;
 pub use tokenizer::Tokenizer;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::metric::{Metric, References};
+use super::metric::{Metric, References, ScoreRequest};
 use super::references::is_blank;
 use super::signature::signature;
 
@@ -52,6 +52,12 @@ impl Scorer {
         self.references[sentence].statistics(hypothesis, out);
     }
 
+    /// Lets a [batched](Metric::batching) metric score these translations in one go. Each comes after the
+    /// index of its sentence.
+    pub fn prefetch<'a>(&'a self, translations: impl Iterator<Item = (usize, &'a str)>) {
+        prefetch(self.metric(), translations, &self.texts);
+    }
+
     /// Scores one sentence's translation.
     pub fn sentence_score(&self, sentence: usize, hypothesis: &str) -> f64 {
         let row = Statistics::gather(self.metric(), 1, |_, out| self.statistics(sentence, hypothesis, out));
@@ -60,6 +66,7 @@ impl Scorer {
 
     /// Collects the statistics of a translated set, given one hypothesis for each sentence.
     pub fn corpus_statistics(&self, hypotheses: &[String]) -> Statistics {
+        self.prefetch(hypotheses.iter().map(String::as_str).enumerate());
         Statistics::gather(self.metric(), hypotheses.len(), |i, out| self.statistics(i, &hypotheses[i], out))
     }
 
@@ -71,6 +78,17 @@ impl Scorer {
     /// Returns the signature, which records every setting that can change the score.
     pub fn signature(&self) -> String {
         self.signature.to_string()
+    }
+}
+
+fn prefetch<'a>(
+    metric: &dyn Metric,
+    translations: impl Iterator<Item = (usize, &'a str)>,
+    references: &'a [Vec<String>],
+) {
+    if let Some(batching) = metric.batching() {
+        let request = |(sentence, text): (usize, &'a str)| ScoreRequest::new(text, &references[sentence]);
+        batching.prefetch(translations.map(request).collect());
     }
 }
 
@@ -94,6 +112,7 @@ pub fn signature_for(metric: &dyn Metric, references: &[Vec<String>]) -> String 
 impl Statistics {
     /// Collects the statistics of one translated set. Unlike a [`Scorer`], this keeps no prepared references.
     pub fn measure(metric: &dyn Metric, hypotheses: &[String], references: &[Vec<String>]) -> Self {
+        prefetch(metric, hypotheses.iter().map(String::as_str).enumerate(), references);
         Self::gather(metric, hypotheses.len(), |i, out| {
             prepare(metric, &references[i]).statistics(&hypotheses[i], out)
         })

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::rescorer::Rescorer;
 use crate::error::{Place, Result};
 use crate::io::yaml::{self, Document, Value};
 
@@ -36,6 +37,9 @@ pub struct FeatureSpec {
     /// Where the user wrote this entry.
     #[serde(skip)]
     pub place: Place,
+    /// The code of a feature of the type `scorer`, which only a program can supply.
+    #[serde(skip)]
+    pub rescorer: Option<Rescorer>,
 }
 
 impl FeatureSpec {
@@ -45,6 +49,42 @@ impl FeatureSpec {
     pub const REORDERING: &str = "reordering";
     /// The kind whose `path` is a language model.
     pub const LANGUAGE_MODEL: &str = "language-model";
+    /// The kind whose values come from a program's [`Rescorer`].
+    pub const SCORER: &str = "scorer";
+
+    /// Describes the feature that a program's scorer computes.
+    pub fn of_scorer(rescorer: &Rescorer) -> Self {
+        let mut spec = Self::new(Self::SCORER, None);
+        spec.name = Some(rescorer.name.clone());
+        spec.start = Some(rescorer.start.clone());
+        spec.settings.insert("depth".into(), rescorer.depth.into());
+        spec.rescorer = Some(rescorer.clone());
+        spec
+    }
+
+    /// Gives a scorer's code to the feature of its name. Returns false if there is no such feature.
+    pub fn attach_scorer(specs: &mut [Self], rescorer: &Rescorer) -> bool {
+        let is_its_feature =
+            |spec: &&mut Self| spec.kind == Self::SCORER && spec.name.as_ref() == Some(&rescorer.name);
+        let Some(spec) = specs.iter_mut().find(is_its_feature) else { return false };
+        // The feature says how many values there are.
+        let mut rescorer = rescorer.clone();
+        rescorer.start = spec.start.clone().unwrap_or(vec![0.0]);
+        spec.rescorer = Some(rescorer);
+        true
+    }
+
+    /// Refuses a scorer that no program has given its code to.
+    pub fn check_has_code(&self) -> Result<()> {
+        if self.kind == Self::SCORER && self.rescorer.is_none() {
+            let name = self.name.as_deref().unwrap_or_default();
+            return Err(self.place.error(format!(
+                "the scorer `{name}` is a program's own code, and a file never runs code; \
+             use that program, which must pass a scorer of this name"
+            )));
+        }
+        Ok(())
+    }
 
     /// Describes a feature with default settings.
     pub fn new(kind: &str, path: Option<PathBuf>) -> Self {

@@ -118,6 +118,10 @@ impl TuningState {
             )));
         }
 
+        // A metric that can fail scores all entries here, where a failure still changes nothing.
+        self.pool.prefetch(&lists);
+        self.pool.metric().take_failure()?;
+
         let trial = Trial::new(completed, &self.weights, &lists, &self.pool);
         self.record = trial.record();
         loop_observer.on_step(LoopEvent::Decoded { trial: &trial, lists: &lists });

@@ -15,23 +15,35 @@ pub struct ListMetric {
     pub name: String,
     /// How it splits text. By default it splits only at white space, since most lists are tokenised.
     pub tokenizer: Tokenizer,
+    /// A program's own metric, which is used in place of the named one.
+    pub own: Option<Arc<dyn Metric>>,
 }
 
 impl Default for ListMetric {
     fn default() -> Self {
-        Self { name: "bleu".into(), tokenizer: Tokenizer::None }
+        Self { name: "bleu".into(), tokenizer: Tokenizer::None, own: None }
     }
 }
 
 impl ListMetric {
     pub(super) fn build(&self) -> Result<Arc<dyn Metric>> {
-        metric_named(&self.name, &metrics::Options { tokenize: Some(self.tokenizer), ..Default::default() })
+        let settings = metrics::Options { tokenize: Some(self.tokenizer), ..Default::default() };
+        own_or_named(&self.own, &self.name, &settings)
     }
 }
 
 /// The metric that `--metric` names.
 pub(super) fn metric_named(name: &str, settings: &metrics::Options) -> Result<Arc<dyn Metric>> {
     metrics::by_name(name, settings).map_err(|cause| Place::named("--metric").error(cause))
+}
+
+/// A program's own metric if there is one, and else the named one.
+pub(super) fn own_or_named(
+    own: &Option<Arc<dyn Metric>>,
+    name: &str,
+    settings: &metrics::Options,
+) -> Result<Arc<dyn Metric>> {
+    own.clone().map_or_else(|| metric_named(name, settings), Ok)
 }
 
 /// Reads the references of the k-best lists that came from `lists_path`, into one list for each sentence.

@@ -118,10 +118,12 @@ pub fn optimize(
         start.freeze(name, &Place::named("--freeze"))?;
     }
 
+    metric.check_scale(&references)?;
     let scorer = Scorer::new(metric, &references);
     let mut pool =
         Pool::new(&scorer, references.len(), start.values.len()).holding_out(learner.settings.held_out);
     pool.merge(lists.sentences);
+    pool.metric().take_failure()?;
     if pool.is_flat() {
         return Err(Error::Refused(StopReason::FlatMetric.to_string()));
     }

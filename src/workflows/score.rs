@@ -1,9 +1,11 @@
 //! Scores translations against references, as sacreBLEU does.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::input::{Input, ParallelTexts};
-use super::metric::{metric_named, note_mismatch};
+use super::metric::{note_mismatch, own_or_named};
 use crate::error::Result;
 use crate::metrics::significance::{BOOTSTRAP_SAMPLES, Resampler, confidence_interval};
 use crate::metrics::{self, Metric, Statistics, signature_for, trim_ends};
@@ -14,6 +16,8 @@ use crate::records::{Event, Monitor, Observer};
 pub struct ScoreOptions {
     /// One of [`metrics::NAMES`], or a mix such as `bleu:2,ter:1`.
     pub metric: String,
+    /// A program's own metric, which is used in place of the named one.
+    pub own_metric: Option<Arc<dyn Metric>>,
     /// The metric's settings.
     pub settings: metrics::Options,
     /// Whether to score each sentence as well. BLEU then uses the effective order.
@@ -28,6 +32,7 @@ impl Default for ScoreOptions {
     fn default() -> Self {
         Self {
             metric: "bleu".into(),
+            own_metric: None,
             settings: metrics::Options::default(),
             sentence_level: false,
             confidence: false,
@@ -87,7 +92,7 @@ pub fn score_all(
     for options in options {
         let mut settings = options.settings.clone();
         settings.effective_order |= options.sentence_level;
-        metrics.push(metric_named(&options.metric, &settings)?);
+        metrics.push(own_or_named(&options.own_metric, &options.metric, &settings)?);
     }
     let mut lines = hypotheses.read()?;
     let are_files = !references.paths().is_empty();
@@ -112,6 +117,7 @@ pub fn score_all(
         for (metric, options) in metrics.iter().zip(options) {
             monitor.check_cancelled()?;
             scores.push(Score { system, ..measure(metric.as_ref(), lines, &references, options) });
+            metric.take_failure()?;
         }
     }
     Ok(scores)

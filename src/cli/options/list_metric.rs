@@ -14,6 +14,6 @@ pub(in crate::cli) struct MetricArgs {
 
 impl From<MetricArgs> for ListMetric {
     fn from(args: MetricArgs) -> Self {
-        Self { name: args.metric, tokenizer: args.tokenize }
+        Self { name: args.metric, tokenizer: args.tokenize, own: None }
     }
 }

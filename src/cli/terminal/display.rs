@@ -58,26 +58,6 @@ impl Display {
         }
         bar
     }
-
-    fn show_iteration(&self, iteration: &Iteration) {
-        if iteration.number == 1 {
-            self.say(HEADER);
-        }
-        let parts = match (iteration.tuning_score, iteration.held_out_score) {
-            (Some(tuning), Some(held_out)) => format!("  (tuning {tuning:.2}, held out {held_out:.2})"),
-            _ => String::new(),
-        };
-        let remark = if iteration.taken_back { "  (step taken back)" } else { "" };
-        self.say(&format!(
-            "{:9}  {:7.2}  {:7.2}  {:11}  {:13.4}  {:7.2}{parts}{remark}",
-            iteration.number,
-            iteration.decoded_score,
-            iteration.pool_score,
-            iteration.new_entries,
-            iteration.weight_change,
-            iteration.seconds
-        ));
-    }
 }
 
 impl Observer for Display {
@@ -90,17 +70,48 @@ impl Observer for Display {
                     bar.inc(1);
                 }
             }
-            Event::Finished { stage, seconds } => {
+            Event::Finished { .. } => {
                 if let Some(bar) = bars.pop() {
                     bar.finish_and_clear();
                 }
-                if !IN_THE_LOOP.contains(&stage) {
-                    self.say(&format!("{stage}: {seconds:.2} s"));
-                }
             }
-            Event::Notice(text) => self.say(&format!("note: {text}")),
-            Event::Iterated(iteration) => self.show_iteration(iteration),
             _ => {}
         }
+        if let Some(text) = progress_text(event) {
+            self.say(&text);
+        }
     }
+}
+
+/// The text that tells the user of an event, if it deserves any. Control characters are spelled out.
+pub fn progress_text(event: &Event) -> Option<String> {
+    let text = match *event {
+        Event::Finished { stage, seconds } if !IN_THE_LOOP.contains(&stage) => {
+            format!("{stage}: {seconds:.2} s")
+        }
+        Event::Notice(text) => format!("note: {text}"),
+        Event::Iterated(iteration) if iteration.number == 1 => {
+            format!("{HEADER}\n{}", iteration_line(iteration))
+        }
+        Event::Iterated(iteration) => iteration_line(iteration),
+        _ => return None,
+    };
+    Some(harmless(&text))
+}
+
+fn iteration_line(iteration: &Iteration) -> String {
+    let parts = match (iteration.tuning_score, iteration.held_out_score) {
+        (Some(tuning), Some(held_out)) => format!("  (tuning {tuning:.2}, held out {held_out:.2})"),
+        _ => String::new(),
+    };
+    let remark = if iteration.taken_back { "  (step taken back)" } else { "" };
+    format!(
+        "{:9}  {:7.2}  {:7.2}  {:11}  {:13.4}  {:7.2}{parts}{remark}",
+        iteration.number,
+        iteration.decoded_score,
+        iteration.pool_score,
+        iteration.new_entries,
+        iteration.weight_change,
+        iteration.seconds
+    )
 }

@@ -15,4 +15,4 @@ mod slurm;
 
 pub use scheduler::Cluster;
 pub use shard::decode_shard;
-pub use slurm::{cancel_jobs, check_settings};
+pub use slurm::{cancel_jobs, check_settings, set_default_cluster_program};

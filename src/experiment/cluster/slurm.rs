@@ -5,8 +5,9 @@
 
 use std::collections::BTreeSet;
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
 use hashbrown::HashMap;
 
@@ -14,6 +15,15 @@ use crate::error::{Place, Result};
 use crate::experiment::config::ClusterConfig;
 use crate::io::{write_text, yaml};
 use crate::storage::hash_value;
+
+/// The program that the nodes run, unless the settings name one or this process is that program.
+static DEFAULT_PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+
+/// Names the `beamtune` command that cluster jobs run by default. A process that is not that command, such as
+/// an interpreter that has loaded this library, calls this once.
+pub fn set_default_cluster_program(program: PathBuf) {
+    DEFAULT_PROGRAM.get_or_init(|| program);
+}
 
 /// Every job runs this script in its array's folder.
 const SCRIPT: &str = "#!/bin/sh\nexec \"$@\" \"$SLURM_ARRAY_TASK_ID\" >>\"$SLURM_ARRAY_TASK_ID.log\" 2>&1\n";
@@ -92,7 +102,7 @@ impl Slurm {
     /// Submits one job array for these shards of `folder`.
     pub fn submit(&self, settings: &ClusterConfig, folder: &Path, shards: &[usize]) -> Result<()> {
         let folder = folder.canonicalize().map_err(|error| Place::file(folder).io(error))?;
-        let program = match &settings.program {
+        let program = match settings.program.as_ref().or(DEFAULT_PROGRAM.get()) {
             Some(program) => program.clone(),
             None => env::current_exe().map_err(|error| Place::named("cluster.program").io(error))?,
         };

@@ -1,12 +1,13 @@
 //! The function through which a program compares systems, and its options.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::scoring::ComparisonMethod;
 use super::systems::{ComparedSystem, FoundSystems};
 use crate::error::{Error, Place, Result};
-use crate::metrics;
 use crate::metrics::significance::Test;
+use crate::metrics::{self, Metric};
 use crate::records::{Comparison, Monitor};
 
 /// The options of [`compare`].
@@ -17,6 +18,8 @@ pub struct CompareOptions {
     /// The names of the metrics. If there are none, those of the first run directory are used, or else BLEU,
     /// chrF and TER.
     pub metrics: Vec<String>,
+    /// A program's own metrics, which `metrics` refers to by their [`own_name`](metrics::own_name).
+    pub own_metrics: Vec<Arc<dyn Metric>>,
     /// The metrics' settings. The default tokenizer is that of the first run directory.
     pub metric_options: metrics::Options,
     /// Whether to compare the run directories' dev sets, even if they have test sets.
@@ -41,6 +44,7 @@ impl Default for CompareOptions {
         Self {
             references: Vec::new(),
             metrics: Vec::new(),
+            own_metrics: Vec::new(),
             metric_options: metrics::Options::default(),
             use_dev: false,
             test: Test::default(),
@@ -68,7 +72,7 @@ pub fn compare(
     metric_options.tokenize = metric_options.tokenize.or(found.tokenizer());
     let mut metrics = Vec::new();
     for name in &names {
-        let metric = metrics::by_name(name, &metric_options);
+        let metric = metrics::by_name_among(&options.own_metrics, name, &metric_options);
         metrics.push(metric.map_err(|cause| Place::named("--metric").error(cause))?);
     }
     let method = ComparisonMethod {

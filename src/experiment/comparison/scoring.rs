@@ -159,6 +159,7 @@ impl ComparisonMethod {
             observer.check_cancelled()?;
             systems.push(outputs.iter().map(|output| scorer.corpus_statistics(&output.lines)).collect());
         }
+        metric.take_failure()?;
         let resampler = Resampler { metric: &**metric, samples: self.trials(), seed: self.seed };
         let bootstrapped = Resampler { samples: BOOTSTRAP_SAMPLES, ..resampler }.bootstrap(&systems);
         let mut estimates = Vec::new();

@@ -40,8 +40,18 @@ impl Pool {
         Self { first_held_out: sentences.saturating_sub(held_out).max(1).min(sentences), ..self }
     }
 
+    /// Lets a [batched](Metric::batching) metric score a list for each sentence in one go.
+    pub fn prefetch(&self, lists: &[Vec<Candidate>]) {
+        let numbered = lists.iter().enumerate();
+        self.scorer.prefetch(
+            numbered
+                .flat_map(|(sentence, list)| list.iter().map(move |entry| (sentence, entry.text.as_str()))),
+        );
+    }
+
     /// Adds a list for each sentence, and returns how many entries were new in text or in values.
     pub fn merge(&mut self, lists: Vec<Vec<Candidate>>) -> usize {
+        self.prefetch(&lists);
         let sparse_values: usize = self.lists.iter().map(|list| list.rows().all_sparse().len()).sum();
         let must_thin = sparse_values > MAX_SPARSE_VALUES;
 

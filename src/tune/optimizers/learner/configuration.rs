@@ -53,6 +53,13 @@ impl Learner {
         by_name(name, yaml::mapping(&values), &Place::named("--optimizer"))
     }
 
+    /// The same optimizer, with a YAML mapping of shared settings in place of its own. Errors point to `place`.
+    pub fn with_shared_settings(&self, settings: Value, place: &Place) -> Result<Self> {
+        let learner = Self { settings: yaml::from_value(settings, place)?, ..self.clone() };
+        learner.validate().map_err(|cause| place.error(cause))?;
+        Ok(learner)
+    }
+
     /// The optimizer's name.
     pub fn name(&self) -> &str {
         self.optimizer.name()

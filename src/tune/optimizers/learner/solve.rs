@@ -21,6 +21,7 @@ impl Task<'_> {
             return Ok(self.weights.clone());
         }
         let mut learned = mean_of_runs(&task, &*learner.optimizer)?;
+        self.pool.metric().take_failure()?;
         if !l1_norm(&learned).is_normal() {
             return Ok(self.weights.clone());
         }
