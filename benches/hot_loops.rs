@@ -8,7 +8,7 @@ use beamtune::metrics::{self, Scorer};
 use beamtune::model::Weights;
 use beamtune::records::SILENT;
 use beamtune::search::{Decoder, System};
-use beamtune::text::{Mode, Modes, Side, Truecaser};
+use beamtune::text::{Mode, Modes};
 use beamtune::train::{self, Aligner, Recipe, Sentences, Settings, TrainingText, kneser_ney};
 use beamtune::tune::{CandidateSource, Decoding, Lines, Pool, line_search};
 use beamtune::{features, model::LanguageModel};
@@ -23,7 +23,7 @@ fn lines(name: &str) -> Vec<String> {
 }
 
 fn numbered(name: &str) -> Sentences {
-    Sentences::new(&lines(name), &Truecaser::default(), Side::Source)
+    Sentences::new(&lines(name))
 }
 
 fn system(recipe: Recipe) -> (Arc<System>, Weights) {
@@ -57,7 +57,7 @@ fn search(bencher: Bencher, recipe: Recipe) {
     let (system, weights) = system(recipe);
     let text = lines("dev.de");
     let decoder = Decoder::new(&system, &weights, system.default_beam()).unwrap();
-    let translate = |line: &String| decoder.translate(&decoder.prepare(line)).len();
+    let translate = |line: &String| decoder.translate(&decoder.read(line)).len();
     bencher.counter(text.len()).bench(|| text.iter().map(translate).sum::<usize>());
 }
 
@@ -66,7 +66,7 @@ fn hundred_best(bencher: Bencher) {
     let (system, weights) = system(Recipe::Standard);
     let decoder = Decoder::new(&system, &weights, 100).unwrap();
     let text = lines("dev.de");
-    let line = decoder.prepare(&text[0]);
+    let line = decoder.read(&text[0]);
     let decoded = decoder.search(&line);
     bencher.bench_local(|| decoded.k_best(100));
 }

@@ -53,7 +53,8 @@ pub use error::{Error, Place, Result};
 pub use experiment::{
     CompareOptions, ComparedSystem, Experiment, Outcome, ReportOptions, Results, compare, report,
 };
-pub use records::Monitor;
+pub use records::{Monitor, Origin};
+pub use text::{TranslatedPhrase, Word};
 pub use translator::{
     MbrOptions, Translation, Translator, TranslatorOptions, Tuner, TuningOptions, TuningResult, TuningSession,
 };
@@ -61,7 +62,7 @@ pub use tune::Learner;
 pub use workflows::{
     CombineOptions, CombineTuning, Combined, Compiled, DecodeOptions, DecodedLine, DevScore, ExplainOptions,
     Improvement, InitOptions, Initialized, Input, KBestOutput, LatticeOutput, ListMetric, OptimizeOptions,
-    Optimized, ParallelTexts, RerankOptions, RerankScores, Reranked, Score, ScoreOptions, TrainOptions,
-    combine, compile, decode, explain, init, minimum_risk, optimize, rerank, rerank_lists, score, score_all,
-    train,
+    Optimized, ParallelTexts, RerankOptions, RerankScores, Reranked, Score, ScoreOptions, ScoredText,
+    TrainOptions, combine, compile, decode, explain, init, minimum_risk, optimize, rerank, rerank_lists,
+    score, score_all, train,
 };

@@ -68,9 +68,9 @@ fn scores_in_context_do_not_depend_on_where_phrases_end() {
 
     let mut walked = 0;
     let mut compared = 0;
-    for line in folder.read("demo/dev.de").lines().take(30).map(|line| decoder.prepare(line)) {
+    for line in folder.read("demo/dev.de").lines().take(30).map(|line| decoder.read(line)) {
         let decoded = decoder.search(&line);
-        let source = Vec::from_iter(line.split(' '));
+        let source = line.forms();
         let mut seen = std::collections::HashMap::new();
         for (path, entry) in decoded.k_best_of(decoded.lattice().paths(), 100) {
             assert!((weights.dot(&entry.values) - entry.score).abs() < 1e-3);

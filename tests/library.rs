@@ -76,14 +76,14 @@ fn all_views_of_a_sentence_agree() {
     let translator = tiny();
     let translation = translator.translate(SENTENCE).unwrap();
     assert_eq!(translation.text, "dog bites man");
-    let words: Vec<&str> = translation.phrases().iter().map(|phrase| phrase.words.as_str()).collect();
+    let words: Vec<&str> = translation.words.iter().map(|word| word.text.as_str()).collect();
     assert_eq!(words.join(" "), translation.text);
 
     let list = translator.k_best(SENTENCE, 5).unwrap();
     assert_eq!((list.len(), &list[0].text), (5, &translation.text));
     assert!(list.is_sorted_by(|better, worse| better.score >= worse.score));
     let weighted_sum: f64 = list[0].features.values().map(|feature| feature.contribution()).sum();
-    assert!((weighted_sum - translation.score()).abs() < 1e-4);
+    assert!((weighted_sum - translation.score).abs() < 1e-4);
 
     let lattice = translator.lattice(SENTENCE).unwrap();
     assert_eq!(lattice.text(&lattice.paths().next().unwrap().arcs), translation.text);
@@ -93,7 +93,7 @@ fn all_views_of_a_sentence_agree() {
 
     let batch = translator.translate_batch(&["", SENTENCE], &Monitor::default()).unwrap();
     assert_eq!([&batch[0].text, &batch[1].text], ["", &translation.text]);
-    assert!(batch[0].score().is_finite());
+    assert!(batch[0].score.is_finite());
 }
 
 #[test]
@@ -107,8 +107,8 @@ fn a_minimum_risk_translation_has_the_score_of_its_best_derivation() {
             let chosen =
                 Translator::open_with(corpus("tiny"), &options).unwrap().translate(SENTENCE).unwrap();
             let entry = list.iter().find(|entry| entry.text == chosen.text).unwrap();
-            assert!((entry.score - chosen.score()).abs() < 1e-6, "{space} at {scale}");
-            let words: Vec<&str> = chosen.phrases().iter().map(|phrase| phrase.words.as_str()).collect();
+            assert!((entry.score - chosen.score).abs() < 1e-6, "{space} at {scale}");
+            let words: Vec<&str> = chosen.words.iter().map(|word| word.text.as_str()).collect();
             assert_eq!(words.join(" "), chosen.text);
             differs_from_the_best |= chosen.text != list[0].text;
         }
@@ -184,7 +184,7 @@ fn decoded_lists_can_be_optimized_and_reranked() {
     };
     let mut decoded = Vec::new();
     decode(corpus("tiny"), &Input::File(corpus("tiny/dev.de")), &options, &monitor, |line| {
-        decoded.push(line.text().to_owned());
+        decoded.push(line.translation.text.to_owned());
         Ok(())
     })
     .unwrap();

@@ -28,7 +28,8 @@ fn agrees_with_moses(model: &str, source: &str, wide_beam: usize, at_pop_limit_4
 
     let decoder = Decoder::new(&system, &weights, wide_beam).unwrap();
     let compare = |(line, moses): (&String, &String)| {
-        let decoded = decoder.search(line);
+        let sentence = decoder.read(line);
+        let decoded = decoder.search(&sentence);
         let fields: Vec<_> = moses.split(" ||| ").collect();
         let best = decoded.best();
         let mut spans = Vec::new();
@@ -53,7 +54,8 @@ fn agrees_with_moses(model: &str, source: &str, wide_beam: usize, at_pop_limit_4
 
     let decoder = Decoder::new(&system, &weights, DEFAULT_BEAM).unwrap();
     assert!(
-        mean(lines.par_iter().map(|line| decoder.search(line).best().score).collect()) >= at_pop_limit_400
+        mean(lines.par_iter().map(|line| decoder.search(&decoder.read(line)).best().score).collect())
+            >= at_pop_limit_400
     );
 }
 

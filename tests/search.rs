@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use beamtune::model::{Description, Weights};
 use beamtune::search::{Decoder, Fate, System};
+use beamtune::text::Sentence;
 use common::Folder;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -261,14 +262,14 @@ fn assert_close(found: &[f64], expected: &[f64], seed: u64) {
     );
 }
 
-fn each_case(check: impl Fn(u64, &Case, &Decoder, &str)) {
+fn each_case(check: impl Fn(u64, &Case, &Decoder, &Sentence)) {
     for seed in 0..150 {
         let case = Case::random(seed);
         check(
             seed,
             &case,
             &Decoder::new(&case.system, &case.weights, UNPRUNED).unwrap(),
-            &case.sentence.join(" "),
+            &case.system.model.text.read(&case.sentence.join(" ")),
         );
     }
 }

@@ -1,7 +1,7 @@
 //! Lines become tokens, and tokens become the same lines again.
 
 use beamtune::io::tokens;
-use beamtune::text::{Pipeline, Side, Truecaser};
+use beamtune::text::{Modes, Pipeline, Tokenizer};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
@@ -13,36 +13,23 @@ const TEXT: [&str; 5] = [
     "iPod sales rose.",
 ];
 
-fn pipeline(modes: &str, text: &[&str]) -> Pipeline {
-    let modes: beamtune::text::Modes = modes.parse().unwrap();
-    let split = Side::BOTH.map(|side| Vec::from_iter(text.iter().map(|line| modes.split(side, line))));
-    let [source, target] = split.each_ref().map(|lines| Vec::from_iter(lines.iter().map(String::as_str)));
-    Pipeline::new(modes, Truecaser::learn(modes, [&source, &target]))
-}
-
-fn round_trip(pipeline: &Pipeline, side: Side, line: &str) -> String {
-    pipeline.restore(pipeline.prepare(side, line).into())
-}
-
 #[test]
 fn only_capitals_that_come_from_the_position_are_taken() {
-    let raw = pipeline("raw", &TEXT);
-    for (line, prepared) in [
-        ("The Dog. It is!", "the Dog ￭. it is ￭!"),
-        ("\"The dog?\" he asked.", "\"￭ the dog ￭? ￭\" he asked ￭."),
+    let lines = TEXT.map(String::from);
+    let tokenizer = Tokenizer::for_corpus("raw".parse().unwrap(), &lines, &lines, &[]).unwrap();
+    let raw = Pipeline::learn(tokenizer, &TEXT.map(|line| (line, line)));
+    for (line, forms) in [
+        ("The Dog ran. It is!", "the Dog ran ￭. it is ￭!"),
+        ("\"The dog?\" he asked.", "⟦“⟧￭ the dog ￭? ￭⟦”⟧ he asked ￭."),
         ("Berlin etc. and so", "Berlin etc ￭. and so"),
-        ("I think e.g. the 3. dog", "I think e ￭.￭ g ￭. the 3 ￭. dog"),
+        ("I think e.g. the 3. dog", "I think e ￭.￭ g ￭. the ⟦number⟧ ￭. dog"),
         ("Zebras", "Zebras"),
-        ("iPod", "iPod"),
+        ("THE DOG IN BERLIN", "the dog in Berlin"),
+        ("The Big Dog", "the big dog"),
+        ("a dog in berlin", "a dog in Berlin"),
     ] {
-        assert_eq!(raw.prepare(Side::Source, line), prepared);
-        assert_eq!(raw.restore(prepared.into()), line);
+        assert_eq!(raw.read(line).forms().join(" "), forms);
     }
-}
-
-#[test]
-fn a_model_of_lower_case_text_writes_no_capitals() {
-    assert_eq!(pipeline("raw", &["the dog .", "a cat ."]).restore("the cat .".into()), "the cat .");
 }
 
 #[test]
@@ -52,25 +39,30 @@ fn any_line_comes_back_in_every_mode() {
     ];
     let mut rng = rand_pcg::Pcg64::seed_from_u64(1);
     for modes in ["raw", "tokenized", "characters", "raw,characters", "tokenized,raw"] {
-        let pipeline = pipeline(modes, &[]);
+        let pipeline = Pipeline::plain(modes.parse().unwrap());
         for _ in 0..2000 {
             let line: String =
                 (0..rng.random_range(0..10)).map(|_| *pieces.choose(&mut rng).unwrap()).collect();
             let clean = tokens(&line).collect::<Vec<_>>().join(" ");
-            let line = if modes == "tokenized" { clean.clone() } else { line };
-            assert_eq!(round_trip(&pipeline, Side::Target, &line), clean, "{modes}");
+            assert_eq!(pipeline.detokenize(&pipeline.read_unpaired(&line)), clean, "{modes}");
         }
     }
 }
 
 #[test]
 fn tokenized_text_is_not_touched() {
-    let line = "The a\u{308} x\u{a0}y ￭. ▁ <w>";
-    assert_eq!(round_trip(&pipeline("tokenized", &TEXT), Side::Source, line), line);
+    let line = "The a\u{308} x\u{a0}y ￭. ▁ <w> %s";
+    let pipeline = Pipeline::plain(Modes::default());
+    assert_eq!(pipeline.detokenize(&pipeline.read(line).forms().join(" ")), line);
 }
 
 #[test]
-fn copied_source_tokens_lose_their_marks() {
-    assert_eq!(round_trip(&pipeline("characters,raw", &[]), Side::Source, "794 年"), "794 年");
-    assert_eq!(round_trip(&pipeline("raw,characters", &[]), Side::Source, "(Kyoto)"), "(Kyoto)");
+fn a_grapheme_is_one_token() {
+    let family = "👨\u{200d}👩\u{200d}👧";
+    for modes in ["raw", "characters,raw"] {
+        assert_eq!(
+            Pipeline::plain(modes.parse().unwrap()).read(&format!("{family} 🇩🇪")).forms().first(),
+            Some(&family)
+        );
+    }
 }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use beamtune::io::{fields, read_lines, tokens};
 use beamtune::model::{LanguageModel, NGrams};
 use beamtune::records::SILENT;
-use beamtune::text::{Side, Truecaser};
 use beamtune::train::{
     AlignedCorpus, Aligner, Alignment, Extraction, Frequencies, Point, ScoredPairs, Sentences, kneser_ney,
 };
@@ -14,7 +13,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 fn sentences(lines: &[impl AsRef<str> + Sync]) -> Sentences {
-    Sentences::new(lines, &Truecaser::default(), Side::Source)
+    Sentences::new(lines)
 }
 
 fn pairs(sides: &[Sentences; 2], alignment: &Alignment, max_length: usize, smoothing: bool) -> ScoredPairs {

@@ -74,7 +74,8 @@ impl Bench {
                     weights.assign(&NamedWeights::read(&path(name))?)?;
                 }
                 let system = System::load(description)?;
-                let lists = Decoder::new(&system, &weights, 5)?.search("Mann beißt Hund x").k_best(5);
+                let decoder = Decoder::new(&system, &weights, 5)?;
+                let lists = decoder.k_best(&decoder.read("Mann beißt Hund x"), 5);
                 assert!(!lists.is_empty() && lists.iter().all(|entry| entry.score.is_finite()));
             }
         }

@@ -3,18 +3,19 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressDrawTarget};
 
 use super::options::{LatticeArgs, MbrArgs, ModelArgs, up_to};
-use super::terminal::{print, say, style};
+use super::terminal::{json_line, print, say, style};
 use crate::Result;
 use crate::records::{Event, Monitor};
 use crate::search::{MAX_BEAM, MAX_K_BEST};
 use crate::translator::TranslatorOptions;
-use crate::workflows::{DecodeOptions, DecodedLine, Input, KBestOutput, decode};
+use crate::workflows::{DecodeOptions, Input, KBestOutput, decode};
 
 /// Translate lines, each as soon as it arrives
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  beamtune decode --model model --input test.de --k-best 100 --k-best-out test.kbest"
 )]
+#[command(group(clap::ArgGroup::new("k_best_place").multiple(true)))]
 pub struct Decode {
     #[command(flatten)]
     model: ModelArgs,
@@ -25,10 +26,10 @@ pub struct Decode {
     #[arg(long, value_name = "N", value_parser = up_to(MAX_BEAM))]
     beam: Option<usize>,
     /// Also list the K best translations of each line
-    #[arg(long, value_name = "K", requires = "k_best_out", value_parser = up_to(MAX_K_BEST))]
+    #[arg(long, value_name = "K", requires = "k_best_place", value_parser = up_to(MAX_K_BEST))]
     k_best: Option<usize>,
     /// The file for those lists
-    #[arg(long, value_name = "F", requires = "k_best")]
+    #[arg(long, value_name = "F", requires = "k_best", group = "k_best_place")]
     k_best_out: Option<PathBuf>,
     /// List every derivation, not only the best of each string
     #[arg(long, requires = "k_best")]
@@ -39,6 +40,9 @@ pub struct Decode {
     /// Add each entry's word alignment to the lists
     #[arg(long, requires = "k_best")]
     alignment: bool,
+    /// Print a line of JSON for each line, with the source, origin and confidence of each word
+    #[arg(long, group = "k_best_place")]
+    json: bool,
     #[command(flatten)]
     mbr: MbrArgs,
     #[command(flatten)]
@@ -47,25 +51,29 @@ pub struct Decode {
 
 impl Decode {
     pub fn execute(self) -> Result<()> {
-        let k_best = self.k_best.zip(self.k_best_out).map(|(size, path)| KBestOutput {
-            path,
+        let k_best = self.k_best.map(|size| KBestOutput {
+            path: self.k_best_out,
             size,
             all_derivations: self.all_derivations,
             segmentation: self.segmentation,
             alignment: self.alignment,
         });
         let lattices = self.lattices.output(self.mbr.mbr_scale);
-        let translator =
-            TranslatorOptions { beam: self.beam, mbr: self.mbr.options(), ..self.model.options()? };
+        let translator = TranslatorOptions {
+            beam: self.beam,
+            mbr: self.mbr.options(),
+            confidence: self.json,
+            ..self.model.options()?
+        };
         let options = DecodeOptions { translator, k_best, lattices };
         let input = self.input.map_or(Input::StandardInput, Input::File);
 
         let bar = ProgressBar::hidden().with_style(style(true)).with_message("decode");
         decode(&self.model.model, &input, &options, &show_progress(bar.clone()), |line| {
-            if let DecodedLine::Copied { cause, .. } = &line {
+            if let Some(cause) = &line.failure {
                 bar.suspend(|| say(&format!("error: {cause}")));
             }
-            print([line.text()])
+            print([if self.json { json_line(&line) } else { line.translation.text }])
         })
     }
 }
@@ -79,6 +87,7 @@ fn show_progress(bar: ProgressBar) -> Monitor {
             bar.set_length(lines as u64);
             bar.set_draw_target(ProgressDrawTarget::stderr());
         }
+        Event::Notice(notice) => bar.suspend(|| say(&format!("note: {notice}"))),
         Event::Stepped => bar.inc(1),
         _ => {}
     })

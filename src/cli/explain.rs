@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use super::options::{ModelArgs, up_to};
-use super::terminal::{describe_explanation, print};
+use super::terminal::{describe_explanation, json_line, print};
 use crate::Result;
-use crate::records::{Explanation, Monitor};
+use crate::records::Monitor;
 use crate::search::MAX_BEAM;
 use crate::translator::TranslatorOptions;
 use crate::workflows::{ExplainOptions, Input, explain};
@@ -47,7 +47,7 @@ impl Explain {
         let mut is_first = true;
         explain(&self.model.model, &input, &options, &Monitor::default(), |explanation| {
             if self.json {
-                return print([to_json(&explanation)]);
+                return print([json_line(&explanation)]);
             }
             if !is_first {
                 print([format!("\n{}\n", "-".repeat(72))])?;
@@ -56,12 +56,4 @@ impl Explain {
             print(describe_explanation(&explanation))
         })
     }
-}
-
-/// A line of JSON with no control character. JSON itself escapes those below U+0020, but not those above.
-fn to_json(explanation: &Explanation) -> String {
-    let escape = |character: char| {
-        if character.is_control() { format!("\\u{:04x}", character as u32) } else { character.into() }
-    };
-    serde_json::to_string(explanation).unwrap_or_default().chars().map(escape).collect()
 }

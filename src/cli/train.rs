@@ -28,6 +28,9 @@ pub struct Train {
     /// Target words or text for a language model of its own
     #[arg(long, value_name = "F", num_args = 1..)]
     word_lists: Vec<PathBuf>,
+    /// Keep the matches of this regular expression unchanged, as placeholders and addresses are
+    #[arg(long, value_name = "REGEX")]
+    protect: Vec<String>,
     /// The parts to start from [default: full, or standard with --export-moses]
     #[arg(long, value_name = "NAME", value_parser = choice::<Recipe>())]
     recipe: Option<Recipe>,
@@ -71,6 +74,7 @@ impl Train {
             tsv: self.corpus.tsv,
             monolingual: self.monolingual,
             word_lists: self.word_lists,
+            protect: self.protect,
             recipe: self.recipe,
             with: self.with,
             without: self.without,

@@ -1,7 +1,6 @@
 //! System combination for a whole set, as a source of candidates for the tuning loop.
 
 use std::io::{self, Write};
-use std::mem;
 
 use rayon::prelude::*;
 
@@ -61,7 +60,7 @@ impl CandidateSource for Combination<'_> {
             observer.check_cancelled()?;
             let mut list = self.combiner.k_best(network, weights, k);
             for entry in &mut list {
-                entry.text = self.text.restore(mem::take(&mut entry.text));
+                entry.text = self.text.detokenize(&entry.text);
             }
             observer.notify(&Event::Stepped);
             Ok(list)

@@ -87,6 +87,14 @@ impl Mbr {
         scales.iter().map(pick).map(|winner| texts[winner].to_owned()).collect()
     }
 
+    /// Does the same, and gives the best derivation of each choice.
+    pub fn choose_paths(&self, lattice: &Lattice, scales: &[f64]) -> Vec<Path> {
+        self.decode(lattice, scales)
+            .iter()
+            .map(|words| lattice.best_path_spelling(words).unwrap_or_default())
+            .collect()
+    }
+
     /// Chooses a translation from a k-best list. The list may be in any order, and may repeat a string.
     pub fn rerank<'a>(
         &self,

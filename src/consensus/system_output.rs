@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::error::Result;
 use crate::io::{fields, make_parallel, read_lines};
 use crate::lattice::{Candidate, k_best_file, softmax};
-use crate::text::{Pipeline, Side};
+use crate::text::Pipeline;
 
 /// One translation by one system.
 #[derive(Clone, Debug)]
@@ -33,8 +33,7 @@ pub fn read_system_outputs(paths: &[PathBuf], k: usize, text: &Pipeline) -> Resu
         sentences.resize(best_lines.len(), Vec::new());
         for (outputs, list) in sentences.iter_mut().zip(lists) {
             for output in list {
-                outputs
-                    .push(SystemOutput { text: text.prepare(Side::Target, &output.text).into(), ..output });
+                outputs.push(SystemOutput { text: text.read_unpaired(&output.text), ..output });
             }
         }
     }

@@ -43,7 +43,7 @@ impl SystemWeights {
 fn best_lines(system: usize, outputs: &[Vec<SystemOutput>], text: &Pipeline) -> Vec<String> {
     let best_line =
         |sentence: &Vec<SystemOutput>| match sentence.iter().find(|output| output.system == system) {
-            Some(output) => text.restore(output.text.clone()),
+            Some(output) => text.detokenize(&output.text),
             None => String::new(),
         };
     outputs.iter().map(best_line).collect()

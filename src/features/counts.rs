@@ -1,6 +1,6 @@
 //! The word penalty, the phrase penalty and the unknown-word penalty, with Moses' signs and scales.
 
-use super::{AnyFeature, FeatureKind, Phrase, PhraseFeature, Scores};
+use super::{AnyFeature, FeatureKind, Phrase, PhraseFeature, Scores, Target};
 
 /// A feature with one value, which its function computes from a phrase pair.
 struct Count(fn(&Phrase) -> f64);
@@ -8,6 +8,13 @@ struct Count(fn(&Phrase) -> f64);
 impl PhraseFeature for Count {
     fn score(&self, phrase: &Phrase, scores: &mut Scores) {
         scores.add(0, self.0(phrase));
+    }
+}
+
+fn unknown_word_penalty(phrase: &Phrase) -> f64 {
+    match phrase.target {
+        Target::Entry(_) => 0.0,
+        Target::Given(given) => given.penalty,
     }
 }
 
@@ -35,5 +42,5 @@ inventory::submit!(FeatureKind {
     weights: |spec| FeatureKind::without_settings(spec, &[1.0]),
     tuned: false,
     in_noisy_channel: false,
-    build: |_, _| Ok(AnyFeature::new(Count(|phrase| if phrase.entry.is_none() { -100.0 } else { 0.0 }))),
+    build: |_, _| Ok(AnyFeature::new(Count(unknown_word_penalty))),
 });

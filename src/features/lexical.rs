@@ -115,12 +115,13 @@ impl Feature for TargetBigrams {
         if let Some(first) = phrase.target().next() {
             scores.add_sparse(&bigram(self.last_word(state, step), first));
         }
-        let next_state = match phrase.entry {
+        let next_state = match phrase.entry() {
             Some(entry) => entry.target().last().map_or(state, |&id| id as i32 + 1),
             None => !(step.span.start as i32),
         };
         if step.is_last() {
-            scores.add_sparse(&bigram(self.last_word(next_state, step), SENTENCE_END));
+            let last = phrase.target().last().unwrap_or_else(|| self.last_word(state, step));
+            scores.add_sparse(&bigram(last, SENTENCE_END));
         }
         next_state
     }

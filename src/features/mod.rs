@@ -18,8 +18,8 @@ mod reordering;
 mod surface;
 
 pub use framework::{
-    AnyFeature, Feature, FeatureKind, Phrase, PhraseFeature, Scores, SentenceData, Step, noisy_channel,
-    weights,
+    AnyFeature, Feature, FeatureKind, GivenTarget, Phrase, PhraseFeature, Scores, SentenceData, Step, Target,
+    noisy_channel, weights,
 };
 pub(crate) use framework::{FeatureSet, LanguageModelCache, PendingExtension, WordMap};
 pub use inventory::submit;

@@ -8,7 +8,7 @@ struct TableScores;
 impl PhraseFeature for TableScores {
     fn score(&self, phrase: &Phrase, scores: &mut Scores) {
         // A copied word has no entry, and all its values are 0.
-        let Some(entry) = phrase.entry else { return };
+        let Some(entry) = phrase.entry() else { return };
         for (index, &log_probability) in entry.scores().iter().enumerate() {
             scores.add(index, log_probability.into());
         }

@@ -53,7 +53,7 @@ impl Feature for Reordering {
 
     fn phrase(&self, phrase: &Phrase, scores: &mut Scores) -> OrientationLogs {
         let logs: OrientationLogs =
-            phrase.entry.and_then(|entry| entry.orientations().try_into().ok()).unwrap_or_default();
+            phrase.entry().and_then(|entry| entry.orientations().try_into().ok()).unwrap_or_default();
         scores.estimate(MONOTONE, logs[MONOTONE].into());
         scores.estimate(FORWARD + MONOTONE, logs[FORWARD + MONOTONE].into());
         logs

@@ -105,6 +105,20 @@ impl Lattice {
         }
     }
 
+    /// Appends a lattice, whose spans then start `offset` source words later. Every path goes through both.
+    pub fn append(&mut self, other: &Self, offset: u32) {
+        let first_node = self.goal();
+        for node in 1..=other.goal() {
+            for id in other.arcs_into(node) {
+                let Arc { from, span, score } = other.arcs[id as usize];
+                let span = Span { start: offset + span.start, end: offset + span.end };
+                let words = Vec::from_iter(other.words(id).iter().map(|&word| self.intern(other.word(word))));
+                self.push_arc(Arc { from: first_node + from, span, score }, &words);
+            }
+            self.close_node();
+        }
+    }
+
     /// The last node, at which every translation ends.
     pub fn goal(&self) -> NodeId {
         self.first_arcs.len() as NodeId - 2

@@ -19,6 +19,7 @@ mod k_best;
 pub mod k_best_file;
 mod log_space;
 mod posterior;
+mod spelling;
 mod stored_lists;
 
 pub use candidate::{Candidate, Segment};

@@ -10,7 +10,7 @@ use crate::io::result_files;
 use crate::text::Modes;
 
 /// The version of the format of `model.yaml`.
-pub(super) const VERSION: u64 = 1;
+pub(super) const VERSION: u64 = 2;
 /// A table with this extension is compiled, and any other is text.
 pub(super) const COMPILED_EXTENSION: &str = "bin";
 
@@ -24,6 +24,12 @@ pub struct Description {
     /// The file of the truecaser, which a model has if its input or its output is raw text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub truecaser: Option<PathBuf>,
+    /// The file of what the corpus does with capitals, marks and numbers, unless both sides are tokenised.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conventions: Option<PathBuf>,
+    /// Regular expressions whose matches come out unchanged, as placeholders and addresses do anyway.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub protect: Vec<String>,
     /// The file that tells the model how to read compounds and unseen source words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub word_forms: Option<PathBuf>,
@@ -45,6 +51,8 @@ impl Default for Description {
             version: VERSION,
             text: Modes::default(),
             truecaser: None,
+            conventions: None,
+            protect: Vec::new(),
             word_forms: None,
             distortion_limit: 6,
             beam: None,
@@ -63,7 +71,7 @@ impl Description {
     /// Iterates over the paths of all the model's files, so that they can be changed.
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let tables = self.features.iter_mut().filter_map(|spec| spec.path.as_mut());
-        tables.chain(&mut self.truecaser).chain(&mut self.word_forms)
+        tables.chain(&mut self.truecaser).chain(&mut self.conventions).chain(&mut self.word_forms)
     }
 
     /// Replaces the distortion limit and the table limit, each only if it is given.

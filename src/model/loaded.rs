@@ -8,9 +8,9 @@ use rayon::prelude::*;
 
 use super::description::{COMPILED_EXTENSION, is_compiled};
 use super::{Description, FeatureSpec, LanguageModel, PhraseTable, arpa, moses_table};
-use crate::error::{Place, Result};
+use crate::error::{Error, Place, Result};
 use crate::storage::{self, Checking, Stored};
-use crate::text::Pipeline;
+use crate::text::{Pipeline, PipelineTables};
 
 /// The tables of a model, ready for look-up.
 pub struct Model {
@@ -58,10 +58,15 @@ impl Model {
             || load_phrase_table(description, checking),
             || language_model_paths.par_iter().map(load_one).collect::<Vec<_>>(),
         );
-        let truecaser = open_if_named(description.truecaser.as_deref(), checking)?;
-        let word_forms = open_if_named(description.word_forms.as_deref(), checking)?;
-        let text = Pipeline::new(description.text, truecaser.unwrap_or_default()).with_word_forms(word_forms);
         let table = table?;
+        let tables = PipelineTables {
+            truecaser: open_if_named(description.truecaser.as_deref(), checking)?,
+            conventions: open_if_named(description.conventions.as_deref(), checking)?,
+            word_forms: open_if_named(description.word_forms.as_deref(), checking)?,
+            source_words: table.source_words().clone(),
+            target_words: table.target_words().clone(),
+        };
+        let text = Pipeline::open(description.text, tables, &description.protect).map_err(Error::Refused)?;
         let language_models = language_models.into_iter().collect::<Result<_>>()?;
         Ok(Self { table, text, language_models, checking })
     }
@@ -85,6 +90,9 @@ impl Model {
         let file_named = |name: &str| dir.join(name).with_extension(COMPILED_EXTENSION);
         if let Some(path) = &mut compiled.truecaser {
             copy_and_redirect(path, file_named("truecaser"))?;
+        }
+        if let Some(path) = &mut compiled.conventions {
+            copy_and_redirect(path, file_named("conventions"))?;
         }
         if let Some(path) = &mut compiled.word_forms {
             copy_and_redirect(path, file_named("word-forms"))?;

@@ -14,7 +14,10 @@ pub(super) fn read(path: &Path) -> Result<Description> {
     let mut description: Description = document.parse()?;
     let folder = document.folder();
     FeatureSpec::resolve_locations(&mut description.features, &document, folder);
-    for table in [&mut description.truecaser, &mut description.word_forms].into_iter().flatten() {
+    for table in [&mut description.truecaser, &mut description.conventions, &mut description.word_forms]
+        .into_iter()
+        .flatten()
+    {
         *table = folder.join(&*table);
     }
     let weights_path = path.with_file_name(Description::WEIGHTS_FILE);

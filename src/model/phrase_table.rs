@@ -31,7 +31,7 @@ pub(crate) struct TableRows {
 
 /// A phrase table. Each phrase pair also holds its reordering scores, if the model has any.
 pub struct PhraseTable {
-    source_words: Vocabulary,
+    source_words: Arc<Vocabulary>,
     target_words: Arc<Vocabulary>,
     /// The distinct source phrases.
     sources: Interner<WordId>,
@@ -76,7 +76,7 @@ impl PhraseTable {
         let first_rows = std::iter::once(0).chain(ends).collect::<Vec<_>>().into();
         let longest = sources.rows().iter().map(<[_]>::len).max().unwrap_or(1);
         Self {
-            source_words,
+            source_words: Arc::new(source_words),
             target_words: Arc::new(target_words),
             sources,
             first_rows,
@@ -86,7 +86,7 @@ impl PhraseTable {
     }
 
     /// The words of the source side.
-    pub fn source_words(&self) -> &Vocabulary {
+    pub fn source_words(&self) -> &Arc<Vocabulary> {
         &self.source_words
     }
 

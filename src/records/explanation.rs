@@ -10,7 +10,7 @@ use super::recording::PhrasePair;
 pub struct Explanation {
     /// The version of the stored format.
     pub version: u64,
-    /// The sentence, as the model's tokens.
+    /// The tokens of the sentence, as they were written.
     pub tokens: Vec<String>,
     /// The derivation that the decoder chose.
     pub best: Derivation,
@@ -26,7 +26,7 @@ impl Explanation {
 }
 
 /// One way to build a translation from phrases.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Derivation {
     /// The translation.
     pub text: String,

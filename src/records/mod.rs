@@ -7,6 +7,7 @@ mod followed;
 mod learning;
 mod monitor;
 mod observer;
+mod origin;
 mod recording;
 mod stopwatch;
 mod summary;
@@ -18,6 +19,7 @@ pub use followed::{Followed, RankedCandidate};
 pub use learning::{Losses, SparseSummary};
 pub use monitor::Monitor;
 pub use observer::{Event, Observer, SILENT, stage};
+pub use origin::Origin;
 pub use recording::{
     Fate, Hypothesis, LineSearch, PhrasePair, RankingPair, RankingPairs, RecordedCandidate,
     RecordedIteration, RecordedSearch, RecordedSentence, Recording, Stack,

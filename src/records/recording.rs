@@ -5,6 +5,7 @@ use std::borrow::Borrow;
 use serde::{Deserialize, Serialize};
 
 use super::climb::Climb;
+use super::origin::Origin;
 use super::summary::Summary;
 
 /// A record of every decoding of the dev set, with a few sentences in full detail.
@@ -174,12 +175,18 @@ pub struct RecordedSearch {
 }
 
 /// Some source tokens and their translation.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, Default)]
 pub struct PhrasePair {
     /// The first source position, and one past the last.
     pub span: [u32; 2],
     /// The target tokens.
     pub words: String,
+    /// Where they came from. A pair counts as guessed if any word is, and as copied if all are.
+    #[serde(default)]
+    pub origin: Origin,
+    /// The positions of its source words that nothing translates.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub omitted: Vec<u32>,
 }
 
 impl PhrasePair {

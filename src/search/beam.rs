@@ -11,9 +11,11 @@ use super::future_cost::FutureCost;
 use super::hypothesis::{Arena, Extension, Hypothesis};
 use super::moves::{Move, Moves};
 use super::options::{OptionId, TranslationOptions};
+use super::sources::SOURCES;
 use super::stack::Stack;
 use super::weighted_system::WeightedSystem;
 use crate::features::{PendingExtension, Scores, SentenceData};
+use crate::text::Sentence;
 
 const BATCH_SIZE: usize = 64;
 
@@ -32,9 +34,11 @@ pub(super) struct Search {
 
 impl Search {
     /// Searches a sentence, and returns whether a translation was found. If so, the last survivor is the goal.
+    /// `sentence` holds the forms of `source`.
     pub fn run<C: Constraint>(
         &mut self,
         weighted: &WeightedSystem,
+        source: &Sentence,
         sentence: &[&str],
         keep_recombined: bool,
         constraint: &mut C,
@@ -42,11 +46,17 @@ impl Search {
         let features = &weighted.system.features;
         let mut start_state = vec![0; features.state_width() + C::STATE_WIDTH];
         features.start(&mut start_state);
-        self.options.collect(weighted, sentence);
+        let text = &weighted.system.model.text;
+        let longest_spans = SOURCES.iter().map(|option_source| option_source.longest_span(text, source));
+        let longest_phrase = longest_spans.fold(weighted.longest_phrase, usize::max);
+        let mut collector = self.options.begin_sentence(weighted, source, sentence, longest_phrase);
+        for option_source in SOURCES {
+            option_source.add_options(text, source, &mut collector);
+        }
         self.sentence_data = features.prepare_sentence(sentence);
         self.future_cost.tabulate(&self.options, sentence.len(), weighted.distortion_limit);
         constraint.prepare_options(&mut self.options);
-        self.moves.reset(weighted.longest_phrase);
+        self.moves.reset(longest_phrase);
         self.stack.reset(start_state.len(), keep_recombined);
         self.survivors.clear(start_state.len());
         self.survivors.push(Hypothesis::default(), &start_state);
@@ -113,7 +123,7 @@ fn fill_stack(
             let source = &context.sentence[chosen.span.range()];
             let state = context.survivors.state(chosen.from);
             for option in chosen.selected() {
-                let phrase = context.weighted.phrase(source, context.options.get(option).row);
+                let phrase = context.options.phrase(context.weighted, source, option);
                 let next_state = &mut batch.next_states[batch.pending.len() * width..][..width];
                 if constraint.allow(state, &step, &phrase, next_state) {
                     batch.origins.push(Origin { chosen, option });

@@ -1,10 +1,13 @@
-//! The hooks through which forced decoding restricts the search, and tracing observes it.
+//! The hooks through which the source's order and forced decoding restrict the search, and tracing observes it.
 
 use std::ops::Range;
 
+use super::hypothesis::SourcePosition;
 use super::options::{OptionId, TranslationOptions};
+use super::source_order::SourceOrder;
 use super::stack::Stack;
 use crate::features::{Phrase, Step};
+use crate::text::Span;
 
 /// Restricts or observes a search. By default, every hook allows everything and does nothing.
 pub(super) trait Constraint {
@@ -13,6 +16,11 @@ pub(super) trait Constraint {
 
     /// Filters and orders a sentence's options, to prepare for [`narrow`](Self::narrow).
     fn prepare_options(&self, _options: &mut TranslationOptions) {}
+
+    /// Whether a hypothesis at this position may translate `span` next.
+    fn allow_span(&self, _position: SourcePosition, _span: Span) -> bool {
+        true
+    }
 
     /// The part of a span's options that might be allowed after a hypothesis with this state.
     fn narrow(&self, _state: &[u32], _options: &TranslationOptions, ids: Range<OptionId>) -> Range<OptionId> {
@@ -32,3 +40,37 @@ pub(super) trait Constraint {
 pub(super) struct Unconstrained;
 
 impl Constraint for Unconstrained {}
+
+/// Any constraint, together with the rules that keep the source's order where it matters.
+pub(super) struct InSourceOrder<'a, C> {
+    pub order: Option<SourceOrder>,
+    pub inner: &'a mut C,
+}
+
+impl<C: Constraint> Constraint for InSourceOrder<'_, C> {
+    const STATE_WIDTH: usize = C::STATE_WIDTH;
+
+    fn prepare_options(&self, options: &mut TranslationOptions) {
+        self.inner.prepare_options(options);
+    }
+
+    #[inline]
+    fn allow_span(&self, position: SourcePosition, span: Span) -> bool {
+        self.order.as_ref().is_none_or(|order| order.allows(position, span))
+            && self.inner.allow_span(position, span)
+    }
+
+    #[inline]
+    fn narrow(&self, state: &[u32], options: &TranslationOptions, ids: Range<OptionId>) -> Range<OptionId> {
+        self.inner.narrow(state, options, ids)
+    }
+
+    #[inline]
+    fn allow(&mut self, state: &[u32], step: &Step, phrase: &Phrase, next_state: &mut [u32]) -> bool {
+        self.inner.allow(state, step, phrase, next_state)
+    }
+
+    fn observe_stack(&mut self, stack: &Stack, options: &TranslationOptions, covered: usize) {
+        self.inner.observe_stack(stack, options, covered);
+    }
+}

@@ -4,15 +4,18 @@ use std::mem;
 
 use super::beam::{Search, SearchPool};
 use super::hypothesis::Extension;
+use super::options::OptionTarget;
 use super::weighted_system::WeightedSystem;
-use crate::features::{PendingExtension, Phrase, Scores, Step};
+use crate::features::{PendingExtension, Phrase, Scores, Step, Target};
 use crate::lattice::{Arc, ArcId, Candidate, Lattice, NodeId, Path, Segment};
 use crate::model::SparseCounter;
-use crate::text::Span;
+use crate::text::{Sentence, Span};
 
 /// A sentence that has been searched.
 pub struct Decoded<'a> {
     pub(super) weighted: &'a WeightedSystem,
+    pub(super) source: &'a Sentence,
+    /// The forms of `source`.
     pub(super) sentence: Vec<&'a str>,
     pub(super) search: Search,
     /// Takes `search` back when this value is dropped.
@@ -27,6 +30,7 @@ impl<'a> Decoded<'a> {
     pub(super) fn new(
         weighted: &'a WeightedSystem,
         pool: &'a SearchPool,
+        source: &'a Sentence,
         sentence: Vec<&'a str>,
         search: Search,
     ) -> Self {
@@ -40,18 +44,18 @@ impl<'a> Decoded<'a> {
             for extension in search.stack.extensions(&hypotheses[id]) {
                 let Extension { from, option, span, score } = extension;
                 let arc = Arc { from: node_of[from as usize], span, score };
-                match search.options.get(option).row {
-                    Some(row) => lattice.push_arc(arc, table.entry(row).target()),
-                    None => {
-                        let copied = lattice.intern(sentence[span.start as usize]);
-                        lattice.push_arc(arc, &[copied]);
+                match search.options.get(option).target.resolve(table, search.options.given()) {
+                    Target::Entry(entry) => lattice.push_arc(arc, entry.target()),
+                    Target::Given(given) => {
+                        let words = Vec::from_iter(given.words.iter().map(|word| lattice.intern(word)));
+                        lattice.push_arc(arc, &words);
                     }
                 }
                 extensions.push(extension);
             }
             node_of[id] = lattice.close_node();
         }
-        Self { weighted, sentence, search, pool, lattice, extensions }
+        Self { weighted, source, sentence, search, pool, lattice, extensions }
     }
 
     /// The translations that the search kept.
@@ -64,9 +68,9 @@ impl<'a> Decoded<'a> {
         self.lattice.paths().next().unwrap_or_default()
     }
 
-    /// A derivation's words as the user reads them, in the model's text mode.
-    pub fn text(&self, path: &Path) -> String {
-        self.weighted.system.model.text.restore(self.lattice.text(&path.arcs))
+    /// The sentence that was searched.
+    pub fn source(&self) -> &'a Sentence {
+        self.source
     }
 
     /// Returns a function that gives a path's text and dense feature values.
@@ -158,12 +162,11 @@ impl<'a> Decoded<'a> {
     }
 
     fn phrase_of(&self, extension: Extension) -> Phrase<'_> {
-        self.weighted.phrase(&self.sentence[extension.span.range()], self.row_of(extension))
+        self.search.options.phrase(self.weighted, &self.sentence[extension.span.range()], extension.option)
     }
 
-    /// The row of the phrase table that an extension uses, or none if it copies a word.
-    pub(super) fn row_of(&self, extension: Extension) -> Option<u32> {
-        self.search.options.get(extension.option).row
+    pub(super) fn target_of(&self, extension: Extension) -> OptionTarget {
+        self.search.options.get(extension.option).target
     }
 }
 

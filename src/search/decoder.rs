@@ -1,17 +1,16 @@
 //! The decoder, through which every search is started.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::beam::SearchPool;
-use super::constraint::{Constraint, Unconstrained};
+use super::constraint::{Constraint, InSourceOrder, Unconstrained};
 use super::decoded::Decoded;
+use super::source_order::SourceOrder;
 use super::system::System;
 use super::weighted_system::WeightedSystem;
 use crate::error::Result;
-use crate::io::tokens;
 use crate::model::Weights;
-use crate::text::{Coverage, Side};
+use crate::text::{Coverage, Sentence};
 
 /// A system with weights, ready to translate.
 pub struct Decoder {
@@ -42,63 +41,56 @@ impl Decoder {
         self
     }
 
-    /// Turns a user's line into the model's tokens, which [`translate`](Self::translate) and
-    /// [`search`](Self::search) take.
-    pub fn prepare<'s>(&self, line: &'s str) -> Cow<'s, str> {
-        self.weighted.system.model.text.prepare(Side::Source, line)
+    /// Turns a user's line into the sentence that the other methods take.
+    pub fn read(&self, line: &str) -> Sentence {
+        self.weighted.system.model.text.read(line)
     }
 
-    /// Turns a reference translation into the model's tokens, which [`force`](Self::force) takes.
-    pub fn prepare_target<'s>(&self, line: &'s str) -> Cow<'s, str> {
-        self.weighted.system.model.text.prepare(Side::Target, line)
+    /// Turns a translation of `sentence` into the model's tokens, which [`force`](Self::force) takes.
+    pub fn read_target(&self, sentence: &Sentence, line: &str) -> String {
+        self.weighted.system.model.text.read_target(sentence, line)
     }
 
-    /// Turns a line of target tokens into the text that the user reads.
-    pub fn restore(&self, tokens: String) -> String {
-        self.weighted.system.model.text.restore(tokens)
+    /// Searches a sentence, and keeps the recombined hypotheses, which k-best lists need.
+    pub fn search<'s>(&'s self, sentence: &'s Sentence) -> Decoded<'s> {
+        self.run_to_end(sentence, true, &mut Unconstrained)
     }
 
-    /// The best translation of a line of tokens.
-    pub fn translate(&self, line: &str) -> String {
-        if self.weighted.system.reranks() {
-            return self.search(line).k_best(1).pop().unwrap_or_default().text;
-        }
-        let decoded = self.search_for_best(line);
-        decoded.text(&decoded.best())
-    }
-
-    /// Searches a line of tokens, and keeps the recombined hypotheses, which k-best lists need.
-    pub fn search<'s>(&'s self, line: &'s str) -> Decoded<'s> {
-        self.run_to_end(line, true, &mut Unconstrained)
-    }
-
-    /// Searches without keeping the recombined hypotheses, so the lattice holds only the best derivation.
-    pub(super) fn search_for_best<'s>(&'s self, line: &'s str) -> Decoded<'s> {
-        self.run_to_end(line, false, &mut Unconstrained)
+    /// Searches for the best translation alone. Unless the model reranks, the lattice holds no other.
+    pub fn search_for_best<'s>(&'s self, sentence: &'s Sentence) -> Decoded<'s> {
+        self.run_to_end(sentence, self.weighted.system.reranks(), &mut Unconstrained)
     }
 
     /// Searches under a constraint that refuses nothing.
     pub(super) fn run_to_end<'s>(
         &'s self,
-        line: &'s str,
+        sentence: &'s Sentence,
         keep_recombined: bool,
         constraint: &mut impl Constraint,
     ) -> Decoded<'s> {
-        self.run(line, keep_recombined, constraint)
+        self.run(sentence, keep_recombined, constraint)
             .expect("every word has an option, so a free search always ends")
     }
 
     /// Searches under a constraint, which may leave no translation.
     pub(super) fn run<'s>(
         &'s self,
-        line: &'s str,
+        sentence: &'s Sentence,
         keep_recombined: bool,
         constraint: &mut impl Constraint,
     ) -> Option<Decoded<'s>> {
-        let sentence: Vec<&str> = tokens(line).collect();
+        let forms = sentence.forms();
+        let order =
+            SourceOrder::new(&self.weighted.system.model.text, sentence, self.weighted.distortion_limit);
         let mut search = self.idle_searches.take();
-        if search.run(&self.weighted, &sentence, keep_recombined, constraint) {
-            return Some(Decoded::new(&self.weighted, &self.idle_searches, sentence, search));
+        if search.run(
+            &self.weighted,
+            sentence,
+            &forms,
+            keep_recombined,
+            &mut InSourceOrder { order, inner: constraint },
+        ) {
+            return Some(Decoded::new(&self.weighted, &self.idle_searches, sentence, forms, search));
         }
         self.idle_searches.put_back(search);
         None

@@ -8,17 +8,23 @@ use super::decoded::Decoded;
 use super::decoder::Decoder;
 use super::forced::Unreachable;
 use super::hypothesis::Extension;
+use super::options::OptionTarget;
 use crate::lattice::{Candidate, NodeId};
 use crate::model::SparseCounter;
+use crate::text::Sentence;
 
 impl Decoder {
     /// Finds the point at which the last partial derivation of `target` falls off the beam.
     ///
     /// Returns that partial derivation and the best hypothesis of its stack, in this order. Both have feature
     /// values, but no text or score. Returns nothing if the search finds `target` best.
-    pub fn lost_prefix(&self, line: &str, target: &str) -> Result<Option<[Candidate; 2]>, Unreachable> {
-        let forced = self.force(line, target)?;
-        let free = self.search_for_best(line);
+    pub fn lost_prefix(
+        &self,
+        sentence: &Sentence,
+        target: &str,
+    ) -> Result<Option<[Candidate; 2]>, Unreachable> {
+        let forced = self.force(sentence, target)?;
+        let free = self.search_for_best(sentence);
         let locations = locate_survivors(&free, &forced);
 
         // The best survivor that still derives the target, in the last stack that has any.
@@ -66,12 +72,12 @@ struct Location {
 struct Transition {
     from: NodeId,
     span: Range<usize>,
-    row: Option<u32>,
+    target: OptionTarget,
 }
 
 impl Transition {
     fn new(from: NodeId, extension: Extension, decoded: &Decoded) -> Self {
-        Self { from, span: extension.span.range(), row: decoded.row_of(extension) }
+        Self { from, span: extension.span.range(), target: decoded.target_of(extension) }
     }
 }
 

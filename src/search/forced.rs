@@ -7,11 +7,11 @@ use hashbrown::HashSet;
 use super::constraint::Constraint;
 use super::decoded::Decoded;
 use super::decoder::Decoder;
-use super::options::{OptionId, TranslationOption, TranslationOptions};
+use super::options::{OptionId, OptionTarget, TranslationOption, TranslationOptions};
 use crate::features::{Phrase, Step};
 use crate::io::tokens;
 use crate::model::PhraseTable;
-use crate::text::{Coverage, WordId};
+use crate::text::{Coverage, Sentence, WordId};
 
 /// How far a search got towards a translation that it could not produce.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,11 +23,11 @@ pub struct Unreachable {
 }
 
 impl Decoder {
-    /// Finds the derivations of `target` from `line`.
+    /// Finds the derivations of `target` from `sentence`.
     ///
     /// The beam and the table limit apply as in any search. However, so few hypotheses fit a target that a
     /// beam of some thousands is quick and loses none.
-    pub fn force<'s>(&'s self, line: &'s str, target: &str) -> Result<Decoded<'s>, Unreachable> {
+    pub fn force<'s>(&'s self, sentence: &'s Sentence, target: &str) -> Result<Decoded<'s>, Unreachable> {
         let table = &self.weighted.system.model.table;
         let mut constraint = TargetConstraint {
             table,
@@ -35,9 +35,9 @@ impl Decoder {
             ids: table.target_words().find_all(tokens(target)),
             furthest: Progress::default(),
         };
-        let length = tokens(line).count();
+        let length = sentence.tokens().len();
         // The search of an empty line succeeds without asking the constraint, but produces no words.
-        if let Some(decoded) = self.run(line, true, &mut constraint)
+        if let Some(decoded) = self.run(sentence, true, &mut constraint)
             && (length > 0 || constraint.words.is_empty())
         {
             return Ok(decoded);
@@ -76,9 +76,12 @@ impl Progress {
 }
 
 impl<'a> TargetConstraint<'a> {
-    /// The ids of an option's target words. A copied word has none.
+    /// The ids of an option's target words. An option from outside the table has none.
     fn ids_of(&self, option: &TranslationOption) -> &'a [WordId] {
-        option.row.map_or(&[], |row| self.table.entry(row).target())
+        match option.target {
+            OptionTarget::Row(row) => self.table.entry(row).target(),
+            OptionTarget::Given(_) => &[],
+        }
     }
 }
 

@@ -16,6 +16,15 @@ impl Decoded<'_> {
             .collect()
     }
 
+    /// The best derivation, with the features that score only whole translations counted in its score.
+    pub fn best_after_reranking(&self) -> Path {
+        if !self.weighted.system.reranks() {
+            return self.best();
+        }
+        let (path, candidate) = self.k_best_of(self.lattice().distinct_paths(), 1).pop().unwrap_or_default();
+        Path { score: candidate.score, ..path }
+    }
+
     /// The `k` best of some paths, each with its text, feature values and score.
     pub fn k_best_of(&self, paths: Paths, k: usize) -> Vec<(Path, Candidate)> {
         let system = &self.weighted.system;

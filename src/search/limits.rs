@@ -1,7 +1,5 @@
 //! The default and the largest sizes of a search.
 
-use crate::io::tokens;
-
 /// The number of hypotheses kept per stack, unless the user or the model names another.
 pub const DEFAULT_BEAM: usize = 100;
 
@@ -14,9 +12,8 @@ pub const MAX_K_BEST: usize = 1_000_000;
 /// The most tokens in a sentence. At the default beam, searching so many takes about a gigabyte.
 pub const MAX_SENTENCE: usize = 50_000;
 
-/// Refuses a line of tokens that is too long to be searched. The error is a message for the user.
-pub fn check_length(line: &str) -> Result<(), String> {
-    let count = tokens(line).count();
+/// Refuses a line with too many tokens to be searched. The error is a message for the user.
+pub fn check_length(count: usize) -> Result<(), String> {
     if count > MAX_SENTENCE {
         return Err(format!(
             "{count} tokens in one line; the limit is {MAX_SENTENCE}, with one sentence in each line"

@@ -9,16 +9,18 @@
 //! |---|---|
 //! | `limits` | How large may a sentence, a beam or a list be? |
 //! | `system`, `weighted_system` | Which model, weights and settings does a search use? |
-//! | `options` | How can each span of the sentence be translated? |
+//! | `options`, `sources` | How can each span of the sentence be translated? |
 //! | `future_cost` | What will the untranslated words cost? |
 //! | `hypothesis`, `stack` | Which partial translations are kept, and which are recombined? |
-//! | `constraint` | How is a search restricted or observed? |
+//! | `source_order`, `constraint` | How is a search restricted or observed? |
 //! | `context` | What is known while a stack is filled? |
 //! | `bucket_queue`, `moves` | Which extension of which hypothesis is tried next? |
 //! | `beam` | How many extensions are scored, and in which order are the stacks filled? |
 //! | `decoded` | What was found? |
+//! | `target_tokens`, `describe` | What text does a derivation give? |
 //! | `k_best_lists` | Which translations are best, once whole ones can be scored? |
 //! | `decoder` | How is a search started? |
+//! | `word_by_word` | What is the translation of a whole line? |
 //! | `forced` | How can a given translation be derived? |
 //! | `early_update` | Where did the search lose a given translation? |
 //! | `trace` | What happened to each hypothesis? |
@@ -29,6 +31,7 @@ mod constraint;
 mod context;
 mod decoded;
 mod decoder;
+mod describe;
 mod early_update;
 mod forced;
 mod future_cost;
@@ -37,14 +40,20 @@ mod k_best_lists;
 mod limits;
 mod moves;
 mod options;
+mod source_order;
+mod sources;
 mod stack;
 mod system;
+mod target_tokens;
 mod trace;
 mod weighted_system;
+mod word_by_word;
 
 pub use decoded::Decoded;
 pub use decoder::Decoder;
 pub use forced::Unreachable;
 pub use limits::{DEFAULT_BEAM, MAX_BEAM, MAX_K_BEST, MAX_SENTENCE, check_length};
 pub use system::System;
+pub use target_tokens::PathWriter;
 pub use trace::{Fate, TracedHypothesis};
+pub(crate) use word_by_word::best_combinations;

@@ -133,7 +133,7 @@ impl Moves {
                 let end = coverage.open_until(start).min(if start == gap { u32::MAX } else { gap + limit });
                 for (span, ids) in context.options.within(Span { start, end }) {
                     let ids = constraint.narrow(context.survivors.state(from), context.options, ids);
-                    if !ids.is_empty() {
+                    if !ids.is_empty() && constraint.allow_span(position, span) {
                         let future_cost = context.future_cost.of(coverage.with(span));
                         let new = Move::new(context, from, span, ids, future_cost);
                         self.planned_for(covered + span.len() as usize).push(new);

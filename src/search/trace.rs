@@ -6,8 +6,7 @@ use super::decoder::Decoder;
 use super::options::TranslationOptions;
 use super::stack::Stack;
 use super::weighted_system::WeightedSystem;
-use crate::io::tokens;
-use crate::text::{Coverage, Span};
+use crate::text::{Coverage, Sentence, Span};
 
 /// What became of a hypothesis.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,7 +59,7 @@ impl Constraint for Tracer<'_> {
             for extension in stack.extensions(hypothesis) {
                 let parent = self.survivors[extension.from as usize];
                 let source = &self.sentence[extension.span.range()];
-                let phrase = self.weighted.phrase(source, options.get(extension.option).row);
+                let phrase = options.phrase(self.weighted, source, extension.option);
                 let score = self.trace[parent].score + extension.score;
                 let is_best = self.trace.len() == best_index;
                 self.trace.push(TracedHypothesis {
@@ -85,7 +84,7 @@ impl Constraint for Tracer<'_> {
 
 impl Decoder {
     /// Searches as [`search`](Self::search) does, and also returns every scored hypothesis, stack by stack.
-    pub fn trace<'s>(&'s self, line: &'s str) -> (Decoded<'s>, Vec<TracedHypothesis>) {
+    pub fn trace<'s>(&'s self, sentence: &'s Sentence) -> (Decoded<'s>, Vec<TracedHypothesis>) {
         let empty = TracedHypothesis {
             stack: 0,
             coverage: Coverage::default(),
@@ -98,11 +97,11 @@ impl Decoder {
         };
         let mut tracer = Tracer {
             weighted: &self.weighted,
-            sentence: tokens(line).collect(),
+            sentence: sentence.forms(),
             trace: vec![empty],
             survivors: vec![0],
         };
-        let decoded = self.run_to_end(line, true, &mut tracer);
+        let decoded = self.run_to_end(sentence, true, &mut tracer);
         (decoded, tracer.trace)
     }
 }

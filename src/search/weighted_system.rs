@@ -10,7 +10,7 @@ use ordered_float::OrderedFloat;
 use super::limits::MAX_BEAM;
 use super::system::System;
 use crate::error::{Error, Result};
-use crate::features::Phrase;
+use crate::features::{Phrase, Target};
 use crate::model::Weights;
 use crate::text::Coverage;
 
@@ -64,29 +64,38 @@ impl WeightedSystem {
         })
     }
 
-    /// The phrase pair in a row of the phrase table. Without a row, the source word is copied.
-    #[inline]
-    pub fn phrase<'a>(&'a self, source: &'a [&'a str], row: Option<u32>) -> Phrase<'a> {
-        Phrase { source, entry: row.map(|row| self.system.model.table.entry(row)) }
-    }
-
-    /// The rows that pass the table limit, in the table's order, for a source phrase that has too many.
-    pub fn best_rows(&self, source: &[&str], rows: Range<u32>) -> Vec<u32> {
+    /// The rows of a source phrase that are faithful and pass the table limit, in the table's order.
+    pub fn best_rows(
+        &self,
+        source: &[&str],
+        rows: Range<u32>,
+        is_faithful: impl Fn(u32) -> bool,
+        is_cacheable: bool,
+    ) -> Vec<u32> {
+        if rows.len() <= self.table_limit {
+            return rows.filter(|&row| is_faithful(row)).collect();
+        }
+        if rows.len() <= MANY_ROWS || !is_cacheable {
+            return self.select_best_rows(source, rows, is_faithful);
+        }
         if let Ok(cache) = self.best_rows_cache.lock()
             && let Some(best) = cache.get(&rows.start)
         {
             return best.clone();
         }
-        let best = self.select_best_rows(source, rows.clone());
-        if rows.len() > MANY_ROWS
-            && let Ok(mut cache) = self.best_rows_cache.lock()
-        {
+        let best = self.select_best_rows(source, rows.clone(), is_faithful);
+        if let Ok(mut cache) = self.best_rows_cache.lock() {
             cache.insert(rows.start, best.clone());
         }
         best
     }
 
-    fn select_best_rows(&self, source: &[&str], rows: Range<u32>) -> Vec<u32> {
+    fn select_best_rows(
+        &self,
+        source: &[&str],
+        rows: Range<u32>,
+        is_faithful: impl Fn(u32) -> bool,
+    ) -> Vec<u32> {
         let mut score_for_ranking = self.system.features.ranker(&self.weights);
         let has_many_rows = rows.len() > MANY_ROWS;
         // The heap holds the best rows so far, with the worst of them on top. Ties go to the earlier row.
@@ -94,7 +103,11 @@ impl WeightedSystem {
         // A row that scores below this cannot pass the limit.
         let mut threshold = f64::NEG_INFINITY;
         for row in rows {
-            if let Some(score) = score_for_ranking(&self.phrase(source, Some(row)), threshold) {
+            let phrase = Phrase { source, target: Target::Entry(self.system.model.table.entry(row)) };
+            if let Some(score) = score_for_ranking(&phrase, threshold)
+                && score >= threshold
+                && is_faithful(row)
+            {
                 best.push((OrderedFloat(-score), row));
             }
             if best.len() > self.table_limit

@@ -1,119 +1,165 @@
-//! The way from a user's line to a model's tokens, and back.
+//! All that a model knows about turning a line into a [`Sentence`], and target tokens into text.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
-use super::casing::Casing;
-use super::tokenizer::{BOUNDARIES, JOINER, LITERAL_SPACE, SPACE, split_characters, split_words};
-use super::{Mode, Modes, Side, WordForms};
-use crate::io::tokens;
-use crate::storage::stored_fields;
+use serde::{Deserialize, Serialize};
 
-/// Prepares lines for a model and restores its output. The default, `tokenized`, changes nothing.
+use super::casing::{Casing, Truecaser};
+use super::conventions::Conventions;
+use super::guess::Guesser;
+use super::layout::Layout;
+use super::letters::{Alphabet, normalize};
+use super::lexicon::Lexicon;
+use super::mode::{Mode, Modes, Side};
+use super::pieces::PieceFinder;
+use super::sentence::Sentence;
+use super::token::Token;
+use super::tokenizer::Tokenizer;
+use super::vocabulary::Vocabulary;
+use super::word_forms::WordForms;
+use crate::storage::{Array, stored_fields};
+
+/// Reads lines for a model and writes its output. The default, for `tokenized` text, changes nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Pipeline {
-    modes: Modes,
-    truecaser: Truecaser,
-    word_forms: Option<WordForms>,
+    pub(super) tokenizer: Tokenizer,
+    pub(super) truecaser: Truecaser,
+    pub(super) conventions: Conventions,
+    pub(super) lexicon: Lexicon,
+    pub(super) guesser: Option<Guesser>,
+    /// The forms that the model can translate.
+    pub(super) source_words: Arc<Vocabulary>,
+    /// The forms that it can write.
+    pub(super) target_words: Arc<Vocabulary>,
 }
 
-/// The part of a [`Pipeline`] that is learned from the training text.
-#[derive(Clone, Debug, Default)]
-pub struct Truecaser {
-    source: Casing,
-    target: Casing,
+/// What a model stores for its [`Pipeline`]. A model of tokenised text, or of format version 1, lacks some of it.
+#[derive(Default)]
+pub(crate) struct PipelineTables {
+    pub truecaser: Option<Truecaser>,
+    pub conventions: Option<ConventionTable>,
+    pub word_forms: Option<WordForms>,
+    pub source_words: Arc<Vocabulary>,
+    pub target_words: Arc<Vocabulary>,
 }
 
-impl Modes {
-    /// The tokens of a line with single spaces between them, still in the line's own case.
-    pub fn split(self, side: Side, line: &str) -> String {
-        match self.of(side) {
-            Mode::Raw => split_words(line),
-            Mode::Tokenized => tokens(line).collect::<Vec<_>>().join(" "),
-            Mode::Characters => split_characters(line, self.is_spelling()),
-        }
-    }
+/// A corpus' layout and conventions in the form in which a model stores them.
+pub(crate) struct ConventionTable {
+    /// A [`Described`] as JSON.
+    json: Array<u8>,
+    lexicon: Lexicon,
 }
 
-impl Truecaser {
-    /// Learns from the source and target lines that [`Modes::split`] gave, on the sides that are raw.
-    pub fn learn(modes: Modes, lines: [&[&str]; 2]) -> Self {
-        let learn = |side| match modes.of(side) {
-            Mode::Raw => Casing::learn(lines[side as usize].iter().copied()),
-            _ => Casing::default(),
-        };
-        let (source, target) = rayon::join(|| learn(Side::Source), || learn(Side::Target));
-        Self { source, target }
-    }
-
-    /// The tokens of a line that [`Modes::split`] gave, as the model knows them.
-    pub fn apply<'a>(&self, side: Side, split: &'a str) -> impl Iterator<Item = Cow<'a, str>> {
-        [&self.source, &self.target][side as usize].lower(tokens(split))
-    }
+#[derive(Serialize, Deserialize)]
+struct Described {
+    layout: Layout,
+    conventions: Conventions,
 }
 
 impl Pipeline {
-    /// Joins modes to what was learned under them.
-    pub fn new(modes: Modes, truecaser: Truecaser) -> Self {
-        Self { modes, truecaser, word_forms: None }
+    /// A pipeline that has learned nothing and protects nothing. It only tokenises and detokenises.
+    pub fn plain(modes: Modes) -> Self {
+        Self { tokenizer: Tokenizer::plain(modes), ..Self::default() }
     }
 
-    /// The same, with a way to read compounds and unseen source words.
-    pub(crate) fn with_word_forms(self, word_forms: Option<WordForms>) -> Self {
-        Self { word_forms, ..self }
+    /// The pipeline of a stored model. It also protects the matches of the regular expressions in `protect`.
+    pub(crate) fn open(modes: Modes, tables: PipelineTables, protect: &[String]) -> Result<Self, String> {
+        let PipelineTables { truecaser, conventions, word_forms, source_words, target_words } = tables;
+        let (Described { layout, conventions }, lexicon) = match conventions {
+            Some(table) => {
+                (serde_json::from_slice(&table.json).map_err(|error| error.to_string())?, table.lexicon)
+            }
+            None => {
+                let layout = Layout::of_vocabularies(modes, &source_words, &target_words);
+                (Described { layout, conventions: Conventions::default() }, Lexicon::default())
+            }
+        };
+        let tokenizer = Tokenizer { modes, layout, piece_finder: Some(PieceFinder::new(modes, protect)?) };
+        let truecaser = truecaser.unwrap_or_default();
+        Ok(Self {
+            tokenizer,
+            truecaser,
+            conventions,
+            lexicon,
+            guesser: word_forms.map(Guesser::new),
+            source_words,
+            target_words,
+        })
+    }
+
+    /// What a model has to store of the capitals, unless no side is raw.
+    pub(crate) fn truecaser(&self) -> Option<&Truecaser> {
+        self.modes().uses(Mode::Raw).then_some(&self.truecaser)
+    }
+
+    /// What it has to store of all else, unless both sides are tokenised.
+    pub(crate) fn convention_table(&self) -> Option<ConventionTable> {
+        let described = Described { layout: self.tokenizer.layout, conventions: self.conventions.clone() };
+        let json = serde_json::to_vec(&described).ok().filter(|_| !self.is_pass_through())?;
+        Some(ConventionTable { json: json.into(), lexicon: self.lexicon.clone() })
     }
 
     /// The modes of the two languages.
     pub fn modes(&self) -> Modes {
-        self.modes
+        self.tokenizer.modes
     }
 
-    /// A line as the model's tokens, with spaces between them.
-    pub fn prepare<'a>(&self, side: Side, line: &'a str) -> Cow<'a, str> {
-        let line: Cow<str> = match self.modes.of(side) {
-            Mode::Tokenized => line.into(),
-            _ => {
-                self.truecaser.apply(side, &self.modes.split(side, line)).collect::<Vec<_>>().join(" ").into()
+    /// Whether both sides are tokenised, so that tokens are taken and given as they are.
+    pub fn is_pass_through(&self) -> bool {
+        self.modes() == Modes::both(Mode::Tokenized)
+    }
+
+    /// Whether the model pairs words with their spelling or sounds.
+    pub fn has_word_pairs(&self) -> bool {
+        self.tokenizer.layout.has_word_pairs
+    }
+
+    /// Whether it writes the sounds of words, among which no letter may stand.
+    pub fn writes_sounds(&self) -> bool {
+        self.has_word_pairs() && self.modes().target == Mode::Tokenized
+    }
+
+    /// The pronunciations that the corpus lists for a sentence, each as forms with spaces between them.
+    pub fn listed_translations(&self, sentence: &Sentence) -> Vec<&str> {
+        if !self.writes_sounds() {
+            return Vec::new();
+        }
+        let written = normalize(sentence.line.trim());
+        let listed = Vec::from_iter(self.lexicon.find(&written));
+        match self.tokenizer.layout.usual_case {
+            Some(case) if listed.is_empty() => {
+                self.lexicon.find(&self.alphabet(Side::Source).recase(&written, case)).collect()
             }
-        };
-        match &self.word_forms {
-            Some(forms) if side == Side::Source => {
-                tokens(&line).flat_map(|word| forms.read(word)).collect::<Vec<_>>().join(" ").into()
-            }
-            _ => line,
+            _ => listed,
         }
     }
 
-    /// The text that a line of target tokens stands for. It may include source tokens that were copied.
-    pub fn restore(&self, line: String) -> String {
-        if self.modes == Modes::both(Mode::Tokenized) {
-            return line;
+    /// Whether the phrase table has a source token at all.
+    pub fn can_translate(&self, token: &Token) -> bool {
+        self.source_words.find(&token.form).is_some()
+    }
+
+    pub(super) fn alphabet(&self, side: Side) -> Alphabet {
+        self.tokenizer.layout.script(side).alphabet
+    }
+
+    pub(super) fn casing(&self, side: Side) -> &Casing {
+        match side {
+            Side::Source => &self.truecaser.source,
+            Side::Target => &self.truecaser.target,
         }
-        let [has_joiners, has_spaces] = [Mode::Raw, Mode::Characters].map(|mode| self.modes.uses(mode));
-        let mut out = String::with_capacity(line.len());
-        let mut space_is_due = false;
-        for token in self.truecaser.target.raise(tokens(&line)) {
-            let mut text = &*token;
-            if has_spaces && (text == SPACE || BOUNDARIES.contains(&text)) {
-                space_is_due |= text == SPACE;
-                continue;
+    }
+
+    /// Whether the model knows a form.
+    pub(super) fn knows(&self, side: Side, form: &str) -> bool {
+        match side {
+            Side::Source => {
+                self.source_words.find(form).is_some()
+                    || self.guesser.as_ref().is_some_and(|guesser| guesser.forms.has_seen(form))
             }
-            let mut space_follows = self.modes.target != Mode::Characters;
-            if has_joiners {
-                if let Some(rest) = text.strip_prefix(JOINER) {
-                    (text, space_is_due) = (rest, false);
-                }
-                if let Some(rest) = text.strip_suffix(JOINER) {
-                    (text, space_follows) = (rest, false);
-                }
-            }
-            if space_is_due && !out.is_empty() {
-                out.push(' ');
-            }
-            out.push_str(if has_spaces && text == LITERAL_SPACE { SPACE } else { text });
-            space_is_due = space_follows;
+            Side::Target => self.target_words.find(form).is_some(),
         }
-        out
     }
 }
 
-stored_fields!(Truecaser: source, target);
+stored_fields!(ConventionTable: json, lexicon);

@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
+use crate::io::tokens;
 use crate::storage::{Ragged, stored_fields};
-use crate::text::{Side, Truecaser, Vocabulary, WordId};
+use crate::text::{Vocabulary, WordId};
 
 const LINES_PER_TASK: usize = 8192;
 
@@ -36,14 +37,12 @@ pub(crate) struct IdCount {
 }
 
 impl Sentences {
-    /// Truecases tokenised lines and numbers their words.
-    pub fn new<L: AsRef<str> + Sync>(lines: &[L], truecaser: &Truecaser, side: Side) -> Self {
+    /// Numbers the words of tokenised lines.
+    pub fn new<L: AsRef<str> + Sync>(lines: &[L]) -> Self {
         let number_words = |lines: &[L]| {
             let Self { mut words, mut rows } = Self::default();
             for line in lines {
-                rows.push_with(|ids| {
-                    ids.extend(truecaser.apply(side, line.as_ref()).map(|word| words.intern(&word)))
-                });
+                rows.push_with(|ids| ids.extend(tokens(line.as_ref()).map(|word| words.intern(word))));
             }
             Self { words, rows }
         };

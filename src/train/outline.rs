@@ -12,6 +12,7 @@ pub fn outline(settings: &Settings, modes: Modes) -> Description {
     let without_table = |kind| FeatureSpec::new(kind, None);
     let mut model = Description::default();
     model.text = modes;
+    model.protect = settings.protect.clone();
     // These are the features of Moses' standard recipe.
     model.features = vec![
         without_table(FeatureSpec::REORDERING),

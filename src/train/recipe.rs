@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::align::{Aligner, Alignment};
 use super::context::{AlignedText, NumberedText};
 use super::corpus::Sentences;
@@ -17,7 +19,7 @@ use crate::io::create_dir;
 use crate::model::{Description, FeatureSpec};
 use crate::records::{Event, Observer, stage};
 use crate::storage::{Store, hash_stored, hash_value};
-use crate::text::{Mode, Side, Truecaser};
+use crate::text::{Mode, Pipeline};
 
 /// Trains a model into the directory `dir`. Stages that an earlier run left there are reused, if their
 /// inputs and settings are the same.
@@ -47,13 +49,19 @@ pub fn train(
         observer.notify(&Event::Notice(&notice));
     }
 
-    let Numbering { truecaser, mut text, word_lists } =
+    let Numbering { pipeline, mut text, word_lists } =
         stage(observer, "number words", None, || Numbering::new(text));
-    if modes.uses(Mode::Raw) {
-        let slot = stages.slot("truecaser", &[hash_stored(&truecaser)]);
-        slot.save_table(&truecaser)?;
+    if let Some(truecaser) = pipeline.truecaser() {
+        let slot = stages.slot("truecaser", &[hash_stored(truecaser)]);
+        slot.save_table(truecaser)?;
         stages.model.truecaser = Some(slot.path);
     }
+    if let Some(conventions) = pipeline.convention_table() {
+        let slot = stages.slot("conventions", &[hash_stored(&conventions)]);
+        slot.save_table(&conventions)?;
+        stages.model.conventions = Some(slot.path);
+    }
+    drop(pipeline);
     stages.language_model(&text.target_text)?;
     let mut switches = Switches::default();
     for part in &parts {
@@ -91,26 +99,33 @@ pub fn train(
     Ok(stages.model)
 }
 
-/// The result of truecasing the text and numbering its words.
+/// The result of learning how to read the text, and of numbering its words.
 struct Numbering {
-    truecaser: Truecaser,
+    pipeline: Pipeline,
     text: NumberedText,
     word_lists: Vec<Sentences>,
 }
 
 impl Numbering {
     fn new(text: TrainingText) -> Self {
-        let source_lines = text.pairs(Side::Source);
-        let target_lines = text.pairs(Side::Target);
-        let truecaser = Truecaser::learn(text.modes, [&source_lines, &target_lines]);
-        let source = Sentences::new(&source_lines, &truecaser, Side::Source);
-        let target = Sentences::new(&target_lines, &truecaser, Side::Target);
+        let pairs = text.written_pairs();
+        let pipeline = Pipeline::learn(text.tokenizer.clone(), &pairs);
+        let (source_lines, target_lines): (Vec<_>, Vec<_>) =
+            pairs.par_iter().map(|&pair| pipeline.read_pair(pair)).unzip();
+        let source = Sentences::new(&source_lines);
+        let target = Sentences::new(&target_lines);
+        let number_unpaired = |lines: Vec<&str>| {
+            Sentences::new(&lines.par_iter().map(|line| pipeline.read_unpaired(line)).collect::<Vec<_>>())
+        };
         let mut target_text = target.clone();
-        target_text.append(Sentences::new(&text.unpaired(), &truecaser, Side::Target));
-        let word_lists =
-            text.word_lists.iter().map(|list| Sentences::new(list, &truecaser, Side::Target)).collect();
+        target_text.append(number_unpaired(text.unpaired()));
+        let word_lists = text
+            .word_lists
+            .iter()
+            .map(|list| number_unpaired(list.iter().map(String::as_str).collect()))
+            .collect();
         let text = NumberedText { pairs: [source, target], target_text, given_alignment: text.alignment() };
-        Self { truecaser, text, word_lists }
+        Self { pipeline, text, word_lists }
     }
 }
 

@@ -14,7 +14,7 @@ use super::settings::Settings;
 use crate::error::{Error, Place, Result};
 use crate::io::{read_lines, tokens};
 use crate::storage::{hash_stored, hash_value};
-use crate::text::{Modes, Side, mode_mismatch};
+use crate::text::{LinePair, Modes, Side, Tokenizer, mode_mismatch};
 
 /// This limit keeps every position and count within 32 bits.
 const MAX_TOKENS: usize = 200_000_000;
@@ -40,6 +40,7 @@ enum Status {
 #[derive(Clone)]
 pub struct TrainingText {
     pub(super) modes: Modes,
+    pub(super) tokenizer: Tokenizer,
     /// The source and target lines as the user wrote them.
     lines: [Vec<String>; 2],
     /// The same lines as tokens.
@@ -47,7 +48,7 @@ pub struct TrainingText {
     statuses: Vec<Status>,
     monolingual: Vec<String>,
     alignment: Option<Alignment>,
-    /// The lines of each word list, as tokens.
+    /// The lines of each word list, as the user wrote them.
     pub(super) word_lists: Vec<Vec<String>>,
     /// Source words, and the tag of each.
     pub(super) tags: Option<[Vec<String>; 2]>,
@@ -58,16 +59,21 @@ impl TrainingText {
     pub fn read(settings: &Settings, modes: Modes) -> Result<Self> {
         let [source, target, tsv] = [&settings.source, &settings.target, &settings.tsv].map(Option::as_deref);
         let lines = read_parallel(source, target, tsv)?;
+        let mut tokenizer =
+            Tokenizer::for_corpus(modes, &lines[0], &lines[1], &settings.protect).map_err(Error::Refused)?;
+        if settings.alignment.is_some() {
+            tokenizer = tokenizer.for_given_alignment();
+        }
         let split_all = |side, lines: &[String]| -> Vec<_> {
-            lines.par_iter().map(|line| modes.split(side, line)).collect()
+            lines.par_iter().map(|line| tokenizer.split(side, line)).collect()
         };
         let tokenized = Side::BOTH.map(|side| split_all(side, &lines[side as usize]));
-        let read_all = |paths: &[PathBuf]| -> Result<Vec<_>> {
-            paths.iter().map(|path| Ok(split_all(Side::Target, &read_lines(path)?))).collect()
-        };
+        let read_all =
+            |paths: &[PathBuf]| -> Result<Vec<_>> { paths.iter().map(|path| read_lines(path)).collect() };
         let monolingual = read_all(&settings.monolingual)?.concat();
         let word_lists = read_all(&settings.word_lists)?;
-        if let Some(empty) = word_lists.iter().position(|list| list.iter().all(String::is_empty)) {
+        if let Some(empty) = word_lists.iter().position(|list| list.iter().all(|line| line.trim().is_empty()))
+        {
             return Err(Place::file(&settings.word_lists[empty]).error("the file has no words"));
         }
         let tags = match &settings.tags {
@@ -81,8 +87,12 @@ impl TrainingText {
             .zip(&tokenized[1])
             .map(|(source, target)| [length(source), length(target)])
             .collect();
-        let unpaired = word_lists.iter().flatten().chain(&monolingual).map(length);
-        let total = lengths.as_flattened().iter().copied().chain(unpaired).sum::<usize>();
+        let unpaired = word_lists
+            .par_iter()
+            .flatten()
+            .chain(&monolingual)
+            .map(|line| length(&tokenizer.split(Side::Target, line)));
+        let total = lengths.as_flattened().iter().sum::<usize>() + unpaired.sum::<usize>();
         if total > MAX_TOKENS {
             return Err(Error::Refused(format!("the text has {total} tokens; the limit is {MAX_TOKENS}")));
         }
@@ -92,7 +102,8 @@ impl TrainingText {
             None => None,
         };
         let statuses = statuses(&lengths, settings, modes);
-        let text = Self { modes, lines, tokenized, statuses, monolingual, alignment, word_lists, tags };
+        let text =
+            Self { modes, tokenizer, lines, tokenized, statuses, monolingual, alignment, word_lists, tags };
         if text.is_empty() {
             return Err(Place::file(corpus).error(format!("nothing to train on: {}", text.summary())));
         }
@@ -102,7 +113,7 @@ impl TrainingText {
     /// A hash of all that would be trained on.
     pub fn digest(&self) -> u64 {
         let links = self.alignment().map(|alignment| hash_stored(&alignment));
-        let pairs = Side::BOTH.map(|side| self.pairs(side));
+        let pairs = self.written_pairs();
         hash_value(&(pairs, self.unpaired(), links, &self.word_lists, &self.tags))
     }
 
@@ -161,7 +172,10 @@ impl TrainingText {
             }
         }
         for lines in self.word_lists.iter_mut().chain([&mut self.monolingual]) {
-            lines.retain(|line| self.modes.is_spelling() || !taken[1].contains(line.as_str()));
+            lines.retain(|line| {
+                self.modes.is_spelling()
+                    || !taken[1].contains(self.tokenizer.split(Side::Target, line).as_str())
+            });
         }
         if self.is_empty() {
             let advice = "give `dev` and `test` sets, or lower `hold_out`";
@@ -177,12 +191,16 @@ impl TrainingText {
     /// How many of these source lines are also trained on.
     pub fn overlap(&self, sources: &[String]) -> usize {
         let known: HashSet<&str> = self.pairs(Side::Source).into_iter().collect();
-        sources.iter().filter(|line| known.contains(self.modes.split(Side::Source, line).as_str())).count()
+        sources
+            .iter()
+            .filter(|line| known.contains(self.tokenizer.split(Side::Source, line).as_str()))
+            .count()
     }
 
     /// The same text, less everything that shares a sentence with these sources or targets.
     pub fn without(&self, sources: &[String], targets: &[String]) -> Self {
-        let split = |side, lines: &[String]| lines.iter().map(|line| self.modes.split(side, line)).collect();
+        let split =
+            |side, lines: &[String]| lines.iter().map(|line| self.tokenizer.split(side, line)).collect();
         let taken: [HashSet<String>; 2] = [split(Side::Source, sources), split(Side::Target, targets)];
         let mut rest = self.clone();
         for (id, status) in rest.statuses.iter_mut().enumerate() {
@@ -191,7 +209,7 @@ impl TrainingText {
             }
         }
         for lines in rest.word_lists.iter_mut().chain([&mut rest.monolingual]) {
-            lines.retain(|line| !taken[1].contains(line));
+            lines.retain(|line| !taken[1].contains(&self.tokenizer.split(Side::Target, line)));
         }
         rest
     }
@@ -203,7 +221,8 @@ impl TrainingText {
 
     /// What the user should know before training starts.
     pub(super) fn notices(&self) -> impl Iterator<Item = String> {
-        let mismatch = |(side, what)| mode_mismatch(what, &self.lines[side as usize], self.modes.of(side));
+        let mismatch =
+            |(side, what)| mode_mismatch(what, &self.lines[side as usize], self.modes.of(side), false);
         let sides = Side::BOTH.into_iter().zip(["training source", "training target"]);
         std::iter::once(self.summary()).chain(sides.filter_map(mismatch))
     }
@@ -213,11 +232,18 @@ impl TrainingText {
         self.with_status(Status::Used).map(|id| self.tokenized[side as usize][id].as_str()).collect()
     }
 
-    /// The target text that only the language model learns from, as tokens.
+    /// The same pairs as the user wrote them.
+    pub(super) fn written_pairs(&self) -> Vec<LinePair<'_>> {
+        self.with_status(Status::Used)
+            .map(|id| (self.lines[0][id].as_str(), self.lines[1][id].as_str()))
+            .collect()
+    }
+
+    /// The target text that only the language model learns from, as the user wrote it.
     pub(super) fn unpaired(&self) -> Vec<&str> {
         let skipped = self.with_status(Status::Overlong).chain(self.with_status(Status::Mismatched));
-        let lines = skipped.map(|id| &self.tokenized[1][id]).chain(&self.monolingual);
-        lines.map(String::as_str).filter(|line| !line.is_empty()).collect()
+        let lines = skipped.map(|id| &self.lines[1][id]).chain(&self.monolingual);
+        lines.map(String::as_str).filter(|line| !line.trim_ascii().is_empty()).collect()
     }
 
     /// The user's alignment of the pairs that are used.

@@ -10,7 +10,7 @@ use super::part::{Part, Recipe, Situation};
 use crate::error::{Place, Result};
 use crate::io::yaml;
 use crate::model::NGrams;
-use crate::text::{Mode, Modes};
+use crate::text::{Mode, Modes, Tokenizer};
 
 /// What to train on, and how: the `model.train` section of an experiment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,9 @@ pub struct Settings {
     /// Files of target words or text, each of which gets a language model of its own.
     #[serde(deserialize_with = "yaml::one_or_many")]
     pub word_lists: Vec<PathBuf>,
+    /// Regular expressions whose matches come out unchanged, as placeholders and addresses do anyway.
+    #[serde(deserialize_with = "yaml::one_or_many", skip_serializing_if = "Vec::is_empty")]
+    pub protect: Vec<String>,
     /// The parts to start from. The default is `full`, or `standard` for an export to Moses.
     pub recipe: Option<Recipe>,
     /// Parts to add to the recipe.
@@ -66,6 +69,7 @@ impl Default for Settings {
             tsv: None,
             monolingual: Vec::new(),
             word_lists: Vec::new(),
+            protect: Vec::new(),
             recipe: None,
             with: Vec::new(),
             without: Vec::new(),
@@ -112,6 +116,7 @@ impl Settings {
         if !(1.0..).contains(&self.max_length_ratio) {
             return Err(place_of("max_length_ratio").error("max_length_ratio must be at least 1"));
         }
+        Tokenizer::check_patterns(modes, &self.protect).map_err(|cause| place_of("protect").error(cause))?;
         if self.alignment.is_some() && modes.uses(Mode::Raw) {
             let cause =
                 "an alignment counts tokens, so it cannot go with raw text; use the text mode `tokenized`";

@@ -1,24 +1,81 @@
 //! Reads single derivations off a finished search.
 
-use std::collections::BTreeMap;
-
 use indexmap::IndexMap;
 
-use crate::io::tokens;
-use crate::lattice::{ArcId, Candidate, Lattice, Path};
+use crate::lattice::{ArcId, Candidate, Path};
 use crate::model::Weights;
-use crate::records::{Derivation, PhrasePair, WeightedFeature};
+use crate::records::{Derivation, Origin, PhrasePair, WeightedFeature};
 use crate::search::Decoded;
-use crate::text::legible;
+use crate::text::{RunningText, Sentence, TargetToken, TokenKind, legible};
 
 /// The phrases of a derivation, in target order.
 pub(crate) fn phrases(decoded: &Decoded, path: &Path) -> Vec<PhrasePair> {
-    let lattice = decoded.lattice();
+    let source = decoded.source();
     let pair = |&arc: &ArcId| {
-        let span = lattice.arcs()[arc as usize].span;
-        PhrasePair { span: [span.start, span.end], words: legible(&lattice.text(&[arc])) }
+        let span = decoded.lattice().arcs()[arc as usize].span;
+        let target = decoded.target_tokens(&[arc]);
+        let shown = |token: &TargetToken| match token.copy_of {
+            Some(position) if token.origin == Origin::Copied => source.legible_text_of(position as usize),
+            _ => legible(token.form),
+        };
+        let is_linked =
+            |position: usize| target.iter().any(|token| token.linked().any(|linked| linked == position));
+        let omitted = span
+            .range()
+            .filter(|&position| source.tokens()[position].kind == TokenKind::Word && !is_linked(position));
+        let has_origin = |origin: Origin| target.iter().map(move |token| token.origin == origin);
+        let origin = if has_origin(Origin::Guessed).any(|is| is) {
+            Origin::Guessed
+        } else if !target.is_empty() && has_origin(Origin::Copied).all(|is| is) {
+            Origin::Copied
+        } else {
+            Origin::Table
+        };
+        PhrasePair {
+            span: [span.start, span.end],
+            words: Vec::from_iter(target.iter().map(shown)).join(" "),
+            origin,
+            omitted: omitted.map(|position| position as u32).collect(),
+        }
     };
     path.arcs.iter().map(pair).collect()
+}
+
+/// Says which unseen words of a sentence are read as which known ones.
+fn guess_remarks(sentence: &Sentence) -> impl Iterator<Item = String> {
+    sentence.guesses().iter().map(|guess| {
+        let parts =
+            Vec::from_iter(sentence.tokens()[guess.span.range()].iter().map(|token| token.form.as_str()))
+                .join(" ");
+        let word = sentence.text_of(guess.span.start as usize);
+        format!(
+            "Guess: `{word}` is unseen, and may be read as `{parts}` ({:.0}% reliable).",
+            100.0 * guess.reliability
+        )
+    })
+}
+
+/// The derivation of running text, from one of each of its words. Positions count through all words' tokens.
+pub(super) fn join_derivations(running: &RunningText, words: &[&Derivation]) -> Derivation {
+    let text = running.write(words.iter().map(|word| &*word.text));
+    let mut whole = Derivation { text, ..Derivation::default() };
+    let mut offset = 0;
+    for (word, sentence) in words.iter().zip(running.words()) {
+        whole.phrases.extend(word.phrases.iter().map(|phrase| PhrasePair {
+            span: phrase.span.map(|position| offset + position),
+            omitted: phrase.omitted.iter().map(|position| offset + position).collect(),
+            ..phrase.clone()
+        }));
+        whole.phrase_scores.extend(&word.phrase_scores);
+        whole.remarks.extend_from_slice(&word.remarks);
+        for (name, feature) in &word.features {
+            whole.features.entry(name.clone()).or_insert(WeightedFeature { value: 0.0, ..*feature }).value +=
+                feature.value;
+        }
+        whole.score += word.score;
+        offset += sentence.tokens().len() as u32;
+    }
+    whole
 }
 
 /// Describes an entry of a k-best list in full, with its phrases and its named features.
@@ -37,52 +94,10 @@ pub(super) fn describe(decoded: &Decoded, weights: &Weights, path: &Path, entry:
         text: entry.text.clone(),
         phrases: phrases(decoded, path),
         phrase_scores: path.arcs.iter().map(|&arc| decoded.lattice().arcs()[arc as usize].score).collect(),
-        remarks: path.arcs.iter().flat_map(|&arc| decoded.remarks(arc)).collect(),
+        remarks: guess_remarks(decoded.source())
+            .chain(path.arcs.iter().flat_map(|&arc| decoded.remarks(arc)))
+            .collect(),
         features,
         score: entry.score,
     }
-}
-
-/// The best path whose words are the tokens of `target`, if the lattice has one.
-///
-/// This is the Viterbi algorithm over pairs of a node and a number of target words.
-pub(super) fn best_path_spelling(lattice: &Lattice, target: &str) -> Option<Path> {
-    let target: Vec<&str> = tokens(target).collect();
-    // For each node, the best way to reach it with each number of the target's words.
-    let mut best = vec![BTreeMap::from([(0, BackPointer { arc: 0, score: 0.0 })])];
-    for node in 1..=lattice.goal() {
-        let mut ways: BTreeMap<usize, BackPointer> = BTreeMap::new();
-        for id in lattice.arcs_into(node) {
-            let arc = lattice.arcs()[id as usize];
-            let words = lattice.words(id);
-            for (&start, before) in &best[arc.from as usize] {
-                let end = start + words.len();
-                let Some(wanted) = target.get(start..end) else { continue };
-                let fits = words.iter().zip(wanted).all(|(&word, &wanted)| lattice.word(word) == wanted);
-                let score = before.score + arc.score;
-                if fits && ways.get(&end).is_none_or(|rival| score > rival.score) {
-                    ways.insert(end, BackPointer { arc: id, score });
-                }
-            }
-        }
-        best.push(ways);
-    }
-
-    let mut node = lattice.goal() as usize;
-    let mut length = target.len();
-    let mut path = Path { arcs: Vec::new(), score: best[node].get(&length)?.score };
-    while node > 0 {
-        let arc = best[node].get(&length)?.arc;
-        path.arcs.push(arc);
-        length -= lattice.words(arc).len();
-        node = lattice.arcs()[arc as usize].from as usize;
-    }
-    path.arcs.reverse();
-    Some(path)
-}
-
-/// The last arc of a partial path, and the score of that path.
-struct BackPointer {
-    arc: ArcId,
-    score: f64,
 }

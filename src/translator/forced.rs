@@ -12,7 +12,7 @@ use crate::lattice::{ArcId, Path};
 use crate::model::{PhraseTable, Weights};
 use crate::records::{Derivation, ForcedDerivations, PhrasePair, Verdict};
 use crate::search::{Decoded, Decoder, System, Unreachable};
-use crate::text::{WordId, legible};
+use crate::text::{Sentence, legible};
 
 /// The most tokens in a source sentence whose translation is given.
 pub(super) const LONGEST_FORCED: usize = 250;
@@ -42,8 +42,8 @@ impl ForcedDecoders {
         })
     }
 
-    /// Says why `source` was translated by the `chosen` derivation and not as `target`. Both are lines of tokens.
-    pub fn diagnose(&self, source: &str, target: &str, chosen: &Derivation) -> Verdict {
+    /// Says why `source` was translated by the `chosen` derivation and not as `target`. `target` is tokens.
+    pub fn diagnose(&self, source: &Sentence, target: &str, chosen: &Derivation) -> Verdict {
         if let Ok(decoded) = self.with_limits.force(source, target) {
             let forced = self.summarize(&decoded);
             return if forced.best.text == chosen.text {
@@ -54,9 +54,9 @@ impl ForcedDecoders {
                 Verdict::ModelError(forced)
             };
         }
-        let source_tokens: Vec<&str> = tokens(source).collect();
+        let source_tokens = source.forms();
         if let Ok(decoded) = self.without_table_limit.force(source, target) {
-            let cut = self.pairs_beyond_table_limit(&decoded, &source_tokens);
+            let cut = self.pairs_beyond_table_limit(&decoded);
             return Verdict::TableLimit { forced: self.summarize(&decoded), cut };
         }
         match self.without_limits.force(source, target) {
@@ -81,11 +81,11 @@ impl ForcedDecoders {
     }
 
     /// The phrase pairs of the best derivation that the table limit cuts.
-    fn pairs_beyond_table_limit(&self, decoded: &Decoded, source: &[&str]) -> Vec<PhrasePair> {
+    fn pairs_beyond_table_limit(&self, decoded: &Decoded) -> Vec<PhrasePair> {
         let lattice = decoded.lattice();
         let is_cut = |&arc: &ArcId| {
-            let words = source[lattice.arcs()[arc as usize].span.range()].join(" ");
-            self.with_limits.force(&words, &lattice.text(&[arc])).is_err()
+            let phrase = decoded.source().part(lattice.arcs()[arc as usize].span);
+            self.with_limits.force(&phrase, &lattice.text(&[arc])).is_err()
         };
         let arcs = decoded.best().arcs.into_iter().filter(is_cut).collect();
         phrases(decoded, &Path { arcs, score: 0.0 })
@@ -126,8 +126,7 @@ struct Unmatched {
 
 impl Unmatched {
     fn find(table: &PhraseTable, source: &[&str], target: &[&str]) -> Self {
-        let ids: Vec<WordId> =
-            source.iter().map(|word| table.source_words().find(word).unwrap_or(WordId::MAX)).collect();
+        let ids = table.source_words().find_all(source.iter().copied());
         let mut is_source_matched = vec![false; source.len()];
         let mut is_target_matched = vec![false; target.len()];
         for start in 0..ids.len() {

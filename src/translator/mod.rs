@@ -5,7 +5,7 @@
 //! | `options` | Which model, weights and search does the caller ask for? |
 //! | `mbr` | How is a translation chosen by minimum Bayes risk? |
 //! | `translate` | What can a [`Translator`] do with a line? |
-//! | `translation`, `derivation` | What is known about a result? |
+//! | `derivation` | What is known about a result? |
 //! | `forced` | Why was a given translation not chosen? |
 //! | `tuner`, `session`, `references` | Which weights translate a dev set best? |
 
@@ -16,9 +16,9 @@ mod options;
 mod references;
 mod session;
 mod translate;
-mod translation;
 mod tuner;
 
+pub use crate::text::Translation;
 pub(crate) use derivation::phrases;
 pub use mbr::MbrOptions;
 pub(crate) use mbr::MinimumRisk;
@@ -27,5 +27,4 @@ pub use options::TranslatorOptions;
 pub(crate) use references::references_by_sentence;
 pub use session::{TuningResult, TuningSession};
 pub use translate::Translator;
-pub use translation::Translation;
 pub use tuner::{Tuner, TuningDefaults, TuningOptions};

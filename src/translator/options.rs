@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::mbr::{MbrOptions, MinimumRisk};
-use crate::error::{Error, Result};
+use crate::error::{Error, Place, Result};
 use crate::features;
 use crate::model::{Description, FeatureSpec, NamedWeights, Weights};
 use crate::search::MAX_BEAM;
+use crate::text::Tokenizer;
 
 /// Changes to a model as it is opened. The default changes nothing.
 #[derive(Clone, Debug, Default)]
@@ -17,7 +18,7 @@ pub struct TranslatorOptions {
     pub noisy_channel: bool,
     /// A weights file, whose weights replace the model's.
     pub weights_file: Option<PathBuf>,
-    /// Single weights, which are set last. [`Assignment::parse`] reads one from text such as `LM0=0.7`.
+    /// Single weights, which are set last. [`NamedWeights::parse`] reads one from text such as `LM0=0.7`.
     pub weights: Vec<NamedWeights>,
     /// The number of hypotheses kept per stack. The default is the model's, or 100.
     pub beam: Option<usize>,
@@ -27,6 +28,10 @@ pub struct TranslatorOptions {
     pub table_limit: Option<usize>,
     /// If it is given, translations are chosen by minimum Bayes risk instead of by model score.
     pub mbr: Option<MbrOptions>,
+    /// Regular expressions whose matches come out unchanged, beside those that the model was trained with.
+    pub protect: Vec<String>,
+    /// Whether each word gets a confidence. That takes a slower search, which keeps the whole lattice.
+    pub confidence: bool,
 }
 
 /// A translator whose description and weights have been read, but whose tables are not loaded yet.
@@ -37,6 +42,7 @@ pub(crate) struct Plan {
     pub weights: Weights,
     pub beam: Option<usize>,
     pub minimum_risk: Option<MinimumRisk>,
+    pub confidence: bool,
 }
 
 impl Plan {
@@ -46,6 +52,9 @@ impl Plan {
         }
         let mut description = Description::read(model)?;
         description.features.extend_from_slice(&options.features);
+        Tokenizer::check_patterns(description.text, &options.protect)
+            .map_err(|cause| Place::named("--protect").error(cause))?;
+        description.protect.extend_from_slice(&options.protect);
         description.set_limits(options.distortion_limit, options.table_limit);
 
         let mut weights = features::weights(&description)?;
@@ -58,6 +67,6 @@ impl Plan {
         weights.assign(&options.weights)?;
 
         let minimum_risk = MinimumRisk::new(options.mbr.as_ref())?;
-        Ok(Self { description, weights, beam: options.beam, minimum_risk })
+        Ok(Self { description, weights, beam: options.beam, minimum_risk, confidence: options.confidence })
     }
 }

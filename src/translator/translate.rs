@@ -6,18 +6,17 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use super::derivation::{best_path_spelling, describe};
+use super::derivation::{describe, join_derivations};
 use super::forced::{ForcedDecoders, LONGEST_FORCED};
 use super::mbr::MinimumRisk;
 use super::options::{Plan, TranslatorOptions};
-use super::translation::{Details, Translation};
+use crate::consensus::default_scale;
 use crate::error::{Error, Place, Result};
-use crate::io::tokens;
-use crate::lattice::{self, Candidate, Lattice};
+use crate::lattice::Lattice;
 use crate::model::{Description, Weights};
 use crate::records::{Derivation, Event, Explanation, Monitor, Observer, stage};
-use crate::search::{Decoded, Decoder, MAX_K_BEST, System, check_length};
-use crate::text::legible;
+use crate::search::{Decoded, Decoder, MAX_K_BEST, System, best_combinations, check_length};
+use crate::text::{Sentence, Translation};
 
 /// How many translations are searched for a runner-up. Different tokens can read the same once they are
 /// turned into text, so the second entry of a list may not do.
@@ -32,7 +31,8 @@ pub struct Translator {
     pub(super) system: Arc<System>,
     pub(super) beam: usize,
     weights: Arc<Weights>,
-    decoder: Arc<Decoder>,
+    pub(crate) decoder: Arc<Decoder>,
+    gives_confidence: bool,
     minimum_risk: Arc<Option<MinimumRisk>>,
     /// They are made when the first given translation is explained.
     forced_decoders: Arc<OnceLock<ForcedDecoders>>,
@@ -56,6 +56,7 @@ impl Translator {
             decoder: Arc::new(Decoder::new(&system, &plan.weights, beam)?),
             system,
             beam,
+            gives_confidence: plan.confidence,
             weights: Arc::new(plan.weights),
             minimum_risk: Arc::new(plan.minimum_risk),
             forced_decoders: Arc::default(),
@@ -87,7 +88,7 @@ impl Translator {
 
     /// Translates one line.
     pub fn translate(&self, line: &str) -> Result<Translation> {
-        Ok(self.translate_tokens(self.tokenize(line)?))
+        Ok(self.translate_sentence(&self.read(line)?))
     }
 
     /// Translates many lines in parallel, and returns their translations in order.
@@ -96,10 +97,10 @@ impl Translator {
         lines: &[impl AsRef<str> + Sync],
         monitor: &Monitor,
     ) -> Result<Vec<Translation>> {
-        let sources = self.tokenize_all(lines)?;
+        let sources = self.read_all(lines)?;
         let translate = |source| {
             monitor.check_cancelled()?;
-            let translation = self.translate_tokens(source);
+            let translation = self.translate_sentence(&source);
             monitor.notify(&Event::Stepped);
             Ok(translation)
         };
@@ -111,37 +112,72 @@ impl Translator {
     /// The `k` best distinct translations of a line by model score, best first.
     pub fn k_best(&self, line: &str, k: usize) -> Result<Vec<Derivation>> {
         Self::check_k_best(k)?;
-        let source = self.tokenize(line)?;
-        let decoded = self.search(&source);
-        let list = decoded.k_best_of(decoded.lattice().distinct_paths(), k);
-        Ok(list.iter().map(|(path, entry)| describe(&decoded, &self.weights, path, entry)).collect())
+        Ok(self.derivations(&self.read(line)?, k))
+    }
+
+    fn derivations(&self, sentence: &Sentence, k: usize) -> Vec<Derivation> {
+        let list_of = |sentence: &Sentence| {
+            let decoded = self.decoder.search(sentence);
+            let list = decoded.k_best_of(decoded.lattice().distinct_paths(), k);
+            Vec::from_iter(list.iter().map(|(path, entry)| describe(&decoded, &self.weights, path, entry)))
+        };
+        let Some(running) = self.decoder.running_text(sentence) else { return list_of(sentence) };
+        let lists = Vec::from_iter(running.words().iter().map(list_of));
+        let combinations = best_combinations(&lists, |word| word.score, k);
+        combinations.iter().map(|words| join_derivations(&running, words)).collect()
     }
 
     /// The graph of all translations of a line that the search kept. Its words are the model's tokens.
     pub fn lattice(&self, line: &str) -> Result<Lattice> {
-        let source = self.tokenize(line)?;
-        Ok(self.search(&source).lattice().clone())
+        Ok(self.lattice_of(&self.read(line)?))
+    }
+
+    pub(crate) fn lattice_of(&self, sentence: &Sentence) -> Lattice {
+        let Some(running) = self.decoder.running_text(sentence) else {
+            return self.decoder.search(sentence).lattice().clone();
+        };
+        let mut whole = Lattice::new(self.system.model.table.target_words());
+        let mut offset = 0;
+        for word in running.words() {
+            whole.append(self.decoder.search(word).lattice(), offset);
+            offset += word.tokens().len() as u32;
+        }
+        whole
     }
 
     /// Explains which translation of a line has the best model score, and why it is not the `given` one.
     pub fn explain(&self, line: &str, given: Option<&str>) -> Result<Explanation> {
-        let source = self.tokenize(line)?;
-        if given.is_some() && tokens(&source).count() > LONGEST_FORCED {
-            let cause = format!("forced decoding takes at most {LONGEST_FORCED} source tokens");
-            return Err(Error::Refused(cause));
+        let mut sentence = self.read(line)?;
+        let mut tokens = sentence.legible_tokens();
+        let mut list = self.derivations(&sentence, 2);
+        if list.last().is_some_and(|second| second.text == list[0].text) {
+            list = self.derivations(&sentence, RUNNER_UP_CANDIDATES);
         }
-        let decoded = self.search(&source);
-        let list = decoded.k_best_of(decoded.lattice().distinct_paths(), RUNNER_UP_CANDIDATES);
-        let derivation = |(path, entry): &(_, _)| describe(&decoded, &self.weights, path, entry);
-        let best = derivation(&list[0]);
-        let runner_up = list.iter().find(|(_, entry)| entry.text != best.text).map(derivation);
+        let best = list.first().cloned().unwrap_or_default();
+        let runner_up = list.into_iter().find(|other| other.text != best.text);
+        if let Some(running) = self.decoder.running_text(&sentence) {
+            tokens = running.words().iter().flat_map(Sentence::legible_tokens).collect();
+            match running.words() {
+                [word] => sentence = word.clone(),
+                _ if given.is_none() => {}
+                _ => {
+                    return Err(Error::Refused(
+                        "this model translates word by word; give the translation of one word".into(),
+                    ));
+                }
+            }
+        }
 
         let mut verdict = None;
         if let Some(given) = given {
-            let target = self.decoder.prepare_target(given);
-            verdict = Some(self.forced_decoders()?.diagnose(&source, &target, &best));
+            if sentence.tokens().len() > LONGEST_FORCED {
+                return Err(Error::Refused(format!(
+                    "forced decoding takes at most {LONGEST_FORCED} source tokens"
+                )));
+            }
+            let target = self.decoder.read_target(&sentence, given);
+            verdict = Some(self.forced_decoders()?.diagnose(&sentence, &target, &best));
         }
-        let tokens = tokens(&source).map(legible).collect();
         Ok(Explanation { version: Explanation::VERSION, tokens, best, runner_up, given: verdict })
     }
 
@@ -153,55 +189,49 @@ impl Translator {
         Ok(self.forced_decoders.get_or_init(|| decoders))
     }
 
-    /// Turns a user's line into the model's tokens. It fails only if there are too many of them.
-    pub(crate) fn tokenize(&self, line: &str) -> Result<String> {
-        let source = self.decoder.prepare(line);
-        check_length(&source).map_err(Error::Refused)?;
-        Ok(source.into_owned())
+    /// Turns a user's line into a sentence. It fails only if that has too many tokens.
+    pub(crate) fn read(&self, line: &str) -> Result<Sentence> {
+        let sentence = self.decoder.read(line);
+        check_length(sentence.tokens().len()).map_err(Error::Refused)?;
+        Ok(sentence)
     }
 
     /// Does the same for many lines. An error names the first line that is too long.
-    pub(super) fn tokenize_all(&self, lines: &[impl AsRef<str> + Sync]) -> Result<Vec<String>> {
-        let results: Vec<_> = lines.par_iter().map(|line| self.tokenize(line.as_ref())).collect();
-        let with_place = |(result, number): (Result<String>, usize)| {
+    pub(super) fn read_all(&self, lines: &[impl AsRef<str> + Sync]) -> Result<Vec<Sentence>> {
+        let results: Vec<_> = lines.par_iter().map(|line| self.read(line.as_ref())).collect();
+        let with_place = |(result, number): (Result<Sentence>, usize)| {
             result.map_err(|cause| Place::named("the input").line(number).error(cause))
         };
         results.into_iter().zip(1..).map(with_place).collect()
     }
 
-    /// Translates a line of tokens. Without MBR, the search keeps no recombined arcs and reads no feature values.
-    pub(crate) fn translate_tokens(&self, source: String) -> Translation {
-        if self.minimum_risk.is_some() {
-            return self.choose(&self.search(&source), None);
-        }
-        let decoder = self.decoder.clone();
-        Translation::new(self.decoder.translate(&source), move || {
-            let decoded = decoder.search(&source);
-            let (path, entry) = best_entry(&decoded);
-            Details::new(&decoded, &path, entry.score)
-        })
-    }
-
-    /// Searches a line of tokens, and keeps the whole lattice.
-    pub(crate) fn search<'s>(&'s self, source: &'s str) -> Decoded<'s> {
-        self.decoder.search(source)
-    }
-
-    /// Chooses the translation from a whole lattice. A caller that has made a k-best list passes its first entry.
-    pub(crate) fn choose(&self, decoded: &Decoded, first: Option<(lattice::Path, Candidate)>) -> Translation {
-        let (path, entry) = match self.minimum_risk.as_ref() {
-            Some(minimum_risk) => {
-                let scale = minimum_risk.scale(&self.weights);
-                let target = minimum_risk.rule.decode(decoded.lattice(), &[scale]).concat();
-                let path = best_path_spelling(decoded.lattice(), &target).unwrap_or_default();
-                let text = self.decoder.restore(target);
-                let entry = Candidate { text, score: path.score, ..Candidate::default() };
-                (path, entry)
-            }
-            None => first.unwrap_or_else(|| best_entry(decoded)),
+    /// Translates a sentence. Unless MBR or confidences need them, the search keeps no recombined arcs.
+    pub(crate) fn translate_sentence(&self, sentence: &Sentence) -> Translation {
+        let translate = |sentence: &Sentence| {
+            let needs_lattice = self.minimum_risk.is_some() || self.gives_confidence;
+            self.choose(&if needs_lattice {
+                self.decoder.search(sentence)
+            } else {
+                self.decoder.search_for_best(sentence)
+            })
         };
-        let details = Details::new(decoded, &path, entry.score);
-        Translation::new(entry.text, move || details)
+        match self.decoder.running_text(sentence) {
+            Some(running) => running.describe(running.words().iter().map(translate).collect()),
+            None => translate(sentence),
+        }
+    }
+
+    /// Chooses the translation from a finished search.
+    pub(crate) fn choose(&self, decoded: &Decoded) -> Translation {
+        let path = match self.minimum_risk.as_ref() {
+            Some(risk) => risk
+                .rule
+                .choose_paths(decoded.lattice(), &[risk.scale(&self.weights)])
+                .pop()
+                .unwrap_or_default(),
+            None => decoded.best_after_reranking(),
+        };
+        decoded.translation(&path, self.gives_confidence.then(|| default_scale(&self.weights)))
     }
 
     /// Refuses a length that no k-best list can have.
@@ -217,9 +247,4 @@ impl fmt::Debug for Translator {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_struct("Translator").field("beam", &self.beam).finish_non_exhaustive()
     }
-}
-
-/// The derivation with the best model score.
-fn best_entry(decoded: &Decoded) -> (lattice::Path, Candidate) {
-    decoded.k_best_of(decoded.lattice().distinct_paths(), 1).pop().unwrap_or_default()
 }

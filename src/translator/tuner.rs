@@ -45,7 +45,7 @@ impl Default for TuningOptions {
 pub struct TuningDefaults {
     /// The name of the optimizer: `mert`, or `mira` for many weights.
     pub optimizer: &'static str,
-    /// The name of the metric: `bleu`, or `cer` for a target in `characters` mode.
+    /// The name of the metric: `bleu`, or `cer` if both sides are in `characters` mode.
     pub metric: &'static str,
     /// How the metric splits text, if not in its usual way.
     pub tokenizer: Option<Tokenizer>,
@@ -59,7 +59,7 @@ impl TuningDefaults {
         let has_many_weights = weights.values.len() > FEW_WEIGHTS || weights.has_sparse_features();
         Self {
             optimizer: if has_many_weights { "mira" } else { "mert" },
-            metric: if modes.target == Mode::Characters { "cer" } else { "bleu" },
+            metric: if modes.is_spelling() { "cer" } else { "bleu" },
             // Tokenised text is taken as it is, and a script without spaces by characters.
             tokenizer: match modes.target {
                 Mode::Tokenized => Some(Tokenizer::None),
@@ -114,7 +114,7 @@ impl Tuner {
         if sentences.is_empty() {
             return Err(Error::Refused("the dev set has no sentences".into()));
         }
-        translator.tokenize_all(sentences)?;
+        translator.read_all(sentences)?;
         let mut references = references_by_sentence(references, "the dev set", sentences.len())?;
         if modes.target != Mode::Tokenized {
             // Our translations have composed accents, and a metric compares characters.

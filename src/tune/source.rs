@@ -10,6 +10,7 @@ use crate::lattice::Candidate;
 use crate::model::Weights;
 use crate::records::{Event, Observer};
 use crate::search::{Decoder, System};
+use crate::text::Sentence;
 
 /// Anything that lists translations of the dev set under given weights.
 #[allow(clippy::len_without_is_empty, reason = "an empty dev set is refused when it is read")]
@@ -43,17 +44,17 @@ impl Decoding<'_> {
         self.map_distinct(weights, observer, |decoder, sentence| decoder.translate(sentence))
     }
 
-    /// Calls `work` with the tokens of every sentence, in parallel, and reports a step for each.
+    /// Calls `work` with every sentence, in parallel, and reports a step for each.
     pub fn map_sentences<T: Send>(
         &self,
         weights: &Weights,
         observer: &dyn Observer,
-        work: impl Fn(&Decoder, &str) -> T + Sync,
+        work: impl Fn(&Decoder, &Sentence) -> T + Sync,
     ) -> Result<Vec<T>> {
         let decoder = Decoder::new(self.system, weights, self.beam)?;
         let decode = |sentence: &String| {
             observer.check_cancelled()?;
-            let result = work(&decoder, &decoder.prepare(sentence));
+            let result = work(&decoder, &decoder.read(sentence));
             observer.notify(&Event::Stepped);
             Ok(result)
         };
@@ -66,7 +67,7 @@ impl Decoding<'_> {
         &self,
         weights: &Weights,
         observer: &dyn Observer,
-        work: impl Fn(&Decoder, &str) -> T + Sync,
+        work: impl Fn(&Decoder, &Sentence) -> T + Sync,
     ) -> Result<Vec<T>> {
         let mut first_positions = IndexMap::new();
         for (position, sentence) in self.sentences.iter().enumerate() {
@@ -95,7 +96,7 @@ impl CandidateSource for Decoding<'_> {
     }
 
     fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Candidate>>> {
-        self.map_distinct(weights, observer, |decoder, sentence| decoder.search(sentence).k_best(k))
+        self.map_distinct(weights, observer, |decoder, sentence| decoder.k_best(sentence, k))
     }
 
     fn searches(&self) -> Vec<&Decoding<'_>> {
@@ -124,20 +125,15 @@ impl<'a> Decoders<'a> {
         Ok(Self { parts })
     }
 
-    /// The decoder of a sentence.
-    pub fn decoder(&self, sentence: usize) -> &Decoder {
-        &self.locate(sentence).0.decoder
-    }
-
-    /// Calls `work` with the number, the decoder and the tokens of each of these sentences, in parallel.
+    /// Calls `work` with the number, the decoder and each of these sentences, in parallel.
     pub fn map_sentences<T: Send>(
         &self,
         sentences: impl IntoParallelIterator<Item = usize>,
-        work: impl Fn(usize, &Decoder, &str) -> T + Sync,
+        work: impl Fn(usize, &Decoder, &Sentence) -> T + Sync,
     ) -> Vec<T> {
         let decode = |sentence| {
             let (Part { decoder, sentences }, position) = self.locate(sentence);
-            work(sentence, decoder, &decoder.prepare(&sentences[position]))
+            work(sentence, decoder, &decoder.read(&sentences[position]))
         };
         sentences.into_par_iter().map(decode).collect()
     }
@@ -147,7 +143,7 @@ impl<'a> Decoders<'a> {
         &self,
         sentences: impl IntoParallelIterator<Item = usize>,
         observer: &dyn Observer,
-        work: impl Fn(usize, &Decoder, &str) -> T + Sync,
+        work: impl Fn(usize, &Decoder, &Sentence) -> T + Sync,
     ) -> Result<Vec<T>> {
         let results = self.map_sentences(sentences, |sentence, decoder, line| {
             observer.check_cancelled()?;

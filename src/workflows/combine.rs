@@ -11,7 +11,7 @@ use crate::io::{check_output, check_same_length, write_atomically};
 use crate::metrics::{self, Scorer, Tokenizer};
 use crate::model::{NamedWeights, Weights, load_language_model};
 use crate::records::{Event, Monitor, Observer, StopReason, stage};
-use crate::text::{Mode, Modes, Pipeline, Side, Truecaser};
+use crate::text::{Mode, Modes, Pipeline};
 use crate::translator::Translator;
 use crate::tune::optimizers::Mert;
 use crate::tune::{CandidateSource, Learner, TuningLoop};
@@ -118,7 +118,7 @@ pub struct DevScore {
 pub fn combine(systems: &ParallelTexts, options: &CombineOptions, monitor: &Monitor) -> Result<Combined> {
     check_outputs(systems, options)?;
     let mut system_weights = system_weights(systems.count(), options)?;
-    let text = Pipeline::new(options.text, Truecaser::default());
+    let text = Pipeline::plain(options.text);
     let outputs = read_outputs(systems, options.k_best, &text)?;
     let dev_set = DevSet::read(systems, options, &text)?;
     let language_model = match &options.language_model {
@@ -201,7 +201,7 @@ fn read_outputs(systems: &ParallelTexts, k_best: usize, text: &Pipeline) -> Resu
         let name = format!("system {system}");
         check_same_length((Path::new("system 0"), sentences.len()), (Path::new(&name), lines.len()))?;
         for (outputs, line) in sentences.iter_mut().zip(lines) {
-            outputs.push(SystemOutput { system, share: 1.0, text: text.prepare(Side::Target, line).into() });
+            outputs.push(SystemOutput { system, share: 1.0, text: text.read_unpaired(line) });
         }
     }
     Ok(sentences)

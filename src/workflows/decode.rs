@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
 use super::input::Input;
 use crate::consensus::{check_scale, default_scale};
 use crate::error::{Error, Place, Result};
@@ -10,9 +12,11 @@ use crate::io::{
     check_output, check_output_folder, create_dir, process_in_order, try_write_atomically, write_atomically,
 };
 use crate::lattice::k_best_file::{write_alignment, write_entry, write_segmentation};
-use crate::lattice::{Candidate, Lattice};
+use crate::lattice::{Candidate, Lattice, Segment};
 use crate::model::Weights;
 use crate::records::{Event, Monitor, Observer, stage};
+use crate::search::Decoded;
+use crate::text::Sentence;
 use crate::translator::{Plan, Translation, Translator, TranslatorOptions};
 
 /// How to translate, and which files to write on the way.
@@ -26,25 +30,25 @@ pub struct DecodeOptions {
     pub lattices: Option<LatticeOutput>,
 }
 
-/// A file of k-best lists in Moses' format.
+/// The k-best list of each line.
 #[derive(Clone, Debug)]
 pub struct KBestOutput {
-    /// The file to write.
-    pub path: PathBuf,
+    /// The file to write them to, in Moses' format. Each [`DecodedLine`] has its list in any case.
+    pub path: Option<PathBuf>,
     /// The most entries for each line.
     pub size: usize,
     /// Whether to list every derivation, and not only the best of each string.
     pub all_derivations: bool,
-    /// Whether to add each entry's phrase spans.
+    /// Whether to add each entry's phrase spans to the file.
     pub segmentation: bool,
-    /// Whether to add each entry's word alignment.
+    /// Whether to add each entry's word alignment to the file.
     pub alignment: bool,
 }
 
 impl KBestOutput {
-    /// Lists of distinct translations, with no added fields.
+    /// A file of distinct translations, with no added fields.
     pub fn new(path: impl Into<PathBuf>, size: usize) -> Self {
-        Self { path: path.into(), size, all_derivations: false, segmentation: false, alignment: false }
+        Self { path: Some(path.into()), size, all_derivations: false, segmentation: false, alignment: false }
     }
 }
 
@@ -91,27 +95,28 @@ impl LatticeOutput {
 }
 
 /// What became of one line of the input.
-#[derive(Debug)]
-pub enum DecodedLine {
-    /// It was translated.
-    Translated(Translation),
-    /// It is too long to be searched. It is passed on as it is, so that no other line loses its place.
-    Copied {
-        /// The line.
-        line: String,
-        /// Where it stands, and how long it is.
-        cause: Error,
-    },
+#[derive(Debug, Serialize)]
+pub struct DecodedLine {
+    /// Its translation.
+    #[serde(flatten)]
+    pub translation: Translation,
+    /// Its k-best list, if one was asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub k_best: Vec<ScoredText>,
+    /// Says so if the line is too long to be searched. It is then passed on as it is, so that no other line
+    /// loses its place.
+    #[serde(skip)]
+    pub failure: Option<Error>,
 }
 
-impl DecodedLine {
-    /// The line of the output.
-    pub fn text(&self) -> &str {
-        match self {
-            Self::Translated(translation) => &translation.text,
-            Self::Copied { line, .. } => line,
-        }
-    }
+/// An entry of a k-best list.
+#[derive(Debug, Serialize)]
+pub struct ScoredText {
+    /// The translation.
+    #[serde(rename = "translation")]
+    pub text: String,
+    /// Its model score.
+    pub score: f64,
 }
 
 /// Translates the lines of `input` in parallel, and gives each to `emit` in order as soon as it is ready.
@@ -130,9 +135,12 @@ pub fn decode(
     let plan = Plan::read(&model, &options.translator)?;
     if let Some(k_best) = &options.k_best {
         Translator::check_k_best(k_best.size)?;
+    }
+    let k_best_path = options.k_best.as_ref().and_then(|k_best| k_best.path.as_deref());
+    if let Some(path) = k_best_path {
         let tables = plan.description.features.iter().filter_map(|feature| feature.path.as_ref());
         let inputs = tables.chain(input.path()).chain(&options.translator.weights_file).chain([&model]);
-        check_output(&k_best.path, inputs)?;
+        check_output(path, inputs)?;
     }
     let line_count = count_lines(input)?;
     if let Some(lattices) = &options.lattices {
@@ -145,20 +153,27 @@ pub fn decode(
         decode_line(&translator, input, options, id, line)
     };
     let mut copied = 0;
+    let mut line_number = 0;
     let mut decode_all = |k_best_file: &mut dyn Write, k_best_place: Place| {
         process_in_order(input.lines()?, work, |result| {
             monitor.check_cancelled()?;
             let LineOutput { line, k_best_list } = result?;
-            copied += usize::from(matches!(line, DecodedLine::Copied { .. }));
+            copied += usize::from(line.failure.is_some());
+            line_number += 1;
+            let letters = &line.translation.unknown_letters;
+            if !letters.is_empty() {
+                let place = input.place().line(line_number);
+                monitor.notify(&Event::Notice(&format!(
+                    "{place}: the model has never seen `{letters}`, and leaves it out"
+                )));
+            }
             monitor.notify(&Event::Stepped);
             k_best_file.write_all(&k_best_list).map_err(|error| k_best_place.io(error))?;
             emit(line)
         })
     };
-    stage(monitor, "decode", line_count, || match &options.k_best {
-        Some(k_best) => {
-            try_write_atomically(&k_best.path, |file| decode_all(file, Place::file(&k_best.path)))
-        }
+    stage(monitor, "decode", line_count, || match k_best_path {
+        Some(path) => try_write_atomically(path, |file| decode_all(file, Place::file(path))),
         None => decode_all(&mut io::sink(), Place::default()),
     })?;
     if copied > 0 {
@@ -193,41 +208,77 @@ fn decode_line(
 ) -> Result<LineOutput> {
     let weights = translator.weights();
     let mut k_best_list = Vec::new();
-    let source = match translator.tokenize(&line) {
-        Ok(source) => source,
+    let sentence = match translator.read(&line) {
+        Ok(sentence) => sentence,
         Err(too_long) => {
             let copy =
                 Candidate { text: line, values: vec![0.0; weights.values.len()], ..Default::default() };
             write_entry(&mut k_best_list, id, &copy, weights);
             k_best_list.push(b'\n');
-            let cause = input.place().line(id + 1).error(too_long);
-            return Ok(LineOutput { line: DecodedLine::Copied { line: copy.text, cause }, k_best_list });
+            let failure = Some(input.place().line(id + 1).error(too_long));
+            let line =
+                DecodedLine { translation: Translation::copy_of(copy.text), k_best: Vec::new(), failure };
+            return Ok(LineOutput { line, k_best_list });
         }
     };
-    if options.k_best.is_none() && options.lattices.is_none() {
-        let translation = translator.translate_tokens(source);
-        return Ok(LineOutput { line: DecodedLine::Translated(translation), k_best_list });
+    // One search serves the translation, the list and the lattice, unless the line is searched word by word.
+    let needs_lattice = options.k_best.is_some() || options.lattices.is_some();
+    let is_searched_once = needs_lattice && translator.decoder.running_text(&sentence).is_none();
+    let decoded = is_searched_once.then(|| translator.decoder.search(&sentence));
+    match (&options.lattices, &decoded) {
+        (Some(lattices), Some(decoded)) => lattices.write(id, decoded.lattice(), weights)?,
+        (Some(lattices), None) => lattices.write(id, &translator.lattice_of(&sentence), weights)?,
+        (None, _) => {}
     }
-
-    let decoded = translator.search(&source);
-    let lattice = decoded.lattice();
-    if let Some(lattices) = &options.lattices {
-        lattices.write(id, lattice, weights)?;
-    }
-    let mut first_entry = None;
-    if let Some(k_best) = &options.k_best {
-        let paths = if k_best.all_derivations { lattice.paths() } else { lattice.distinct_paths() };
-        for (path, entry) in decoded.k_best_of(paths, k_best.size) {
-            write_entry(&mut k_best_list, id, &entry, weights);
-            if k_best.segmentation {
-                write_segmentation(&mut k_best_list, &decoded.segments(&path));
+    let mut k_best = Vec::new();
+    if let Some(wanted) = &options.k_best {
+        for ListEntry { candidate, segments } in list_entries(translator, &sentence, decoded.as_ref(), wanted)
+        {
+            if wanted.path.is_some() {
+                write_entry(&mut k_best_list, id, &candidate, weights);
+                if wanted.segmentation {
+                    write_segmentation(&mut k_best_list, &segments);
+                }
+                if wanted.alignment {
+                    write_alignment(&mut k_best_list, &segments);
+                }
+                k_best_list.push(b'\n');
             }
-            if k_best.alignment {
-                write_alignment(&mut k_best_list, &decoded.segments(&path));
-            }
-            k_best_list.push(b'\n');
-            first_entry.get_or_insert((path, entry));
+            k_best.push(ScoredText { text: candidate.text, score: candidate.score });
         }
     }
-    Ok(LineOutput { line: DecodedLine::Translated(translator.choose(&decoded, first_entry)), k_best_list })
+    let translation = match &decoded {
+        Some(decoded) => translator.choose(decoded),
+        None => translator.translate_sentence(&sentence),
+    };
+    Ok(LineOutput { line: DecodedLine { translation, k_best, failure: None }, k_best_list })
+}
+
+struct ListEntry {
+    candidate: Candidate,
+    /// Its phrases, if they are wanted and the line was searched as a whole.
+    segments: Vec<Segment>,
+}
+
+fn list_entries(
+    translator: &Translator,
+    sentence: &Sentence,
+    decoded: Option<&Decoded>,
+    wanted: &KBestOutput,
+) -> Vec<ListEntry> {
+    let Some(decoded) = decoded else {
+        let candidates = translator.decoder.k_best(sentence, wanted.size);
+        return candidates
+            .into_iter()
+            .map(|candidate| ListEntry { candidate, segments: Vec::new() })
+            .collect();
+    };
+    let lattice = decoded.lattice();
+    let paths = if wanted.all_derivations { lattice.paths() } else { lattice.distinct_paths() };
+    let entry = |(path, candidate)| {
+        let segments =
+            if wanted.segmentation || wanted.alignment { decoded.segments(&path) } else { Vec::new() };
+        ListEntry { candidate, segments }
+    };
+    decoded.k_best_of(paths, wanted.size).into_iter().map(entry).collect()
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Place, Result};
 use crate::io::{check_outside_results, create_dir, write_text};
 use crate::model::Weights;
-use crate::text::{Mode, Modes, apparent_mode};
+use crate::text::{Appearance, Mode, Modes};
 use crate::train::read_parallel;
 use crate::translator::TuningDefaults;
 
@@ -76,19 +76,24 @@ pub fn init(options: &InitOptions) -> Result<Initialized> {
     }
 
     let mut corpus_keys = String::new();
-    let mut apparent = Modes::both(Mode::Raw);
+    let mut appearance = Appearance { modes: Modes::both(Mode::Raw), has_word_pairs: false };
     if has_own_corpus {
         for (key, path) in [("source", &options.source), ("target", &options.target), ("tsv", &options.tsv)] {
             if let Some(path) = path {
                 corpus_keys += &format!("    {key}: {}\n", quote_path(path, &options.out)?);
             }
         }
-        apparent = apparent_modes(options)?;
+        let [source, target] =
+            read_parallel(options.source.as_deref(), options.target.as_deref(), options.tsv.as_deref())?;
+        appearance = Appearance::of(&source, &target);
     } else {
         corpus_keys += "    source: corpus.source\n    target: corpus.target\n";
     }
-    let modes = options.text.unwrap_or(apparent);
-    write_new_files(&[(options.out.clone(), &config_text(&corpus_keys, modes))])?;
+    let modes = options.text.unwrap_or(appearance.modes);
+    write_new_files(&[(
+        options.out.clone(),
+        &config_text(&corpus_keys, Appearance { modes, ..appearance }),
+    )])?;
     Ok(Initialized { text: Some(modes), has_corpus: has_own_corpus })
 }
 
@@ -110,8 +115,14 @@ fn write_new_files(files: &[(PathBuf, &str)]) -> Result<()> {
     Ok(())
 }
 
-fn config_text(corpus_keys: &str, modes: Modes) -> String {
-    let metric = TuningDefaults::new(modes, &Weights::default()).metric;
+fn config_text(corpus_keys: &str, appearance: Appearance) -> String {
+    let modes = appearance.modes;
+    let metric = appearance.metric();
+    let tuning = if metric == TuningDefaults::new(modes, &Weights::default()).metric {
+        format!("# tuning: {{optimizer: mira, metric: {metric}}}")
+    } else {
+        format!("tuning: {{metric: {metric}}}")
+    };
     format!(
         "# Trains a model, tunes its weights and scores a test set. Paths are relative to this file.
 model:
@@ -126,7 +137,7 @@ text: {modes}
 # dev: {{source: dev.source, references: [dev.target]}}
 # test: {{source: test.source, references: [test.target]}}
 
-# tuning: {{optimizer: mira, metric: {metric}}}
+{tuning}
 
 seed: 1
 "
@@ -143,15 +154,4 @@ fn quote_path(path: &Path, config: &Path) -> Result<String> {
         std::path::absolute(path).map_err(|error| place.io(error))?
     };
     serde_json::to_string(&spelled).map_err(|cause| place.error(cause))
-}
-
-/// The modes that the corpus looks like. A side that shows no mode is tokenised if the other is, and else raw.
-fn apparent_modes(options: &InitOptions) -> Result<Modes> {
-    let [source, target] =
-        read_parallel(options.source.as_deref(), options.target.as_deref(), options.tsv.as_deref())?;
-    let source = apparent_mode(&source);
-    let target = apparent_mode(&target);
-    let otherwise =
-        if [source, target].contains(&Some(Mode::Tokenized)) { Mode::Tokenized } else { Mode::Raw };
-    Ok(Modes { source: source.unwrap_or(otherwise), target: target.unwrap_or(otherwise) })
 }

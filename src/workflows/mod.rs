@@ -19,7 +19,7 @@ mod train;
 
 pub use combine::{CombineOptions, CombineTuning, Combined, DevScore, combine};
 pub use compile::{Compiled, compile};
-pub use decode::{DecodeOptions, DecodedLine, KBestOutput, LatticeOutput, decode};
+pub use decode::{DecodeOptions, DecodedLine, KBestOutput, LatticeOutput, ScoredText, decode};
 pub use explain::{ExplainOptions, explain};
 pub use init::{InitOptions, Initialized, init};
 pub use input::{Input, ParallelTexts};

@@ -25,6 +25,9 @@ pub struct ModelArgs {
     /// Translations per source phrase; 0 is all [default: the model's]
     #[arg(long, value_name = "N")]
     table_limit: Option<usize>,
+    /// Keep the matches of this regular expression unchanged, as placeholders and addresses are
+    #[arg(long, value_name = "REGEX")]
+    protect: Vec<String>,
 }
 
 impl ModelArgs {
@@ -35,6 +38,7 @@ impl ModelArgs {
             weights: self.weight.iter().map(|text| NamedWeights::parse(text)).collect::<Result<_>>()?,
             distortion_limit: self.distortion_limit,
             table_limit: self.table_limit,
+            protect: self.protect.clone(),
             ..TranslatorOptions::default()
         })
     }

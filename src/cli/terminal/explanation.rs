@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::columns::columns;
 use super::display::harmless;
-use crate::records::{Derivation, Explanation, ForcedDerivations, Verdict};
+use crate::records::{Derivation, Explanation, ForcedDerivations, Origin, PhrasePair, Verdict};
 
 /// A smaller difference would be printed as 0.000.
 const LEAST_DIFFERENCE: f64 = 5e-4;
@@ -41,11 +41,26 @@ fn phrase_table(tokens: &[String], derivation: &Derivation) -> Block {
     let rows = derivation.phrases.iter().zip(&derivation.phrase_scores).map(|(phrase, &score)| {
         let [start, end] = phrase.span;
         let positions = if end - start == 1 { end.to_string() } else { format!("{}-{end}", start + 1) };
-        [positions, phrase.source(tokens), phrase.words.clone(), figure(score)]
+        [positions, phrase.source(tokens), phrase.words.clone(), figure(score), marks(tokens, phrase)]
     });
-    let mut block = table("<<<>", ["words", "source phrase", "target phrase", "score"], rows);
+    let mut block = table("<<<><", ["words", "source phrase", "target phrase", "score", ""], rows);
     block.extend_from_slice(&derivation.remarks);
     block
+}
+
+/// Says if a phrase was copied or guessed, and which of its words nothing translates.
+fn marks(tokens: &[String], phrase: &PhrasePair) -> String {
+    let mut marks = Vec::new();
+    if phrase.origin != Origin::Table {
+        marks.push(phrase.origin.to_string());
+    }
+    if !phrase.omitted.is_empty() {
+        marks.push(format!(
+            "omits {}",
+            words_at(tokens, phrase.omitted.iter().map(|&position| position as usize))
+        ));
+    }
+    marks.join(", ")
 }
 
 /// A derivation's features. Weighted values have both signs, so shares are of the sum of their magnitudes.

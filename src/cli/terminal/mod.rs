@@ -8,5 +8,5 @@ mod step;
 
 pub use display::{Display, say, style};
 pub use explanation::describe_explanation;
-pub use output::print;
+pub use output::{json_line, print};
 pub use step::Stepper;

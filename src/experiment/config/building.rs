@@ -10,11 +10,9 @@ use crate::metrics::{self, Metric};
 use crate::model::{Description, NamedWeights, Weights};
 use crate::search::{DEFAULT_BEAM, MAX_BEAM, MAX_K_BEST};
 use crate::text::{Mode, Modes};
+use crate::translator::TuningDefaults;
 use crate::tune::{Learner, optimizers};
 use crate::{features, train};
-
-/// With more weights than this, MIRA does better than MERT on test text.
-const MAX_WEIGHTS_FOR_MERT: usize = 20;
 
 impl Config {
     /// The model, with this experiment's features and limits. A model that is to be trained has no files yet.
@@ -87,10 +85,7 @@ impl Config {
         let model = self.description()?;
         let weights = features::weights(&model)?;
         let mut config = self.clone();
-        if weights.values.len() > MAX_WEIGHTS_FOR_MERT || weights.has_sparse_features() {
-            config.tuning.optimizer.get_or_insert("mira".into());
-        }
-        config.tuning.optimizer = Some(config.optimizer_name().into());
+        config.tuning.optimizer.get_or_insert(TuningDefaults::new(model.text, &weights).optimizer.into());
         config.search.beam = self.search.beam.or(model.beam).or(Some(DEFAULT_BEAM));
         config.text = Some(model.text);
         Ok(config)

@@ -3,9 +3,10 @@
 use indexmap::IndexSet;
 
 use super::schema::Config;
-use crate::metrics::{self, Tokenizer};
+use crate::metrics::{self};
+use crate::model::Weights;
 use crate::search::DEFAULT_BEAM;
-use crate::text::{Mode, Modes};
+use crate::translator::TuningDefaults;
 
 /// The metrics of a table when nobody names any.
 pub const USUAL_METRICS: [&str; 3] = ["bleu", "chrf", "ter"];
@@ -18,30 +19,26 @@ impl Config {
 
     /// The length of each sentence's k-best list.
     pub(crate) fn k_best(&self) -> usize {
-        let default = if self.text.is_some_and(Modes::is_spelling) { 20 } else { 100 };
-        self.tuning.k_best.unwrap_or(default)
+        self.tuning.k_best.unwrap_or(self.tuning_defaults().k_best)
     }
 
     pub(crate) fn optimizer_name(&self) -> &str {
-        self.tuning.optimizer.as_deref().unwrap_or("mert")
+        self.tuning.optimizer.as_deref().unwrap_or(self.tuning_defaults().optimizer)
     }
 
     /// The name of the metric to tune for.
     pub(crate) fn metric_name(&self) -> &str {
-        let by_characters = self.text.is_some_and(|modes| modes.target == Mode::Characters);
-        self.tuning.metric.as_deref().unwrap_or(if by_characters { "cer" } else { "bleu" })
+        self.tuning.metric.as_deref().unwrap_or(self.tuning_defaults().metric)
     }
 
     /// The settings of every metric. Tokenised text is taken as it is, raw text is split as sacreBLEU splits
     /// it, and a script without spaces is split into characters.
     pub(crate) fn metric_options(&self) -> metrics::Options {
-        let modes = self.text.unwrap_or_default();
-        let tokenize = match modes.target {
-            Mode::Tokenized => Some(Tokenizer::None),
-            Mode::Characters if !modes.is_spelling() => Some(Tokenizer::Char),
-            _ => None,
-        };
-        metrics::Options { tokenize, ..Default::default() }
+        metrics::Options { tokenize: self.tuning_defaults().tokenizer, ..Default::default() }
+    }
+
+    fn tuning_defaults(&self) -> TuningDefaults {
+        TuningDefaults::new(self.text.unwrap_or_default(), &Weights::default())
     }
 
     /// The names of the result table's metrics. The default is the tuning metric and then the usual ones.

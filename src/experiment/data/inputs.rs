@@ -8,7 +8,7 @@ use crate::experiment::config::{Config, SetFiles};
 use crate::metrics::Metric;
 use crate::records::{Event, Observer, stage};
 use crate::search::check_length;
-use crate::text::{Mode, Side, mode_mismatch};
+use crate::text::{Mode, Side, Tokenizer, mode_mismatch};
 use crate::train::TrainingText;
 
 /// All the text of an experiment.
@@ -74,7 +74,9 @@ impl SetReader<'_> {
     fn prepare(&self, name: &str, set: &mut Dataset, corpus: Option<&TrainingText>) -> Result<()> {
         let modes = self.config.text.unwrap_or_default();
         for (number, line) in (1..).zip(&set.source) {
-            if let Err(cause) = check_length(&modes.split(Side::Source, line)) {
+            if let Err(cause) =
+                check_length(crate::io::tokens(&Tokenizer::plain(modes).split(Side::Source, line)).count())
+            {
                 let place = self.config.place_of(name);
                 return Err(place.error(format!("line {number} of the source has {cause}")));
             }
@@ -85,7 +87,8 @@ impl SetReader<'_> {
             self.warn(&format!("{seen} of {size} {name} sources also stand in the training text"));
         }
         if set.has_files
-            && let Some(warning) = mode_mismatch(&format!("{name} source"), &set.source, modes.source)
+            && let Some(warning) =
+                mode_mismatch(&format!("{name} source"), &set.source, modes.source, corpus.is_none())
         {
             self.warn(&warning);
         }

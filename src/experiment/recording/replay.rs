@@ -7,12 +7,11 @@ use super::stacks::drawn_stacks;
 use crate::error::Result;
 use crate::experiment::config::Config;
 use crate::experiment::data::Dataset;
-use crate::io::tokens;
 use crate::lattice::Candidate;
 use crate::model::{SparseValues, Weights};
 use crate::records::{Observer, RecordedCandidate, RecordedIteration, RecordedSearch, RecordedSentence};
 use crate::search::Decoder;
-use crate::text::{Side, legible};
+use crate::text::Sentence;
 use crate::translator::phrases;
 use crate::tune::{CandidateList, Decoders, Decoding, Pool, argmax, envelope};
 
@@ -49,7 +48,7 @@ impl Replay<'_> {
         let mut sparse_offsets: Vec<SparseValues> = Vec::new();
         for (frame, weights) in self.frames.iter().zip(self.weights) {
             observer.check_cancelled()?;
-            let decode = |index, decoder: &Decoder, line: &str| self.decode(decoder, index, line);
+            let decode = |index, decoder: &Decoder, line: &Sentence| self.decode(decoder, index, line);
             let decoded = Decoders::new(self.searches, weights)?.map_sentences(sample.to_vec(), decode);
             if sparse_offsets.is_empty() {
                 sparse_offsets = decoded.iter().map(|sentence| sentence.k_best[0].sparse.clone()).collect();
@@ -98,7 +97,7 @@ impl Replay<'_> {
             line: index + 1,
             is_named: self.config.report.sentences.contains(&(index + 1)),
             source: source.clone(),
-            tokens: tokens(&search.system.model.text.prepare(Side::Source, source)).map(legible).collect(),
+            tokens: search.system.model.text.read(source).legible_tokens(),
             references: self.dev.references[index].clone(),
             candidates: Vec::new(),
             attempts: Vec::new(),
@@ -106,18 +105,21 @@ impl Replay<'_> {
     }
 
     /// Decodes the dev sentence with this index, whose tokens are `line`.
-    fn decode(&self, decoder: &Decoder, index: usize, line: &str) -> DecodedSentence {
-        let is_drawn = tokens(line).count() <= MAX_DRAWN_TOKENS && self.config.beam() <= MAX_DRAWN_BEAM;
+    fn decode(&self, decoder: &Decoder, index: usize, line: &Sentence) -> DecodedSentence {
+        let is_drawn = line.tokens().len() <= MAX_DRAWN_TOKENS && self.config.beam() <= MAX_DRAWN_BEAM;
         let (decoded, trace) =
             if is_drawn { decoder.trace(line) } else { (decoder.search(line), Vec::new()) };
         let (paths, k_best): (Vec<_>, Vec<_>) =
             decoded.k_best_of(decoded.lattice().distinct_paths(), self.config.k_best()).into_iter().unzip();
+        // Running text is searched word by word, so the drawing of the whole line is not its derivation.
+        let is_whole = decoder.running_text(line).is_none();
+        let k_best = if is_whole { k_best } else { decoder.k_best(line, self.config.k_best()) };
         let attempt = RecordedSearch {
             text: k_best[0].text.clone(),
             score: self.dev.scorer.sentence_score(index, &k_best[0].text) as f32,
-            phrases: phrases(&decoded, &paths[0]),
+            phrases: if is_whole { phrases(&decoded, &paths[0]) } else { Vec::new() },
             pool_size: 0,
-            stacks: drawn_stacks(&trace),
+            stacks: if is_whole { drawn_stacks(&trace) } else { Vec::new() },
         };
         DecodedSentence { attempt, k_best }
     }

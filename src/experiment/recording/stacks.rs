@@ -53,7 +53,7 @@ pub fn drawn_stacks(trace: &[TracedHypothesis]) -> Vec<Stack> {
             let span = [hypothesis.span.start, hypothesis.span.end];
             stack.shown.push(Hypothesis {
                 parent,
-                phrase: PhrasePair { span, words: legible(&hypothesis.words) },
+                phrase: PhrasePair { span, words: legible(&hypothesis.words), ..PhrasePair::default() },
                 score: hypothesis.score as f32,
                 estimated_total: estimated_total as f32,
                 fate,

@@ -6,6 +6,7 @@ use crate::experiment::config::Config;
 use crate::metrics::Scorer;
 use crate::model::Weights;
 use crate::records::{MbrScale, Observer, stage};
+use crate::text::Sentence;
 use crate::tune::{Decoding, argmax};
 
 /// The scales to try, as multiples of the usual one. A tie goes to the first, whose choices are nearest to
@@ -73,8 +74,15 @@ impl MbrStage {
         observer: &dyn Observer,
     ) -> Result<Vec<Vec<String>>> {
         let by_sentence = set.map_sentences(weights, observer, |decoder, line| {
-            let chosen = self.mbr.decode(decoder.search(line).lattice(), scales);
-            chosen.into_iter().map(|tokens| decoder.restore(tokens)).collect::<Vec<_>>()
+            let texts = |sentence: &Sentence| {
+                let decoded = decoder.search(sentence);
+                Vec::from_iter(
+                    self.mbr.choose_paths(decoded.lattice(), scales).iter().map(|path| decoded.text(path)),
+                )
+            };
+            let Some(running) = decoder.running_text(line) else { return texts(line) };
+            let by_word = Vec::from_iter(running.words().iter().map(texts));
+            (0..scales.len()).map(|scale| running.write(by_word.iter().map(|texts| &*texts[scale]))).collect()
         })?;
         let at_scale = |scale: usize| by_sentence.iter().map(|choices| choices[scale].clone()).collect();
         Ok((0..scales.len()).map(at_scale).collect())

@@ -56,5 +56,7 @@ fn have_same_tables(first: &Description, second: &Description) -> bool {
     table_keys(first) == table_keys(second)
         && first.text == second.text
         && first.truecaser == second.truecaser
+        && first.conventions == second.conventions
+        && first.protect == second.protect
         && first.word_forms == second.word_forms
 }

@@ -2,7 +2,10 @@
 
 use std::any::Any;
 
+use compact_str::CompactString;
+
 use crate::model::{Entry, Link};
+use crate::records::Origin;
 use crate::text::{Coverage, Span};
 
 /// A phrase pair: a source phrase and one way to translate it.
@@ -10,27 +13,67 @@ use crate::text::{Coverage, Span};
 pub struct Phrase<'a> {
     /// The source words.
     pub source: &'a [&'a str],
-    /// The phrase table's entry, or none for an unknown word, which is copied.
-    pub entry: Option<Entry<'a>>,
+    /// Their translation.
+    pub target: Target<'a>,
+}
+
+/// The target side of a phrase pair.
+#[derive(Clone, Copy)]
+pub enum Target<'a> {
+    /// An entry of the phrase table.
+    Entry(Entry<'a>),
+    /// Words from elsewhere, such as the copy of an unknown word.
+    Given(&'a GivenTarget),
+}
+
+/// Target words that do not come from the phrase table.
+#[derive(Clone, Debug)]
+pub struct GivenTarget {
+    pub(crate) words: Vec<CompactString>,
+    /// Where they come from.
+    pub origin: Origin,
+    /// Their value of the unknown-word penalty.
+    pub penalty: f64,
+}
+
+impl GivenTarget {
+    pub(crate) fn copy(form: &str, penalty: f64) -> Self {
+        Self { words: vec![form.into()], origin: Origin::Copied, penalty }
+    }
 }
 
 impl<'a> Phrase<'a> {
-    /// The target words.
-    pub fn target(self) -> impl Iterator<Item = &'a str> {
-        let copied = if self.entry.is_none() { self.source } else { &[] };
-        self.entry.into_iter().flat_map(Entry::words).chain(copied.iter().copied())
+    /// The phrase table's entry, if the pair is from the table.
+    #[inline]
+    pub fn entry(self) -> Option<Entry<'a>> {
+        match self.target {
+            Target::Entry(entry) => Some(entry),
+            Target::Given(_) => None,
+        }
     }
 
-    /// The word alignment inside the pair. A copied word is aligned to its copy.
+    /// The target words.
+    pub fn target(self) -> impl Iterator<Item = &'a str> {
+        let given = match self.target {
+            Target::Entry(_) => &[][..],
+            Target::Given(given) => &given.words,
+        };
+        self.entry().into_iter().flat_map(Entry::words).chain(given.iter().map(CompactString::as_str))
+    }
+
+    /// The word alignment inside the pair. Outside the table, only the two first words are aligned.
     #[inline]
     pub fn links(self) -> &'a [Link] {
-        self.entry.map_or(&[[0, 0]], Entry::alignment)
+        self.entry().map_or(&[[0, 0]], Entry::alignment)
     }
 
     /// The number of target words.
     #[inline]
     pub fn target_len(self) -> usize {
-        self.entry.map_or(self.source.len(), |entry| entry.target().len())
+        match self.target {
+            Target::Entry(entry) => entry.target().len(),
+            Target::Given(given) => given.words.len(),
+        }
     }
 }
 

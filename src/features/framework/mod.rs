@@ -12,7 +12,7 @@ mod word_map;
 pub use erased::AnyFeature;
 pub(crate) use erased::PendingExtension;
 pub use feature::{Feature, PhraseFeature};
-pub use inputs::{Phrase, SentenceData, Step};
+pub use inputs::{GivenTarget, Phrase, SentenceData, Step, Target};
 pub(crate) use language_model_cache::LanguageModelCache;
 pub use registry::{FeatureKind, noisy_channel, weights};
 pub use scores::Scores;

@@ -25,8 +25,8 @@ impl WordMap {
         first: usize,
         look_up: impl Fn(&str) -> u32,
     ) -> impl Iterator<Item = u32> {
-        let table_ids = phrase.entry.map(|entry| entry.target());
-        let length = table_ids.map_or(phrase.source.len(), <[_]>::len);
+        let table_ids = phrase.entry().map(|entry| entry.target());
+        let length = table_ids.map_or_else(|| phrase.target_len(), <[_]>::len);
         (first..length).map(move |position| {
             // A copied word is not in the table, so it has no slot and is looked up every time.
             let slot = table_ids.map(|ids| &self.0[ids[position] as usize]);

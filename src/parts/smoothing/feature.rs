@@ -12,7 +12,7 @@ struct RarePairsFeature;
 
 impl PhraseFeature for RarePairsFeature {
     fn score(&self, phrase: &Phrase, scores: &mut Scores) {
-        if let Some(count) = phrase.entry.and_then(Entry::count)
+        if let Some(count) = phrase.entry().and_then(Entry::count)
             && let Some(bin) = BINS.iter().position(|&highest| count <= highest)
         {
             scores.add(bin, 1.0);

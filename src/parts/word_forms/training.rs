@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::error::Result;
 use crate::records::Observer;
 use crate::storage::Ragged;
-use crate::text::{Guess, Vocabulary, WordForms, WordId};
+use crate::text::{Analysis, Vocabulary, WordForms, WordId};
 use crate::train::{Aligner, IdCount, Sentences, by_frequency};
 
 /// Words seen at most this often stand in for unseen ones.
@@ -16,6 +16,8 @@ const MAX_SPLIT_COUNT: usize = 20;
 const MAX_TRANSLATIONS: usize = 3;
 /// A usual translation has at least this share of the word's links.
 const MIN_LINK_SHARE: f32 = 0.1;
+/// A pattern that is right less often than this does not split a seen word, even where the translation agrees.
+const MIN_RATE: f32 = 0.15;
 /// The second round tries the guesses that build on those of the first.
 const ROUNDS: usize = 2;
 
@@ -51,7 +53,7 @@ pub fn learn(sides: &[Sentences; 2], kinds: GuessKinds, observer: &dyn Observer)
         occurrences[id as usize].iter().map(|occurrence| &target.rows[occurrence.sentence as usize])
     };
     // A guess is right if at least half of the word's target sentences have a translation of every part.
-    let is_right = |id: WordId, guess: &Guess| {
+    let is_right = |id: WordId, guess: &Analysis| {
         let translates_all_parts = |sentence: &&[WordId]| {
             guess.parts.iter().all(|&part| {
                 translations[sorted_ids[part as usize] as usize].iter().any(|word| sentence.contains(word))
@@ -63,7 +65,7 @@ pub fn learn(sides: &[Sentences; 2], kinds: GuessKinds, observer: &dyn Observer)
         let word = source.words.word(id);
         let mut guesses = Vec::new();
         if kinds.compounds {
-            guesses.extend(forms.compounds(word, true));
+            guesses.extend(forms.compounds(word, &|tail| analyze_tail(forms, tail)));
         }
         if kinds.inflections {
             guesses.extend(forms.inflections(word));
@@ -71,7 +73,7 @@ pub fn learn(sides: &[Sentences; 2], kinds: GuessKinds, observer: &dyn Observer)
         let mut trials = Vec::new();
         for guess in guesses {
             let is_right = is_right(id, &guess);
-            trials.extend(guess.patterns.map(|pattern| Trial { pattern, is_right }));
+            trials.extend([guess.pattern, guess.family].map(|pattern| Trial { pattern, is_right }));
         }
         let is_copied = target
             .words
@@ -91,18 +93,40 @@ pub fn learn(sides: &[Sentences; 2], kinds: GuessKinds, observer: &dyn Observer)
     let split = |&id: &WordId| {
         let word = source.words.word(id);
         let count = target_sentences(id).len();
-        let fits = |guess: &Guess| forms.mean_log_count(guess) > (count as f32).ln() && is_right(id, guess);
-        let guesses = if count <= MAX_SPLIT_COUNT { forms.compounds(word, false) } else { Vec::new() };
-        forms.best(word, guesses.into_iter().filter(fits)).map_or(Vec::new(), |guess| guess.parts)
+        let fits =
+            |guess: &Analysis| forms.mean_log_count(guess) > (count as f32).ln() && is_right(id, guess);
+        let guesses = if count <= MAX_SPLIT_COUNT { forms.compounds(word, &|_| None) } else { Vec::new() };
+        best(&forms, word, guesses.into_iter().filter(fits)).map_or(Vec::new(), |guess| guess.parts)
     };
     forms.splits = sorted_ids.par_iter().map(split).collect::<Vec<_>>().into_iter().collect();
     Ok(forms)
 }
 
+/// The analysis with the best record, unless that is poor or a word of this shape is more likely a name.
+fn best(forms: &WordForms, word: &str, analyses: impl Iterator<Item = Analysis>) -> Option<Analysis> {
+    let least = MIN_RATE.max(forms.copy_rate(word));
+    let merit = |analysis: &Analysis| forms.merit(analysis, forms.smoothed_rate(analysis));
+    analyses
+        .filter(|analysis| forms.smoothed_rate(analysis) > least)
+        .max_by(|a, b| merit(a).total_cmp(&merit(b)))
+}
+
+/// The parts of a compound's tail that is not a known word itself.
+fn analyze_tail(forms: &WordForms, tail: &str) -> Option<Vec<WordId>> {
+    let analyses = forms.compounds(tail, &|_| None).into_iter().chain(forms.inflections(tail));
+    Some(best(forms, tail, analyses)?.parts)
+}
+
 /// The same sentences as the model will read them, with their compounds split.
 pub fn rewrite(text: &Sentences, forms: &WordForms) -> Sentences {
     let mut words = Vocabulary::default();
-    let read = |word| forms.read(word).into_iter().map(|part| words.intern(part)).collect::<Vec<_>>();
+    let read = |word| {
+        forms
+            .split_seen(Vec::from_iter(forms.words.find(word)))
+            .into_iter()
+            .map(|part| words.intern(part))
+            .collect::<Vec<_>>()
+    };
     let parts: Ragged<WordId> = text.words.words().map(read).collect();
     let mut rows = Ragged::default();
     for row in text.rows.iter() {

@@ -185,13 +185,12 @@ impl ClassBigrams {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::Side;
 
     #[test]
     fn words_that_stand_in_the_same_places_share_a_class() {
         let kinds = [["the", "a", "this"], ["dog", "cat", "cow"], ["runs", "eats", "sits"]];
         let line = |i: usize| [kinds[0][i % 3], kinds[1][i / 3 % 3], kinds[2][i / 9]].join(" ");
-        let text = Sentences::new(&(0..27).map(line).collect::<Vec<_>>(), &Default::default(), Side::Source);
+        let text = Sentences::new(&(0..27).map(line).collect::<Vec<_>>());
         let classes = cluster(&text, 3, crate::records::SILENT).unwrap();
         let found = kinds.map(|words| words.map(|word| classes.class_of(word)));
         assert!(found.iter().all(|same| *same == [same[0]; 3]) && classes.names.len() == 3, "{found:?}");

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::io::tokens;
 use crate::lattice::{Arc, ArcId, Lattice, NodeId, softmax};
 use crate::search::{Decoded, Decoder};
-use crate::text::WordId;
+use crate::text::{Sentence, WordId};
 use crate::tune::learning::Penalty;
 use crate::tune::loss::total_loss;
 use crate::tune::{Capability, Loss, Optimizer, Rows, Task};
@@ -55,9 +55,9 @@ impl Optimizer for Crf {
                 |sentence: usize, scores: &mut [f64]| Loss::Log.smooth(scores, &correct[sentence], &[]);
             return minimize(&|point| total_loss(task.pool.lists(), point, loss));
         }
-        let find_example = |sentence, decoder: &Decoder, line: &str| {
+        let find_example = |sentence, decoder: &Decoder, line: &Sentence| {
             let searched = decoder.search(line);
-            let mut targets = task.targets(sentence, self.force).map(|text| decoder.prepare_target(text));
+            let mut targets = task.targets(sentence, self.force).map(|text| decoder.read_target(line, text));
             targets.find_map(|target| Example::new(task, decoder, &searched, line, &target))
         };
         let decoders = task.decoders(task.weights, Self::NAME)?;
@@ -98,7 +98,13 @@ struct Derivations {
 impl Example {
     /// If the search lost `target` altogether, forced decoding finds its derivations, and they are added to
     /// the others. If that fails too, there is no example.
-    pub fn new(task: &Task, decoder: &Decoder, searched: &Decoded, line: &str, target: &str) -> Option<Self> {
+    pub fn new(
+        task: &Task,
+        decoder: &Decoder,
+        searched: &Decoded,
+        line: &Sentence,
+        target: &str,
+    ) -> Option<Self> {
         let lattice = searched.lattice().clone();
         // Words that the lattice lacks get their ids in a copy of its vocabulary.
         let mut vocabulary = lattice.without_arcs();

@@ -10,7 +10,8 @@ use super::shared::arcs::{candidate_of_path, push_arcs};
 use super::shared::coordinate_ascent::{self, Direction, MIN_GAIN, SearchLine};
 use crate::error::Result;
 use crate::lattice::{Candidate, Lattice};
-use crate::search::Decoder;
+use crate::search::{Decoder, PathWriter};
+use crate::text::Sentence;
 use crate::tune::line_search::lattice_envelope;
 use crate::tune::{Capability, Lines, Loss, Optimizer, Rows, Task, line_search};
 
@@ -45,7 +46,7 @@ impl Optimizer for LatticeMert {
 
     fn optimize(&self, task: &Task) -> Result<Vec<f64>> {
         let decoders = task.decoders(task.weights, Self::NAME)?;
-        let search = |_, decoder: &Decoder, line: &str| SentenceLattice::new(task, decoder, line);
+        let search = |_, decoder: &Decoder, line: &Sentence| SentenceLattice::new(task, decoder, line);
         let lattices = decoders.map_until_cancelled(0..task.pool.lists().len(), task.observer, search)?;
         let mut pool = task.pool.clone();
         let mut point = task.start();
@@ -56,9 +57,9 @@ impl Optimizer for LatticeMert {
             for vector in coordinate_ascent::search_vectors(task, self.random_directions, &mut random) {
                 let origin = task.point_at(&point);
                 let along = task.direction(&vector);
-                let winners = lattices.par_iter().enumerate().map(|(sentence, lattice)| {
+                let winners = lattices.par_iter().map(|lattice| {
                     task.observer.check_cancelled()?;
-                    Ok(lattice.winners(task, decoders.decoder(sentence), &origin, &along, reach))
+                    Ok(lattice.winners(task, &origin, &along, reach))
                 });
                 pool.merge(winners.collect::<Result<_>>()?);
 
@@ -97,31 +98,25 @@ impl Optimizer for LatticeMert {
 struct SentenceLattice {
     lattice: Lattice,
     rows: Rows,
+    writer: PathWriter,
 }
 
 impl SentenceLattice {
-    fn new(task: &Task, decoder: &Decoder, line: &str) -> Self {
+    fn new(task: &Task, decoder: &Decoder, line: &Sentence) -> Self {
         let decoded = decoder.search(line);
         let mut rows = Rows::new(task.dense_count());
         push_arcs(&mut rows, &decoded, task);
-        Self { lattice: decoded.lattice().clone(), rows }
+        Self { lattice: decoded.lattice().clone(), rows, writer: decoded.path_writer() }
     }
 
     /// Every path that has the highest model score somewhere within `reach` of `origin` along a direction.
-    fn winners(
-        &self,
-        task: &Task,
-        decoder: &Decoder,
-        origin: &[f64],
-        along: &[f64],
-        reach: f64,
-    ) -> Vec<Candidate> {
+    fn winners(&self, task: &Task, origin: &[f64], along: &[f64], reach: f64) -> Vec<Candidate> {
         let paths =
             lattice_envelope(&self.lattice, &self.rows.scores(origin), &self.rows.scores(along), reach);
         paths
             .iter()
             .map(|path| {
-                let text = decoder.restore(self.lattice.text(&path.arcs));
+                let text = self.writer.text(&path.arcs);
                 candidate_of_path(&self.rows, &path.arcs, text, task)
             })
             .collect()

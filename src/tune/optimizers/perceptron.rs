@@ -98,7 +98,7 @@ fn update_early(task: &Task, weights: &mut AveragedWeights, batch: &[usize], rat
     let decoders = task.decoders(&task.weights_at(&task.free_of(&weights.point)), "early update")?;
     let lost = decoders.map_until_cancelled(batch.to_vec(), task.observer, |sentence, decoder, line| {
         task.targets(sentence, true)
-            .find_map(|text| decoder.lost_prefix(line, &decoder.prepare_target(text)).ok())?
+            .find_map(|text| decoder.lost_prefix(line, &decoder.read_target(line, text)).ok())?
     })?;
     for prefixes in lost.into_iter().flatten() {
         // Row 0 is the reference's prefix, and row 1 is the prefix that beat it.

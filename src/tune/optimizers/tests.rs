@@ -126,7 +126,7 @@ fn with_tiny_model(seed: u64, beam: usize, check: impl Fn(&Task, &Decoder, &mut 
     let system = System::load(description).unwrap();
     let scorer = scorer("bleu", 1);
     let mut pool = Pool::new(&scorer, 1, weights.values.len());
-    pool.merge(vec![Decoder::new(&system, &weights, 1000).unwrap().search(LINE).k_best(1000)]);
+    pool.merge(vec![Decoder::new(&system, &weights, 1000).unwrap().search(&SENTENCE).k_best(1000)]);
     check(
         &Task::new(&pool, &weights, 1, 0, SILENT),
         &Decoder::new(&system, &weights, beam).unwrap(),
@@ -135,6 +135,8 @@ fn with_tiny_model(seed: u64, beam: usize, check: impl Fn(&Task, &Decoder, &mut 
 }
 
 const LINE: &str = "Mann beißt Hund";
+static SENTENCE: std::sync::LazyLock<crate::text::Sentence> =
+    std::sync::LazyLock::new(|| crate::text::Pipeline::default().read(LINE));
 
 /// The model score of every derivation, or of those of one string.
 fn scores(decoded: &Decoded, of: Option<&str>) -> Vec<f64> {
@@ -149,18 +151,18 @@ fn the_crf_sums_equal_enumeration() {
     let times_found = Cell::new(0);
     for (seed, beam) in (0..6).flat_map(|seed| [(seed, 1000), (seed, 3)]) {
         with_tiny_model(seed, beam, |task, decoder, _| {
-            let searched = decoder.search(LINE);
+            let searched = decoder.search(&SENTENCE);
             let mut all = scores(&searched, None);
             let mut right = scores(&searched, Some(target));
             let was_lost = right.is_empty();
             if was_lost {
-                let Ok(forced) = decoder.force(LINE, target) else { return };
+                let Ok(forced) = decoder.force(&SENTENCE, target) else { return };
                 right = scores(&forced, None);
                 all.extend(&right);
             }
             let counter = if was_lost { &times_lost } else { &times_found };
             counter.update(|count| count + 1);
-            let examples = [Example::new(task, decoder, &searched, LINE, target).unwrap()];
+            let examples = [Example::new(task, decoder, &searched, &SENTENCE, target).unwrap()];
             let objective =
                 |point: &[f64]| total_loss(&examples, point, |_, scores| examples[0].loss(scores));
             let expected = log_sum_exp(all.into_iter()) - log_sum_exp(right.into_iter());
@@ -175,7 +177,7 @@ fn the_crf_sums_equal_enumeration() {
 fn the_lattice_envelope_equals_that_of_all_paths() {
     for seed in 0..10 {
         with_tiny_model(seed, 1000, |task, decoder, random| {
-            let decoded = decoder.search(LINE);
+            let decoded = decoder.search(&SENTENCE);
             let mut rows = Rows::new(task.weights.values.len());
             push_arcs(&mut rows, &decoded, task);
             let heights = rows.scores(&task.point);
