@@ -38,11 +38,11 @@ impl Input {
     }
 
     /// Its lines, each as soon as it arrives.
-    pub(super) fn lines(&self) -> Result<Box<dyn Iterator<Item = Result<String>> + Send + '_>> {
+    pub(super) fn lines(&self) -> Result<Box<dyn Iterator<Item = Result<String>> + Send>> {
         Ok(match self {
             Self::StandardInput => Box::new(Reader::open_or_stdin(None)?.lines()),
             Self::File(path) => Box::new(Reader::open(path)?.lines()),
-            Self::Lines(lines) => Box::new(lines.iter().cloned().map(Ok)),
+            Self::Lines(lines) => Box::new(lines.clone().into_iter().map(Ok)),
         })
     }
 
