@@ -16,9 +16,23 @@ macro_rules! page_files {
 }
 
 const STYLE: &str = page_files!("page.css", "parts.css", "drawings.css");
-const SHARED_SCRIPT: &str = page_files!("elements.js", "plot.js");
+/// Functions from plain data to elements. They keep no state, and know nothing of the page around them.
+const DRAWINGS_SCRIPT: &str = page_files!(
+    "drawings/elements.js",
+    "drawings/plot.js",
+    "drawings/saving.js",
+    "drawings/slider.js",
+    "drawings/differences.js",
+    "drawings/weights.js",
+    "drawings/charts.js",
+    "drawings/candidates.js",
+    "drawings/line-search.js",
+    "drawings/pairs.js",
+    "drawings/stacks.js",
+    "drawings/alignment.js"
+);
+const ADDRESS_SCRIPT: &str = page_files!("address.js");
 const RUN_SCRIPT: &str = page_files!(
-    "differences.js",
     "run.js",
     "views/outcome.js",
     "views/loop.js",
@@ -78,7 +92,7 @@ fn assemble(body: &str, script: &str, data: &impl Serialize) -> String {
         .replacen("<!-- body -->", body, 1)
         .replacen(
             "<!-- script -->",
-            &format!("{data}\n<script>\n\"use strict\";\n{SHARED_SCRIPT}{script}</script>"),
+            &format!("{data}\n<script>\n\"use strict\";\n{DRAWINGS_SCRIPT}{ADDRESS_SCRIPT}{script}</script>"),
             1,
         )
 }

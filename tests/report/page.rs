@@ -87,7 +87,11 @@ fn every_step_of_the_climb_scores_what_its_winners_score() {
         assert!((step.before - score).abs() < 0.01);
         if step.after != step.before {
             assert!((score_of(moved(&origin, direction, step.distance)) - step.after).abs() < 0.01);
-            for &[from, score] in &step.steps {
+            // Distances are rounded, so a step must have some width to be hit.
+            let ends = step.steps.iter().skip(1).map(|&[from, _]| from).chain([step.end]);
+            for (&[from, score], _) in
+                step.steps.iter().zip(ends).filter(|&(&[from, _], to)| to - from > 2e-4)
+            {
                 assert!((score_of(moved(&origin, direction, from + 1e-4)) - score).abs() < 0.01, "at {from}");
             }
         }

@@ -2,6 +2,12 @@
 
 type Point = [number, number];
 
+/** A metric's name, and 1 or -1 as higher or lower scores are better. */
+interface Metric {
+  name: string;
+  sign: number;
+}
+
 interface Losses {
   sentence_error: number;
   ranking_error: number;
@@ -53,6 +59,28 @@ interface LineSearch {
   after: number;
 }
 
+interface ClimbMove {
+  direction: number;
+  distance: number;
+  before: number;
+  after: number;
+  steps: Point[];
+  end: number;
+  step_count: number;
+}
+
+interface Climb {
+  origin: number[];
+  sentences: number;
+  metric: string;
+  sign: number;
+  before: number;
+  after: number;
+  directions: number[][];
+  moves: ClimbMove[];
+  outcome: { kind: "proposed" } | { kind: "restart"; score: number } | { kind: "discarded" };
+}
+
 interface Pair {
   line: number;
   texts: [string, string];
@@ -73,7 +101,8 @@ interface Frame {
   parts: Point | null;
   oracle: number | null;
   next: number[] | null;
-  line_search: LineSearch | null;
+  climb: Climb | null;
+  line_search?: LineSearch;
   pairs: Pairs | null;
 }
 
@@ -85,10 +114,15 @@ interface Candidate {
   sparse: number[];
 }
 
-interface Hypothesis {
-  parent: number | null;
+interface PhrasePair {
   span: Point;
   words: string;
+  origin?: string;
+  omitted?: number[];
+}
+
+interface Hypothesis extends PhrasePair {
+  parent: number | null;
   score: number;
   outlook: number;
   fate: "best" | "kept" | "recombined" | "pruned";
@@ -105,7 +139,7 @@ interface Stack {
 interface Attempt {
   text: string;
   score: number;
-  phrases: { span: Point; words: string }[];
+  phrases: PhrasePair[];
   pool_size: number;
   stacks: Stack[];
 }
@@ -127,6 +161,7 @@ interface Recording {
   frozen: boolean[];
   has_sparse: boolean;
   has_folds: boolean;
+  untuned_test_score: number | null;
   frames: Frame[];
   sentences: Sentence[];
 }
@@ -134,6 +169,7 @@ interface Recording {
 interface RunData {
   summary: Summary;
   stopped: string;
+  variant: string | null;
   recording: Recording;
   left_out: number[];
 }

@@ -3,6 +3,7 @@
 const {
   summary,
   stopped,
+  variant,
   recording,
   left_out: leftOut,
 } = /** @type {RunData} */ (JSON.parse(byId("data").textContent ?? ""));
@@ -23,12 +24,61 @@ if (recording.has_sparse) {
   for (const { weights, pairs } of rounds) {
     weights.push(1);
     pairs?.fitted.push(1);
-    pairs?.sample.forEach((pair) => pair.difference.push(pair.sparse));
+    for (const pair of pairs?.sample ?? []) pair.difference.push(pair.sparse);
   }
 }
 
-/** Indices into `rounds` and `sentences`. */
-const chosen = { round: 0, sentence: 0 };
+const meanings = plainLabels(labels);
+/** The columns of the weights that tuning may change. */
+const tunable = [...labels.keys()].filter((column) => !recording.frozen[column]);
+
+/** @type {Directions} */
+const directions = {
+  source: directionOf(sentences.map((sentence) => sentence.source)),
+  target: directionOf([
+    ...sentences.flatMap((sentence) => sentence.references),
+    ...(rounds[0].pairs?.sample.flatMap((pair) => pair.texts) ?? []),
+  ]),
+};
+/** @param {Child[]} words */
+const sourceText = (...words) => corpusText(directions.source, ...words);
+/** @param {Child[]} words */
+const targetText = (...words) => corpusText(directions.target, ...words);
+
+/** Indices into `rounds` and `sentences`. They follow the address, and `firstSentence` holds where that names none. */
+const chosen = { round: 0, sentence: 0, firstSentence: 0 };
+
+const round = () => rounds[chosen.round];
+const sentence = () => sentences[chosen.sentence];
+const attempt = () => sentence().attempts[chosen.round];
+/** A sentence's candidates that the pool held in the chosen iteration. */
+const candidates = (of = sentence()) => of.candidates.filter((candidate) => candidate.since <= chosen.round);
+
+/**
+ * Names a decoding. Iteration N decodes the weights that N - 1 steps led to, here as in the terminal.
+ * @param {number} index
+ */
+const roundName = (index) => (index < summary.iterations.length ? `iteration ${index + 1}` : "the final decoding");
+/** @param {string} words */
+const capitalised = (words) => words[0].toUpperCase() + words.slice(1);
+
+/** Whether some dev sentences are held out, so that the pool's scores cover only the others. */
+const isSplit = rounds[0].parts !== null;
+/** The decoded score of the sentences that the pool's scores cover. @param {Frame} frame */
+const tuningScore = (frame) => frame.parts?.[0] ?? frame.score;
+/** The score by which the loop compares weights. @param {Frame} frame */
+const selectionScore = (frame) => frame.parts?.[1] ?? frame.score;
+const ON_TUNING_PART = isSplit ? " on the tuning sentences" : "";
+
+/** The index of the round whose weights the optimizer starts from: the best so far, if the last step was taken back. */
+function startingRound() {
+  if (!summary.iterations[chosen.round]?.taken_back) return chosen.round;
+  const gains = rounds.slice(0, chosen.round).map((frame) => sign * selectionScore(frame));
+  return gains.indexOf(Math.max(...gains));
+}
+
+/** Says why the optimizer did not run in the chosen iteration. */
+const noStep = () => `The optimizer did not run after ${roundName(chosen.round)}, because ${stopped}.`;
 
 /** @type {{id: string, draw: () => void}[]} */
 const views = [];
@@ -44,114 +94,86 @@ function view(id, hasData, draw) {
   else byId(id).hidden = true;
 }
 
-/** Changes the chosen iteration or sentence, and draws every view again. @param {Partial<typeof chosen>} change */
-function choose(change) {
-  Object.assign(chosen, change);
-  const name = `Iteration ${chosen.round + 1} of ${summary.iterations.length}`;
-  const caption = chosen.round < summary.iterations.length ? name : "Last decoding";
+/** Sets the controls and draws every view as the address says. */
+function drawPage() {
+  chosen.round = chosenIndex("iteration", rounds.length);
+  const named = sentences.findIndex((sentence) => String(sentence.line) === address.get("line"));
+  chosen.sentence = named < 0 ? chosen.firstSentence : named;
+  const count = summary.iterations.length;
+  const caption = chosen.round < count ? `Iteration ${chosen.round + 1} of ${count}` : "Final decoding";
   fill("iteration-label", caption);
-  updateElement(control("iteration"), { "aria-valuetext": caption }).value = String(chosen.round);
-  control("sentence").value = String(chosen.sentence);
+  updateElement(control("iteration"), { "aria-valuetext": caption }).value = String(chosen.round + 1);
+  control("sentence").value = String(sentence()?.line);
   if (recording.has_sparse)
-    sentence()?.candidates.forEach(
-      (candidate) => (candidate.values[labels.length - 1] = candidate.sparse[chosen.round]),
-    );
+    for (const candidate of sentence()?.candidates ?? [])
+      candidate.values[labels.length - 1] = candidate.sparse[chosen.round];
   for (const { draw } of views) draw();
 }
 
-const round = () => rounds[chosen.round];
-const sentence = () => sentences[chosen.sentence];
-const attempt = () => sentence().attempts[chosen.round];
-/** The chosen sentence's candidates that the pool held in the chosen iteration. */
-const candidates = () => sentence().candidates.filter((candidate) => candidate.since <= chosen.round);
-
-/** @param {number[]} weights @param {number[]} values */
-const dot = (weights, values) => weights.reduce((sum, weight, i) => sum + weight * values[i], 0);
-
-/** @param {Sentence} sentence */
-const referenceLines = (sentence) => sentence.references.filter(Boolean).map((text) => labelled("Reference", [text]));
-/** Shows the chosen sentence in an element. @param {string} id */
-const showSentence = (id) => fill(id, labelled("Source", [sentence().source]), ...referenceLines(sentence()));
-
-/** The meaning of each value of the standard features. @type {Record<string, string[]>} */
-const MEANINGS = {
-  LM: ["language model"],
-  TranslationModel: ["phrase p(f|e)", "lexical p(f|e)", "phrase p(e|f)", "lexical p(e|f)"],
-  LexicalReordering: ["before", "after"].flatMap((side) =>
-    ["in order", "swap", "gap"].map((kind) => `${kind} ${side}`),
-  ),
-  WordPenalty: ["minus the words"],
-  PhrasePenalty: ["phrases"],
-  Distortion: ["minus the jumps"],
-  UnknownWordPenalty: ["unknown words"],
-};
-
-/** A weight's meaning in a few words, if it is known. @param {number} column */
-function meaning(column) {
-  const [, feature = "", kind = "", index = 0] = labels[column].match(/^(([A-Za-z]+)\d+)(?:\[(\d+)\])?$/) ?? [];
-  const width = labels.filter((name) => name.split("[")[0] === feature).length;
-  return MEANINGS[kind]?.length === width ? MEANINGS[kind][Number(index)] : "";
+/** Chooses an iteration, and forgets the choices that belong to the last one. @param {number} iteration From 1. */
+function chooseIteration(iteration) {
+  remember({ iteration, move: null, pair: null, weights: null });
+  drawPage();
 }
 
-/** @param {number} column */
-const fullName = (column) => [labels[column], meaning(column)].filter(Boolean).join(": ");
+/** @param {number} line */
+function chooseSentence(line) {
+  remember({ line });
+  drawPage();
+}
 
-/** The columns of the weights that tuning may change. */
-const tunable = labels.map((_, i) => i).filter((i) => !recording.frozen[i]);
+/** Fills an element with a drawing that is as wide as it. @param {string} id @param {(width: number) => Child} draw */
+const drawInto = (id, draw) => fill(id, draw(widthOf(byId(id))));
+
+/** @param {Sentence} sentence */
+const referenceLines = (sentence) =>
+  sentence.references.filter(Boolean).map((text) => labelled("Reference", targetText(text)));
+/** Shows the chosen sentence in an element. @param {string} id */
+const showSentence = (id) => fill(id, labelled("Source", sourceText(sentence().source)), ...referenceLines(sentence()));
+
+/** @param {number} column */
+const fullName = (column) =>
+  meanings[column] === labels[column] ? labels[column] : `${meanings[column]} (${labels[column]})`;
+
+/** The features in the order in which axes take them: first the translation model and the language model. */
+const preferredFeatures = [
+  ...new Set([
+    ...["TranslationModel0[0]", "TranslationModel0", "LM0"].filter((name) => labels.includes(name)),
+    ...tunable.map((column) => labels[column]),
+    ...labels,
+  ]),
+];
 
 /**
- * Fills two menus with the features, and preselects the translation model and the language model.
- * @param {string[]} ids
+ * Fills a menu with the features. Returns a function that sets the menu from the address, and gives the chosen
+ * column, which is -1 for one of the `extra` options.
+ * @param {string} id
+ * @param {string} preset The name of the option that is chosen at first.
  * @param {() => void} draw
+ * @param {HTMLElement[]} extra
  */
-function featureMenus(ids, draw) {
-  const channel = ["TranslationModel0[0]", "TranslationModel0", "LM0"].map((name) => labels.indexOf(name));
-  const preferred = [...new Set([...channel.filter((i) => i >= 0), ...tunable, ...labels.keys()])];
-  ids.forEach((id, axis) => {
-    fill(id, ...labels.map((_, i) => html("option", { value: i }, fullName(i))));
-    control(id).value = String(preferred[axis] ?? 0);
-    control(id).onchange = draw;
-  });
+function featureMenu(id, preset, draw, ...extra) {
+  fill(id, ...extra, ...labels.map((name, column) => html("option", { value: name }, fullName(column))));
+  const menu = control(id);
+  menu.onchange = () => {
+    remember({ [id]: menu.value });
+    draw();
+  };
+  return () => {
+    menu.value = address.get(id) ?? preset;
+    // A menu that is set to a value that it lacks has none.
+    menu.value ||= preset;
+    return labels.indexOf(menu.value);
+  };
 }
 
 /**
  * Shows a view's drawing or hides it, under a line that says what there is to see.
  * @param {string} id
  * @param {boolean} isShown
- * @param {string} words
+ * @param {string[]} words
  */
-function showOrExplain(id, isShown, words) {
-  fill(`${id}-now`, words);
+function showOrExplain(id, isShown, ...words) {
+  fill(`${id}-now`, words.filter(Boolean).join(" "));
   byId(`${id}-body`).hidden = !isShown;
-}
-
-/**
- * Fills an element with a small plot for each series of values over the iterations.
- * @param {string} id
- * @param {{name: string, note: string, values: number[]}[]} paths
- */
-function drawMultiples(id, paths) {
-  const cells = paths.map(({ name, note, values }) => {
-    const value = html("b", {}, fixed(values[Math.min(chosen.round, values.length - 1)], 3));
-    const caption = html("div", { class: "beside" }, html("span", { class: "name quiet" }, note), value);
-    return html("div", {}, html("div", { class: "name" }, name), caption);
-  });
-  fill(id, ...cells);
-  const [width, height] = [cells[0]?.clientWidth, 2.6 * rem()];
-  paths.forEach(({ name, values }, i) => {
-    const x = scale([0, Math.max(values.length - 1, 1)], [4, width - 4]);
-    const y = scale(extent([0, ...values]), [height - 3, 3]);
-    const points = values.map((value, at) => /** @type {Point} */ ([x(at), y(value)]));
-    const zero = svg("path", { d: `M0,${y(0)}H${width}`, class: "stroke thin dotted grey" });
-    const now = marker("circle", points[Math.min(chosen.round, points.length - 1)], 3.5, "solid");
-    cells[i].append(
-      svg(
-        "svg",
-        { width, height, role: "img", "aria-label": `The path of ${name}` },
-        zero,
-        polyline(points, "blue"),
-        now,
-      ),
-    );
-  });
 }

@@ -1,13 +1,17 @@
 // Connects the controls, and draws the page for the first time.
 
-updateElement(control("iteration"), { max: rounds.length - 1 }).oninput = () =>
-  choose({ round: control("iteration").valueAsNumber });
+listenToSlider(updateElement(control("iteration"), { max: rounds.length }), chooseIteration);
+control("iteration").disabled = rounds.length === 1;
 
+// The marks of direction keep the line's number apart from a sentence that runs from right to left.
+const isolate = directions.source === "rtl" ? "\u2067" : "\u2066";
 fill(
   "sentence",
-  ...sentences.map((sentence, i) => html("option", { value: i }, `${sentence.line}. ${sentence.source.slice(0, 120)}`)),
+  ...sentences.map(({ line, source }) =>
+    html("option", { value: line }, `${line}. ${isolate}${[...source].slice(0, 120).join("")}\u2069`),
+  ),
 );
-control("sentence").onchange = () => choose({ sentence: Number(control("sentence").value) });
+control("sentence").onchange = () => chooseSentence(Number(control("sentence").value));
 control("sentence").disabled = sentences.length === 0;
 
 const titleOf = (/** @type {string} */ id) => byId(id).querySelector("h2")?.textContent ?? id;
@@ -16,7 +20,8 @@ fill("contents", ...views.map(({ id }) => html("a", { href: `#${id}` }, titleOf(
 // A phone's window changes its height as the reader scrolls, so only a change of width redraws the page.
 let drawnWidth = innerWidth;
 addEventListener("resize", () => {
-  if (innerWidth !== drawnWidth) choose({});
+  if (innerWidth !== drawnWidth) drawPage();
   drawnWidth = innerWidth;
 });
-choose({});
+addEventListener("hashchange", drawPage);
+drawPage();

@@ -38,11 +38,19 @@
     const caption = html("figcaption", {}, `${name} `, html("span", {}, `${isHigher ? "higher" : "lower"} is better`));
     const figure = byId("intervals").appendChild(html("figure", { class: "narrow" }, caption));
     const x = extent(estimates.flatMap((estimate) => [...estimate.interval, ...estimate.runs]));
-    const plot = new Plot(figure, { title: name, height: 2.6 * rows.length + 2, x, y: [rows.length, 0], bare: true });
+    const width = widthOf(figure);
+    const plot = new Plot({ title: name, width, height: 2.6 * rows.length + 2, x, y: [rows.length, 0], bare: true });
     plot.rule(estimates[0].mean, "thin dotted grey");
     estimates.forEach(({ mean, interval, runs }, i) => {
       const y = i + 0.65;
-      plot.add(label(plot.at([x[0], i + 0.2]), `${rows[i].name}: ${fixed(mean)}`, "halo name", "start"));
+      plot.add(
+        label(
+          plot.at([x[0], i + 0.2]),
+          `${shortened(rows[i].name, 0.7 * width, 0.78)}: ${fixed(mean)}`,
+          "halo name",
+          "start",
+        ),
+      );
       plot.add(
         polyline(
           interval.map((end) => plot.at([end, y])),
@@ -52,6 +60,13 @@
       plot.add(...runs.map((run) => polyline([plot.at([run, y - 0.2]), plot.at([run, y + 0.2])], "thin")));
       plot.add(marker("circle", plot.at([mean, y]), 5, "solid blue"));
     });
+    const keys = [
+      key("mean", marker("circle", [0, 0], 5, "solid blue")),
+      key("95% interval", swatch("thick faint")),
+      key("one run", svg("path", { d: "M0,-8V8", class: "stroke thin" })),
+      key("baseline", swatch("thin dotted grey")),
+    ];
+    figure.append(sheet(`${name} of each system`, keys, plot.root));
   };
 
   /** Makes a link to the report in the folder of an output file. @param {string} output */
@@ -70,13 +85,6 @@
   };
 
   describe();
-  const run = svg("path", { d: "M0,-8V8", class: "stroke thin" });
-  const keys = [
-    key("mean", marker("circle", [0, 0], 5, "solid blue")),
-    key("95% interval", swatch("thick faint")),
-    key("one run", run),
-  ];
-  fill("intervals-legend", ...keys, key("baseline", swatch("thin dotted grey")));
   fill("results", table(cells[0], cells.slice(1), { words: [0] }));
   fill("notes", ...notes.map((note) => html("li", {}, note)));
   fill(

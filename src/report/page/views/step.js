@@ -1,43 +1,28 @@
 // The optimizer's step, for optimizers that have no drawing of their own.
 {
   const draw = () => {
-    const { weights, next } = round();
-    fill("step-bars");
-    if (!next || chosen.round === rounds.length - 1) return fill("step-now", `No step followed, because ${stopped}.`);
-    const { pool_score: poolScore, taken_back: wentBack } = summary.iterations[chosen.round];
-    fill(
-      "step-now",
-      `${wentBack ? "The loop went back to the best weights so far, and stepped from there. " : ""}` +
-        `The weights from ${optimizer} scored ${fixed(poolScore)} on the pool, and ${fixed(rounds[chosen.round + 1].score)} when they were decoded.`,
+    const { next } = round();
+    if (!next) return showOrExplain("step", false, noStep());
+    const start = startingRound();
+    const decoded = rounds[chosen.round + 1];
+    showOrExplain(
+      "step",
+      true,
+      start === chosen.round ? "" : `The loop went back to the weights of ${roundName(start)}, and stepped from there.`,
+      `The next weights from ${optimizer} scored ${fixed(summary.iterations[chosen.round].pool_score)} on the pool.`,
+      decoded
+        ? `In ${roundName(chosen.round + 1)} they scored ${fixed(tuningScore(decoded))}${isSplit ? " on the same tuning sentences" : ""}.`
+        : `They were not decoded, because ${stopped}.`,
     );
-
-    const [unit, width] = [rem(), Math.min(widthOf(byId("step-bars")), 48 * rem())];
-    const height = 1.5 * unit * tunable.length;
-    const all = rounds.flatMap((frame) => tunable.map((i) => frame.weights[i]));
-    const x = scale(extent([0, ...all]), [9.5 * unit, width - 3.5 * unit]);
-    const rows = tunable.flatMap((i, row) => {
-      const y = (row + 0.5) * 1.5 * unit;
-      return [
-        label([0, y], labels[i], "", "start"),
-        svg("path", { d: `M${9.5 * unit},${y}H${width - 3.5 * unit}`, class: "grid" }),
-        svg("path", { d: `M${x(weights[i])},${y}H${x(next[i])}`, class: "stroke blue" }),
-        marker("circle", [x(weights[i]), y], 4, "hollow grey"),
-        marker("circle", [x(next[i]), y], 4.5, "solid blue"),
-        label([width, y], signed(next[i] - weights[i], 3), "", "end"),
-      ];
-    });
-    const zero = svg("path", { d: `M${x(0)},0V${height}`, class: "stroke thin dotted grey" });
-    const keys = [
-      key("before", marker("circle", [0, 0], 4, "hollow grey")),
-      key("after", marker("circle", [0, 0], 4.5, "solid blue")),
-      key("zero", swatch("thin dotted grey")),
-    ];
-    fill(
-      "step-bars",
-      html("div", { class: "legend" }, ...keys),
-      svg("svg", { width, height, role: "group", "aria-label": "The change of each weight" }, zero, ...rows),
-    );
+    const changes = tunable.map((i) => ({ name: meanings[i], before: rounds[start].weights[i], after: next[i] }));
+    const range = extent([
+      0,
+      ...rounds.flatMap((frame) => tunable.map((i) => frame.weights[i])),
+      ...changes.map(({ after }) => after),
+    ]);
+    drawInto("step-body", (width) => weightStepChart({ changes, range, width }));
   };
 
-  view("step", rounds.length > 1 && !rounds.some((frame) => frame.line_search || frame.pairs), draw);
+  const hasOwnView = rounds.some((frame) => frame.climb || frame.line_search || frame.pairs);
+  view("step", rounds.some((frame) => frame.next) && !hasOwnView, draw);
 }

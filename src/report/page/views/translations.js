@@ -1,97 +1,81 @@
-// Translations before and after tuning, and the phrases of the chosen one.
+// Translations before and after tuning. The chosen sentence also shows their derivations.
 {
-  /**
-   * Writes phrases side by side, and returns the left and right edge of each.
-   * @param {SVGElement} root
-   * @param {string[]} phrases
-   * @param {number} y
-   */
-  const writeRow = (root, phrases, y) => {
-    let x = 1;
-    return phrases.map((phrase) => {
-      const text = /** @type {SVGTextElement} */ (root.appendChild(label([0, y], phrase, "token")));
-      const [left, right] = [x, x + text.getComputedTextLength() + 0.9 * rem()];
-      updateElement(text, { x: (left + right) / 2 });
-      root.prepend(
-        svg("rect", { x: left, y: y - 0.9 * rem(), width: right - left, height: 1.8 * rem(), rx: 4, class: "box" }),
-      );
-      x = right + 0.3 * rem();
-      return [left, right];
+  /** Lists the words that a translation copied, guessed or omitted. @param {string[]} tokens @param {PhrasePair[]} phrases */
+  const doubtfulWords = (tokens, phrases) => {
+    const notes = phrases.flatMap((phrase) => [
+      ...(unusualOrigin(phrase)
+        ? [{ kind: unusualOrigin(phrase), words: tokens.slice(...phrase.span).join(" ") }]
+        : []),
+      ...(phrase.omitted ?? []).map((position) => ({ kind: "omitted", words: tokens[position] })),
+    ]);
+    const groups = [...new Set(notes.map(({ kind }) => kind))].map((kind) => {
+      const words = notes.filter((note) => note.kind === kind).map((note) => note.words);
+      return html("span", {}, html("b", {}, `${kind}:`), html("bdi", { dir: directions.source }, words.join(", ")));
     });
+    return groups.length ? [labelled("", html("div", { class: "legend doubts" }, ...groups))] : [];
   };
 
-  const drawAlignment = () => {
-    const [unit, { phrases }] = [rem(), attempt()];
-    const root = svg("svg", {
-      height: 7.4 * unit,
-      role: "group",
-      "aria-label": "Source phrases above, their translations below",
-    });
-    fill("alignment", root);
-    const inSourceOrder = phrases.toSorted((a, b) => a.span[0] - b.span[0]);
-    const sources = writeRow(
-      root,
-      inSourceOrder.map((phrase) =>
-        sentence()
-          .tokens.slice(...phrase.span)
-          .join(" "),
-      ),
-      unit,
-    );
-    const targets = writeRow(
-      root,
-      phrases.map((phrase) => phrase.words),
-      6.2 * unit,
-    );
-    const [top, middle, bottom] = [1.9 * unit, 3.6 * unit, 5.3 * unit];
-    phrases.forEach((phrase, i) => {
-      const from = inSourceOrder.indexOf(phrase);
-      const [[a, b], [c, d]] = [sources[from], targets[i]].map(([left, right]) => [left + 4, right - 4]);
-      const outline = `M${a},${top}C${a},${middle} ${c},${middle} ${c},${bottom}H${d}C${d},${middle} ${b},${middle} ${b},${top}z`;
-      root.prepend(svg("path", { d: outline, class: `band ${from === i ? "blue" : "orange"}` }));
-    });
-    updateElement(root, { width: Math.max(0, ...sources.flat(), ...targets.flat()) + 2 });
-    fill(
-      "alignment-caption",
-      `The phrases of sentence ${sentence().line} `,
-      html("span", {}, `in iteration ${chosen.round + 1}`),
-    );
+  /** Chooses a line, and keeps it where it is on the screen while the one above closes. @param {number} line */
+  const open = (line) => {
+    const top = () => byId(`line-${line}`).getBoundingClientRect().top;
+    const before = top();
+    chooseSentence(line);
+    scrollBy(0, top() - before);
+    byId(`line-${line}`).scrollIntoView({ block: "nearest" });
+    byId(`line-${line}`).querySelector("button")?.focus({ preventScroll: true });
   };
 
   /** @param {Sentence} sentence @param {number} index */
   const comparison = (sentence, index) => {
-    const [first, now, tuned] = [0, chosen.round, summary.best_after].map((i) => sentence.attempts[i]);
-    /** @param {string} name @param {Child[]} words @param {Attempt} search */
-    const line = (name, words, search) => labelled(name, words, fixed(search.score, 1));
+    const { line, source, tokens, attempts } = sentence;
+    const first = attempts[0];
+    const tuned = attempts[summary.best_after];
+    const now = attempts[chosen.round];
     const [before, after] = markedDifferences(first.text, tuned.text);
-    const lines =
+    const versions =
       first.text === tuned.text
-        ? [line("Unchanged", before, first)]
-        : [line("Before", before, first), line("After", after, tuned)];
+        ? [{ name: summary.iterations.length ? "Unchanged" : "Output", words: after, search: tuned }]
+        : [
+            { name: "Before", words: before, search: first },
+            { name: "After", words: after, search: tuned },
+          ];
     if (now.text !== first.text && now.text !== tuned.text)
-      lines.push(line(`Iteration ${chosen.round + 1}`, markedDifferences(first.text, now.text)[1], now));
+      versions.push({
+        name: capitalised(roundName(chosen.round).replace("the ", "")),
+        words: markedDifferences(first.text, now.text)[1],
+        search: now,
+      });
 
-    const button = html(
+    const isChosen = index === chosen.sentence;
+    const opener = html(
       "button",
-      { type: "button", id: `follow-${index}`, "aria-label": `Show sentence ${sentence.line} in every view` },
-      `Line ${sentence.line}`,
+      {
+        type: "button",
+        "aria-expanded": String(isChosen),
+        "aria-label": `Line ${line}: show its phrases, and follow it in every view`,
+      },
+      `Line ${line}`,
     );
-    button.onclick = () => {
-      choose({ sentence: index });
-      byId(button.id).focus();
-    };
-    const style = index === chosen.sentence ? "comparison chosen" : "comparison";
-    return html(
+    const root = html(
       "div",
-      { class: style },
-      labelled(button, [sentence.source], metric),
-      ...lines,
+      { id: `line-${line}`, class: isChosen ? "comparison chosen" : "comparison clickable" },
+      labelled(opener, sourceText(source), metric),
+      ...versions.flatMap(({ name, words, search }) => [
+        labelled(name, targetText(...words), fixed(search.score, 1)),
+        ...doubtfulWords(tokens, search.phrases),
+      ]),
       ...referenceLines(sentence),
     );
+    if (isChosen) {
+      const derivations = versions.map(({ name, search }) => ({ name, phrases: search.phrases }));
+      if (tuned.phrases.length)
+        root.append(alignmentDrawing({ title: `The phrases of sentence ${line}`, tokens, derivations, directions }));
+    } else {
+      // A drag that selects text is no click on the line.
+      root.onclick = (event) => (event.target === opener || getSelection()?.isCollapsed) && open(line);
+    }
+    return root;
   };
 
-  view("translations", sentences.length > 0, () => {
-    drawAlignment();
-    fill("comparisons", ...sentences.map(comparison));
-  });
+  view("translations", sentences.length > 0, () => fill("comparisons", ...sentences.map(comparison)));
 }

@@ -10,6 +10,47 @@ const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize
 const widthOf = (element) => Math.max(element.clientWidth, 8 * rem());
 
 /**
+ * The width of a text in pixels.
+ * @param {string} words
+ * @param {number} size The size of its type in rem.
+ * @param {"serif" | "sans"} face
+ */
+function textWidth(words, size, face = "sans") {
+  const family = getComputedStyle(document.documentElement).getPropertyValue(`--${face}`);
+  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
+  context.font = `${size * rem()}px ${family}`;
+  return context.measureText(words).width;
+}
+
+/**
+ * Cuts a text to a width in pixels, between graphemes.
+ * @param {string} words @param {number} width @param {number} size @param {"serif" | "sans"} face
+ */
+function shortened(words, width, size, face = "sans") {
+  if (textWidth(words, size, face) <= width) return words;
+  let kept = "";
+  for (const { segment } of new Intl.Segmenter().segment(words)) {
+    if (textWidth(`${kept}${segment}…`, size, face) > width) break;
+    kept += segment;
+  }
+  return `${kept}…`;
+}
+
+/** Makes the root of a drawing. @param {string} title @param {number} width @param {number} height @param {Child[]} marks */
+const drawing = (title, width, height, ...marks) =>
+  svg(
+    "svg",
+    { class: "drawing", width, height, viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": title },
+    ...marks,
+  );
+
+/** The position of the pointer in a drawing. @param {Element} root @param {MouseEvent} event @returns {Point} */
+function pointerIn(root, event) {
+  const box = root.getBoundingClientRect();
+  return [event.clientX - box.left, event.clientY - box.top];
+}
+
+/**
  * Returns the range of some values with a margin added. The range is never empty.
  * @param {number[]} values
  * @returns {Point}
@@ -44,6 +85,9 @@ const polyline = (points, style) => svg("polyline", { points: points.join(" "), 
 /** @param {Point} at @param {string} words */
 const label = ([x, y], words, style = "", anchor = "middle") =>
   svg("text", { x, y, dy: "0.35em", class: style, "text-anchor": anchor }, words);
+
+/** Writes text from a corpus, centred on a point. @param {Point} at @param {Direction} direction @param {string} style @param {Child[]} words */
+const corpusLabel = (at, direction, style, ...words) => updateElement(label(at, "", style), { direction }, ...words);
 
 /** @typedef {"circle" | "square" | "diamond" | "plus" | "minus"} Shape */
 
@@ -93,24 +137,23 @@ const key = (words, ...marks) =>
 /** Makes a short sample line for a legend. @param {string} style */
 const swatch = (style) => svg("path", { d: "M-13,0H13", class: `stroke ${style}` });
 
-/** A pair of axes with a grid, appended to an element and as wide as it. */
+/** A pair of axes with a grid. Its `root` is the drawing. */
 class Plot {
   /**
-   * @param {HTMLElement} parent
-   * @param {{title: string, height: number, x: Point, y: Point, across?: string, up?: string, whole?: boolean, bare?: boolean}} options
-   * The height is in rem. `across` and `up` name the x and the y axis. With `whole`, the ticks of the x axis are
-   * whole numbers. With `bare`, the y axis has no ticks.
+   * @param {{title: string, width: number, height: number, x: Point, y: Point, across?: string, up?: string, whole?: boolean, bare?: boolean, nameTick?: (x: number) => string}} options
+   * The width is in pixels, and the height in rem. `across` and `up` name the x and the y axis. With `whole`, the ticks of the x axis are
+   * whole numbers. With `bare`, the y axis has no ticks. `nameTick` writes those of the x axis.
    */
-  constructor(parent, { title, height, x, y, across = "", up = "", whole = false, bare = false }) {
+  constructor({ title, width, height, x, y, across = "", up = "", whole = false, bare = false, nameTick = tickLabel }) {
     const unit = rem();
-    const size = { width: widthOf(parent), height: height * unit };
+    const size = { width, height: height * unit };
     this.left = (bare ? 0.5 : 2.8) * unit;
     this.right = size.width - unit;
     this.top = (up ? 1.7 : 0.5) * unit;
     this.bottom = size.height - (across ? 2.7 : 1.5) * unit;
     this.x = scale(x, [this.left, this.right]);
     this.y = scale(y, [this.bottom, this.top]);
-    this.root = svg("svg", { ...size, role: "group", "aria-label": title });
+    this.root = drawing(title, size.width, size.height);
 
     for (const tick of bare ? [] : ticks(y, (this.bottom - this.top) / (2.6 * unit))) {
       this.add(svg("path", { d: `M${this.left},${this.y(tick)}H${this.right}`, class: "grid" }));
@@ -118,17 +161,22 @@ class Plot {
     }
     for (const tick of ticks(x, (this.right - this.left) / ((whole ? 2.4 : 4.5) * unit), whole ? 1 : 0)) {
       this.add(svg("path", { d: `M${this.x(tick)},${this.bottom}v4`, class: "stroke thin faint" }));
-      this.add(label([this.x(tick), this.bottom + 0.85 * unit], tickLabel(tick), "grey"));
+      this.add(label([this.x(tick), this.bottom + 0.85 * unit], nameTick(tick), "grey"));
     }
     this.add(svg("path", { d: `M${this.left},${this.bottom}H${this.right}`, class: "stroke thin faint" }));
-    this.add(label([(this.left + this.right) / 2, size.height - 0.6 * unit], across, "grey"));
-    this.add(label([0, 0.6 * unit], up, "", "start"));
+    this.add(
+      label(
+        [(this.left + this.right) / 2, size.height - 0.6 * unit],
+        shortened(across, this.right - this.left, 0.78),
+        "grey",
+      ),
+    );
+    this.add(label([0, 0.6 * unit], shortened(up, width, 0.78), "", "start"));
 
     const box = { x: this.left, y: this.top, width: this.right - this.left, height: this.bottom - this.top };
     /** What is appended here is cut off at the axes. */
     this.clipped = svg("svg", { ...box, viewBox: Object.values(box).join(" ") });
     this.add(this.clipped);
-    parent.append(this.root);
   }
 
   /** @param {SVGElement[]} marks */
@@ -139,6 +187,23 @@ class Plot {
   /** Converts a data point to its position in pixels. @param {Point} point @returns {Point} */
   at([x, y]) {
     return [this.x(x), this.y(y)];
+  }
+
+  /**
+   * Shades one whole number of the x axis, and lets a click choose another.
+   * @param {number} chosen
+   * @param {Point} range
+   * @param {(x: number) => void} onChoose Receives the nearest whole number in the range.
+   */
+  chooseAlongX(chosen, [first, last], onChoose) {
+    const width = Math.max(this.x(1) - this.x(0), 4);
+    const band = { x: this.x(chosen) - width / 2, y: this.top, width, height: this.bottom - this.top };
+    this.add(svg("rect", { ...band, class: "wash grey" }));
+    this.root.classList.add("clickable");
+    this.root.onclick = (event) => {
+      const x = scale([this.x(0), this.x(1)], [0, 1])(pointerIn(this.root, event)[0]);
+      onChoose(Math.min(Math.max(Math.round(x), first), last));
+    };
   }
 
   /** Draws a vertical line. @param {number} x @param {string} style */

@@ -30,12 +30,35 @@ const html = (tag, attributes = {}, ...children) => updateElement(document.creat
 const svg = (tag, attributes = {}, ...children) =>
   updateElement(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, ...children);
 
-/** Wraps text from a corpus, which may be written from right to left. @param {Child[]} children */
-const corpusText = (...children) => html("div", { class: "text", dir: "auto" }, ...children);
+/** @param {string} words @param {() => void} onClick @param {Attributes} attributes */
+function button(words, onClick, attributes = {}) {
+  const element = html("button", { type: "button", ...attributes }, words);
+  element.onclick = onClick;
+  return element;
+}
 
-/** Shows a line of corpus text between a label and a remark. @param {Child} label @param {Child[]} words */
-const labelled = (label, words, remark = "") =>
-  html("div", { class: "line" }, html("span", {}, label), corpusText(...words), html("span", {}, remark));
+/** @typedef {"ltr" | "rtl"} Direction */
+/** @typedef {{source: Direction, target: Direction}} Directions */
+
+/**
+ * The direction in which one side of a corpus is written. Single lines cannot tell, as they may start with a name
+ * in another script.
+ * @param {string[]} lines
+ * @returns {Direction}
+ */
+function directionOf(lines) {
+  const letters = lines.join("").match(/\p{L}/gu) ?? [];
+  const rightToLeft =
+    /[\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}\p{sc=Mandaic}\p{sc=Samaritan}\p{sc=Hanifi_Rohingya}]/u;
+  return 3 * letters.filter((letter) => rightToLeft.test(letter)).length > letters.length ? "rtl" : "ltr";
+}
+
+/** Wraps text from a corpus. @param {Direction} direction @param {Child[]} children */
+const corpusText = (direction, ...children) => html("div", { class: "text", dir: direction }, ...children);
+
+/** Shows a line of text between a label and a remark. @param {Child} label @param {Child} text */
+const labelled = (label, text, remark = "") =>
+  html("div", { class: "line" }, html("span", {}, label), text, html("span", {}, remark));
 
 /**
  * @param {string[]} headings
@@ -44,22 +67,11 @@ const labelled = (label, words, remark = "") =>
  */
 function table(headings, rows, { words = [], chosen = -1 } = {}) {
   /** @param {string} tag @param {Child[]} cells */
-  const cellsOf = (tag, cells) => cells.map((cell, i) => html(tag, words.includes(i) ? { class: "words" } : {}, cell));
+  const cellsOf = (tag, cells) =>
+    cells.map((cell, i) => html(tag, { class: words.includes(i) ? "words" : "", "data-heading": headings[i] }, cell));
   const body = rows.map((row, i) => html("tr", i === chosen ? { class: "chosen" } : {}, ...cellsOf("td", row)));
   return html("table", {}, html("thead", {}, html("tr", {}, ...cellsOf("th", headings))), html("tbody", {}, ...body));
 }
-
-/**
- * Makes the three cells of a row of `.bars`.
- * @param {Child} name
- * @param {number} share From 0 to 1.
- * @param {string} figure
- */
-const barRow = (name, share, figure) => [
-  html("div", {}, name),
-  html("div", { class: "bar", style: `width: ${100 * share}%` }),
-  html("span", {}, figure),
-];
 
 /** Formats a number with a typographic minus sign. @param {number} value */
 const fixed = (value, digits = 2) =>
@@ -71,9 +83,3 @@ const fixed = (value, digits = 2) =>
 const signed = (value, digits = 2) => (Number(value.toFixed(digits)) > 0 ? "+" : "") + fixed(value, digits);
 /** @param {number} count @param {string} noun */
 const counted = (count, noun, plural = `${noun}s`) => `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
-
-byId("theme").onclick = () => {
-  const style = document.documentElement.style;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
-};
