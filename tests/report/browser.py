@@ -103,7 +103,8 @@ def check_one_story(shop: Workshop) -> None:
 
         page.fill("#iteration", "2")
         start, end = re.findall(r"which score (\S+) .* ends at (\d+\.\d+)", page.inner_text("#mert-now"))[0]
-        assert start == f"{summary['iterations'][1]['decoded_score']:.2f}"
+        decoded = f"{summary['iterations'][1]['decoded_score']:.2f}"
+        assert start == decoded or f"Decoding gave {decoded}" in page.inner_text("#mert-now")
         assert f"{summary['iterations'][1]['pool_score']:.2f}" in page.inner_text("#mert-now")
         assert f"before the move, {start}" in page.inner_text("#mert-plots")
         page.press("#mert-move", "End")

@@ -22,20 +22,17 @@ function candidatesDrawing({ candidates, all, oracle, across, up, weights, metri
     updateElement(marker("circle", at, (0.17 + 0.24 * quality) * rem(), "candidate"), {
       style: `fill: color-mix(in oklab, var(--best) ${100 * quality}%, var(--worst))`,
     });
-  /** Makes an outline that stands out from a crowd. @param {Shape} shape @param {Point} at @param {number} size @param {string} style */
-  const ring = (shape, at, size, style) =>
-    ["clearing", style].map((layer) => marker(shape, at, size * rem(), `stroke untouchable ${layer}`));
 
   const gains = all.map((candidate) => sign * candidate.score);
   const least = Math.min(...gains);
   const most = Math.max(...gains);
+  const qualityOf = (/** @type {Candidate} */ candidate) => (sign * candidate.score - least) / (most - least || 1);
   for (const candidate of candidates.toSorted((a, b) => sign * (a.score - b.score))) {
-    const quality = (sign * candidate.score - least) / (most - least || 1);
     const tip = svg("title", {}, `${candidate.text}\n${metric.name} ${fixed(candidate.score, 1)}`);
-    plot.add(updateElement(point(place(candidate), quality), {}, tip));
+    plot.add(updateElement(point(place(candidate), qualityOf(candidate)), {}, tip));
   }
   const winnerMarks = svg("g", { class: "untouchable" });
-  plot.add(...ring("diamond", place(oracle), 0.85, "thin"), winnerMarks);
+  plot.add(winnerMarks, marker("diamond", place(oracle), 1.2 * rem(), "stroke thin untouchable"));
   const showVector = draggableVector(plot, drawnPart(weights), onDrag);
 
   const keys = [
@@ -47,10 +44,11 @@ function candidatesDrawing({ candidates, all, oracle, across, up, weights, metri
   ];
   /** @param {number[]} shown @param {Candidate} winner */
   const show = (shown, winner) => {
-    winnerMarks.replaceChildren(...ring("circle", place(winner), 0.7, "thick orange"));
-    plot.clipped.replaceChildren(
-      polyline(perpendicular(place(winner), plot.normal(drawnPart(shown))), "thin dashed orange"),
-    );
+    // Other candidates may lie at the same place, so the winner is drawn again on top of them.
+    const at = place(winner);
+    const ring = ["clearing", "thick orange"].map((layer) => marker("circle", at, 0.7 * rem(), `stroke ${layer}`));
+    winnerMarks.replaceChildren(marker("circle", at, 0.7 * rem(), "hollow"), ...ring, point(at, qualityOf(winner)));
+    plot.clipped.replaceChildren(polyline(perpendicular(at, plot.normal(drawnPart(shown))), "thin dashed orange"));
     showVector(drawnPart(shown));
   };
   return { element: sheet(title, keys, plot.root), show };

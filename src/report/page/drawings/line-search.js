@@ -15,8 +15,10 @@ const endOf = ({ origin, direction, distance }) => origin.map((weight, i) => wei
 /** Gives each move of a climb its origin and direction. @param {Climb} climb @returns {LineSearch[]} */
 function lineSearchesOf(climb) {
   let origin = climb.origin;
-  return climb.moves.map((move) => {
-    const search = { ...move, origin, direction: climb.directions[move.direction] };
+  return climb.moves.map((move, i) => {
+    // Where candidates tie, a search starts between two steps. The score there is that of the weights themselves.
+    const before = climb.moves[i - 1]?.after ?? climb.before;
+    const search = { ...move, before, origin, direction: climb.directions[move.direction] };
     origin = endOf(search);
     return search;
   });

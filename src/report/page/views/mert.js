@@ -33,7 +33,7 @@
         ? `The climb starts from the weights that iteration ${start + 1} decoded, which score ${fixed(before)} ${climbMetric} on the pool.`
         : `The last step was taken back, so the climb starts from the weights of iteration ${start + 1}, which score ${fixed(before)} ${climbMetric} on the pool.`,
       isOwnMetric && decoded !== fixed(before)
-        ? `Decoding gave ${decoded}${ON_TUNING_PART}, since the pool also holds candidates that other weights found.`
+        ? `Decoding gave ${decoded}${ON_TUNING_PART}: the pool may hold candidates that this search missed, and ties may fall otherwise.`
         : "",
       moves.length
         ? `After ${counted(moves.length, "move")} it ends at ${fixed(after)}.`
@@ -52,7 +52,7 @@
     return [
       ...words,
       next === proposed
-        ? "Those are the next weights."
+        ? `The next weights are those at the end of ${outcome.kind === "restart" ? "that" : "this"} climb.`
         : `The loop does not take that end as it is: the next weights score ${next} on the pool.`,
     ];
   };
@@ -111,7 +111,7 @@
     const isTop = search.steps.every(([, score]) => better * score <= better * search.after + 0.005);
     const words = [
       `${name} compared ${counted(search.step_count, "step")} along ${along}, and moved by ${tickLabel(Number(search.distance.toPrecision(3)))}.`,
-      search.after === search.before
+      fixed(search.after) === fixed(search.before)
         ? `That left ${scoreName} on the pool at ${fixed(search.after)}.`
         : `That took ${scoreName} on the pool from ${fixed(search.before)} to ${fixed(search.after)}.`,
       isTop ? "" : "Another step scores better, but smoothing or a penalty counted against it.",
@@ -165,8 +165,8 @@
     remember({ axis: control("mert-whole").checked ? "whole" : null });
     draw();
   };
-  const [first] = searchesOf(rounds[0]);
-  if (first && !sentences[0]?.is_named) chosen.firstSentence = bestExample(first, aroundMove(first)).index;
+  const [largest] = searchesOf(rounds[0]).sort((a, b) => Math.abs(b.after - b.before) - Math.abs(a.after - a.before));
+  if (largest && !sentences[0]?.is_named) chosen.firstSentence = bestExample(largest, aroundMove(largest)).index;
   view(
     "mert",
     rounds.some((frame) => frame.climb || frame.line_search),
