@@ -1,7 +1,10 @@
-//! Runs experiments on a real Slurm. `scripts/slurm-node cargo test --test cluster -- --ignored` provides one.
+//! Runs experiments on a real Slurm, and on a mock of one that has faults to order.
+//! `scripts/slurm-node cargo test --test cluster -- --ignored` provides the real one.
 #![cfg(unix)]
 
 mod common;
+#[path = "cluster/mock.rs"]
+mod mock;
 
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command};
@@ -114,7 +117,8 @@ fn the_jobs_of_a_killed_run_are_cancelled_if_the_experiment_has_changed() {
 fn ctrl_c_cancels_our_jobs_and_no_others() {
     let folder = clustered(2, GATE);
     let other = shell("sbatch --parsable --hold --chdir=/ --output=/dev/null --wrap=true");
-    let mut child = start(&folder);
+    let hiding = [("SQUEUE_PARTITION", "nowhere"), ("SCANCEL_PARTITION", "nowhere"), ("SBATCH_WAIT", "1")];
+    let mut child = folder.command(&format!("run tiny.yaml --out {OUT}")).envs(hiding).spawn().unwrap();
     wait_for_jobs(&folder, |ids| ids.len() == 2);
     shell(&format!("kill -INT {}", child.id()));
     assert_eq!(child.wait().unwrap().code(), Some(130));

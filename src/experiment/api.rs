@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::cluster::cancel_jobs;
-use super::config::Config;
+use super::config::{ClusterConfig, Config};
 use super::run::run_alone;
 use super::study::run_study;
 use crate::error::{Error, Result};
 use crate::io::{FolderLock, check_output_folder};
-use crate::records::{Comparison, Event, Monitor, Observer, Summary};
+use crate::records::{Comparison, Monitor, Observer, Summary};
 
 /// The default output folders lie in this one.
 const RUNS_FOLDER: &str = "runs";
@@ -107,8 +107,14 @@ impl Experiment {
 
     /// Whether the experiment, or one of its variants, decodes on a cluster.
     pub fn uses_cluster(&self) -> bool {
+        !self.cluster_settings().is_empty()
+    }
+
+    /// The `cluster` sections of the experiment and of its variants.
+    fn cluster_settings(&self) -> Vec<ClusterConfig> {
         let variants = self.config.changed_variants().unwrap_or_default();
-        self.config.cluster.is_some() || variants.iter().any(|variant| variant.config.cluster.is_some())
+        let of_variants = variants.into_iter().filter_map(|variant| variant.config.cluster);
+        self.config.cluster.iter().cloned().chain(of_variants).collect()
     }
 
     /// Runs the experiment, and writes its results to the folder `out`.
@@ -126,16 +132,16 @@ impl Experiment {
             run_alone(&config, out, monitor).map(|summary| Results::Run(Box::new(summary)))
         };
         if matches!(results, Err(Error::Cancelled)) && self.uses_cluster() {
-            cancel_own_jobs(out, monitor);
+            cancel_own_jobs(&self.cluster_settings(), out, monitor);
         }
         Ok(Outcome { folder: out.to_owned(), results: results? })
     }
 }
 
 /// Cancels the cluster jobs of the folder `out`, unless another run holds the folder and so owns the jobs.
-fn cancel_own_jobs(out: &Path, observer: &dyn Observer) {
+fn cancel_own_jobs(sections: &[ClusterConfig], out: &Path, observer: &dyn Observer) {
     let Ok(_lock) = FolderLock::take(out) else { return };
-    if let Err(error) = cancel_jobs(out) {
-        observer.notify(&Event::Notice(&format!("the cluster jobs could not be cancelled: {error}")));
+    for settings in sections {
+        cancel_jobs(settings, out, observer);
     }
 }

@@ -6,9 +6,11 @@
 //! | File | Question |
 //! |---|---|
 //! | `shard` | What does one job read, do and write? |
+//! | `command` | How is one of Slurm's commands run, and when is it tried again? |
 //! | `slurm` | How are jobs submitted, listed and cancelled? |
 //! | `scheduler` | How does a run wait for its shards, and what happens when a job fails? |
 
+mod command;
 mod scheduler;
 mod shard;
 mod slurm;

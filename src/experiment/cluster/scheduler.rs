@@ -4,8 +4,9 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::command::{Attempt, Failure, MAX_OUTAGE};
 use super::shard::Shard;
-use super::slurm::{self, JobStates, Slurm};
+use super::slurm::{self, Job, ShardJobs, Slurm};
 use crate::error::{Error, Result};
 use crate::experiment::config::ClusterConfig;
 use crate::lattice::Candidate;
@@ -19,8 +20,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const MIN_QUERY_INTERVAL: Duration = Duration::from_secs(1);
 /// Slurm is asked again no later than this.
 const MAX_QUERY_INTERVAL: Duration = Duration::from_secs(30);
-/// How long Slurm's controller may be out of reach before the run fails.
-const MAX_OUTAGE: Duration = Duration::from_secs(300);
+/// How long a job may take to be listed, if the controller accepted it after `sbatch` had timed out.
+const LATE_JOB_DELAY: Duration = Duration::from_secs(5);
 
 /// The cluster on which one run decodes.
 pub struct Cluster<'a> {
@@ -34,12 +35,31 @@ struct PendingShard<'a> {
     submissions: u32,
     /// When its latest job was first seen to have ended.
     ended: Option<Instant>,
+    /// Its latest submission, for as long as it is unknown whether that made a job.
+    unconfirmed: Option<Submission>,
+}
+
+/// A call of `sbatch` that failed, but may have made a job all the same.
+struct Submission {
+    time: Instant,
+    /// The array of the job that the shard had before. Any other job comes from this submission.
+    earlier_array: Option<u64>,
+}
+
+/// One pass over a set: the shards that it waits for, and how Slurm has behaved so far.
+struct Pass<'a> {
+    folder: &'a Path,
+    pending: Vec<PendingShard<'a>>,
+    /// When the controller stopped answering, if it has.
+    outage: Option<Instant>,
+    /// Whether a shard may have had two jobs, so that one can outlive the pass.
+    may_have_spare_jobs: bool,
 }
 
 impl<'a> Cluster<'a> {
     /// The jobs belong to the run in the directory `owner`.
     pub fn new(settings: &'a ClusterConfig, owner: &Path) -> Self {
-        Self { settings, slurm: Slurm::new(owner) }
+        Self { settings, slurm: Slurm::new(settings, owner) }
     }
 
     /// Returns the same k-best lists as `search` gives on this machine. No other search may use `folder`.
@@ -53,32 +73,37 @@ impl<'a> Cluster<'a> {
     ) -> Result<Vec<Vec<Candidate>>> {
         let folder = &folder.with_added_extension(self.settings.shards.to_string());
         let shards = Shard::cut(search, weights, k, self.settings.shards, folder)?;
-        let lists = self.run_shards(shards, folder, observer);
+        let pending = shards
+            .into_iter()
+            .map(|shard| PendingShard { shard, submissions: 0, ended: None, unconfirmed: None })
+            .collect();
+        let mut pass = Pass { folder, pending, outage: None, may_have_spare_jobs: false };
+        let lists = self.run_shards(&mut pass, observer);
+        if pass.has_unconfirmed() {
+            // A job cannot be cancelled before it is listed.
+            thread::sleep(LATE_JOB_DELAY);
+        }
         if lists.is_err() {
-            // Ctrl-C also ends a Slurm command that is under way. That is a cancellation, and no failure.
+            // Ctrl-C also ends a Slurm command that is under way. That is a cancellation, and no failure, and
+            // the experiment then cancels the jobs.
             observer.check_cancelled()?;
+        }
+        if lists.is_err() || pass.may_have_spare_jobs {
+            self.slurm.cancel_all(observer);
         }
         lists
     }
 
     /// Keeps a job going for every shard until all results are there, and returns the lists in order.
-    fn run_shards(
-        &self,
-        shards: Vec<Shard>,
-        folder: &Path,
-        observer: &dyn Observer,
-    ) -> Result<Vec<Vec<Candidate>>> {
-        let mut results = vec![Vec::new(); shards.len()];
-        let mut pending: Vec<_> =
-            shards.into_iter().map(|shard| PendingShard { shard, submissions: 0, ended: None }).collect();
+    fn run_shards(&self, pass: &mut Pass, observer: &dyn Observer) -> Result<Vec<Vec<Candidate>>> {
+        let mut results = vec![Vec::new(); pass.pending.len()];
         let start = Instant::now();
-        let mut last_answer: Option<Instant> = None;
         let mut next_query = start;
         loop {
             observer.check_cancelled()?;
             // Listing a folder makes NFS notice the files that other machines have put there.
-            _ = folder.read_dir().map(Iterator::count);
-            pending.retain(|PendingShard { shard, .. }| {
+            _ = pass.folder.read_dir().map(Iterator::count);
+            pass.pending.retain(|PendingShard { shard, .. }| {
                 let Some(lists) = shard.result() else { return true };
                 for _ in &lists {
                     observer.notify(&Event::Stepped);
@@ -86,20 +111,14 @@ impl<'a> Cluster<'a> {
                 results[shard.index] = lists;
                 false
             });
-            if pending.is_empty() {
+            if pass.pending.is_empty() {
                 return Ok(results.into_iter().flatten().collect());
             }
             if Instant::now() >= next_query {
-                match self.slurm.states(folder) {
-                    Ok(states) => {
-                        last_answer = Some(Instant::now());
-                        if let Err(error) = self.submit_missing(&mut pending, &states, folder, observer) {
-                            _ = self.slurm.cancel_all();
-                            return Err(error);
-                        }
-                    }
-                    Err(_) if last_answer.is_some_and(|answer| answer.elapsed() <= MAX_OUTAGE) => {}
-                    Err(error) => return Err(error),
+                match self.query_and_submit(pass, observer) {
+                    Ok(()) if pass.has_unconfirmed() => {}
+                    Ok(()) => pass.outage = None,
+                    Err(failure) => pass.tolerate(failure, observer)?,
                 }
                 let interval = (start.elapsed() / 10).clamp(MIN_QUERY_INTERVAL, MAX_QUERY_INTERVAL);
                 next_query = Instant::now() + interval;
@@ -108,40 +127,98 @@ impl<'a> Cluster<'a> {
         }
     }
 
-    /// Submits the shards that have no job, or whose job has ended and left no result.
-    fn submit_missing(
-        &self,
-        pending: &mut [PendingShard],
-        states: &JobStates,
-        folder: &Path,
-        observer: &dyn Observer,
-    ) -> Result<()> {
+    /// Looks at the queue, and only then submits the shards that need a job.
+    fn query_and_submit(&self, pass: &mut Pass, observer: &dyn Observer) -> Attempt<()> {
+        // Once jobs are under way, no failure of `squeue` is reason enough to give them up at once.
+        let is_under_way = pass.pending.iter().any(|pending| pending.submissions > 0);
+        let jobs = self
+            .slurm
+            .jobs_in(pass.folder)
+            .map_err(|failure| Failure { is_passing: failure.is_passing || is_under_way, ..failure })?;
         let mut missing = Vec::new();
-        for PendingShard { shard, submissions, ended } in pending {
-            // Slurm forgets a job some minutes after its end, and at once if it is cancelled while it waits.
-            let state = states.get(&shard.index).map_or(slurm::UNLISTED, String::as_str);
-            if !slurm::has_ended(state) || shard.result().is_some() {
-                continue;
+        for pending in &mut pass.pending {
+            if pending.needs_job(jobs.get(&pending.shard.index), self.settings, observer)? {
+                pass.may_have_spare_jobs |= pending.submissions > 1;
+                missing.push(pending);
             }
-            if *submissions > 0 {
-                let waited = ended.get_or_insert_with(Instant::now).elapsed();
-                if state == slurm::COMPLETED && waited.as_secs() < self.settings.file_delay {
-                    continue;
-                }
-                let fault = format!("shard {} ended as {state} and left no result", shard.index);
-                if *submissions > self.settings.retries {
-                    let log = shard.log();
-                    return Err(Error::Refused(format!(
-                        "{fault}, on try {submissions}; see {}",
-                        log.display()
-                    )));
-                }
-                observer.notify(&Event::Notice(&format!("{fault}; submitting it again")));
-            }
-            *submissions += 1;
-            *ended = None;
-            missing.push(shard.index);
         }
-        if missing.is_empty() { Ok(()) } else { self.slurm.submit(self.settings, folder, &missing) }
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let indices: Vec<usize> = missing.iter().map(|pending| pending.shard.index).collect();
+        let result = self.slurm.submit(self.settings, pass.folder, &indices);
+        pass.may_have_spare_jobs |= result.is_err();
+        for pending in missing {
+            pending.unconfirmed = result.is_err().then(|| Submission::now(&jobs, pending.shard.index));
+        }
+        result
+    }
+}
+
+impl Submission {
+    fn now(jobs: &ShardJobs, shard: usize) -> Self {
+        Self { time: Instant::now(), earlier_array: jobs.get(&shard).map(|job| job.array_id) }
+    }
+}
+
+impl Pass<'_> {
+    fn has_unconfirmed(&self) -> bool {
+        self.pending.iter().any(|pending| pending.unconfirmed.is_some())
+    }
+
+    /// Lets a failure go by if the controller may yet come back, and otherwise returns it.
+    fn tolerate(&mut self, failure: Failure, observer: &dyn Observer) -> Result<()> {
+        if !failure.is_passing || self.outage.is_some_and(|start| start.elapsed() > MAX_OUTAGE) {
+            return Err(failure.error);
+        }
+        if self.outage.is_none() {
+            self.outage = Some(Instant::now());
+            let minutes = MAX_OUTAGE.as_secs() / 60;
+            observer
+                .notify(&Event::Notice(&format!("{}; trying again for {minutes} minutes", failure.error)));
+        }
+        Ok(())
+    }
+}
+
+impl PendingShard<'_> {
+    /// Whether to submit the shard, given its latest job. That counts as one of its tries, unless it only
+    /// repeats a submission that made no job.
+    fn needs_job(
+        &mut self,
+        job: Option<&Job>,
+        settings: &ClusterConfig,
+        observer: &dyn Observer,
+    ) -> Result<bool> {
+        if let Some(Submission { time, earlier_array }) = self.unconfirmed {
+            if job.is_none_or(|job| Some(job.array_id) == earlier_array) {
+                return Ok(time.elapsed() >= LATE_JOB_DELAY && self.shard.result().is_none());
+            }
+            self.unconfirmed = None;
+        }
+        // Slurm forgets a job some minutes after its end, and at once if it is cancelled while it waits.
+        let state = job.map_or(slurm::UNLISTED, |job| &job.state);
+        if !slurm::has_ended(state) || self.shard.result().is_some() {
+            return Ok(false);
+        }
+        if self.submissions > 0 {
+            let waited = self.ended.get_or_insert_with(Instant::now).elapsed();
+            if state == slurm::COMPLETED && waited.as_secs() < settings.file_delay {
+                return Ok(false);
+            }
+            let fault = format!("shard {} ended as {state} and left no result", self.shard.index);
+            if self.submissions > settings.retries {
+                let log = self.shard.log();
+                return Err(Error::Refused(format!(
+                    "{fault}, on try {}; see {}",
+                    self.submissions,
+                    log.display()
+                )));
+            }
+            observer.notify(&Event::Notice(&format!("{fault}; submitting it again")));
+        }
+        self.submissions += 1;
+        self.ended = None;
+        Ok(true)
     }
 }

@@ -39,7 +39,7 @@ impl Plan {
         let mbr = MbrStage::new(config)?;
         let inputs = Inputs::read(config, &metric, observer)?;
         if let Some(settings) = &config.cluster {
-            check_settings(settings, &config.place_of("cluster"))?;
+            check_settings(settings, &config.place_of("cluster"), observer)?;
         }
         let identity = Identity::new(config, &description, &weights, &inputs);
         let fold_lines = cut_folds(config, &inputs)?;
