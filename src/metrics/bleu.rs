@@ -214,6 +214,11 @@ impl Metric for Bleu {
         bleu_plus_one(matches, totals[0] as usize, reference_length + 1.0)
     }
 
+    fn uncorrected_tuning_score(&self, statistics: &[f64]) -> f64 {
+        let Counts { matches, totals, reference_length } = Counts::from_statistics(statistics);
+        bleu_plus_one(matches, totals[0] as usize, reference_length)
+    }
+
     fn details(&self, sum: &[f64]) -> Option<String> {
         let counts = Counts::from_statistics(sum);
         let length = counts.totals[0];

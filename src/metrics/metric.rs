@@ -54,6 +54,11 @@ pub trait Metric: Send + Sync {
         self.sentence_score(statistics)
     }
 
+    /// The [tuning score](Self::tuning_score) without any correction for length. For BLEU it is plain BLEU+1.
+    fn uncorrected_tuning_score(&self, statistics: &[f64]) -> f64 {
+        self.tuning_score(statistics)
+    }
+
     /// Returns 1 if a higher score is better, and -1 if a lower score is better.
     fn sign(&self) -> f64 {
         1.0

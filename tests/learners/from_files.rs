@@ -196,3 +196,16 @@ fn moses_sparse_features_are_learned_and_many_are_refused_by_mert() {
     dense.write("w.yaml", "a: 1\nsparse: |\n  pair:Hund~dog 1\n");
     dense.refuses(RERANK, &["w.yaml:3", "the lists have no sparse features"]);
 }
+
+#[test]
+fn the_published_forms_separate_what_can_be_separated() {
+    let folder = separable(40);
+    for settings in [
+        "pro --set sampling=uniform --set smooth_brevity=false --set interpolation=0.1 --set fit_length=false",
+        "expected-bleu --set temperature=1000",
+        "mira --set background=hope --set max_step=1",
+    ] {
+        folder.run(&format!("{OPTIMIZE} --optimizer {settings}"));
+        assert_eq!(folder.run(RERANK), folder.read("ref"), "{settings}");
+    }
+}

@@ -2,6 +2,10 @@
 //! reference's probability, summed over every way to derive it.
 //!
 //! In the tuning loop the sums run over lattices. If there are only k-best lists, they run over the entries.
+//!
+//! The paper sums over a whole chart, and drops a sentence whose reference cannot be derived. Here the
+//! lattices are pruned by the beam, and the closest candidate stands in for such a reference, unless the
+//! settings are `force: true` and `unreachable: discard`.
 
 use hashbrown::HashMap;
 use serde::Deserialize;

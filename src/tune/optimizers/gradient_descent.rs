@@ -1,5 +1,8 @@
 //! Mini-batch gradient descent on any smooth loss. Each weight has its own learning rate, which falls as its
 //! gradients add up (AdaGrad: Duchi, Hazan and Singer 2011; for translation, Green et al. 2013).
+//!
+//! Green et al. minimise PRO's loss on sampled pairs, and regularise after every step. Here the default loss
+//! is each sentence's expected score, and the penalty is applied once in each epoch.
 
 use std::num::NonZeroUsize;
 

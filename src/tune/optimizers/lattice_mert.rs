@@ -2,6 +2,9 @@
 //!
 //! Before each line search, every path that wins anywhere on the line is added to a copy of the pool. The
 //! ordinary line search is then exact for the lattices, and still sees the candidates of earlier iterations.
+//!
+//! Unlike in the paper, a line is searched only within `reach` of the current weights, and the number of
+//! passes is limited.
 
 use rayon::prelude::*;
 use serde::Deserialize;

@@ -1,8 +1,9 @@
 //! A log-linear classifier of correct against incorrect candidates, whose log odds then rank them
 //! (Ravichandran, Hovy and Och 2003).
 //!
-//! Scores of different sentences cannot be compared, so each sentence has its own threshold, midway between
-//! the mean scores of its two classes. Both classes count equally, although few candidates are correct.
+//! Two things differ from the paper. Scores of different sentences cannot be compared, so each sentence has
+//! its own threshold, midway between the mean scores of its two classes. And both classes count equally,
+//! although few candidates are correct.
 
 use serde::Deserialize;
 

@@ -3,6 +3,10 @@
 //!
 //! Both solvers reach the same weights. Generalised iterative scaling (Darroch and Ratcliff 1972) is
 //! the classic one, and needs many times as many passes as L-BFGS.
+//!
+//! Och and Ney use iterative scaling, which is the setting `solver: gis`. Where no entry matches a reference,
+//! they take those with the fewest word errors as correct, and this takes those with the best score under the
+//! run's metric.
 
 use indexmap::IndexMap;
 use serde::Deserialize;

@@ -1,8 +1,12 @@
 //! Minimum error rate training (Och 2003), with random directions (Cer, Jurafsky and Manning 2008).
 //!
 //! An ascent does exact line searches along each axis and some random directions in turn, until none gains.
-//! Random restarts begin near the current weights, where the pool predicts what decoding would find (Moore
-//! and Quirk 2008). The first passes of an ascent work on smoothed scores, which carries it over small peaks.
+//! Random restarts begin near the current weights, where the pool predicts what decoding would find. The
+//! first passes of an ascent work on smoothed scores, which carries it over small peaks.
+//!
+//! Och's search has the settings `random_directions: 0`, `annealing: 0` and a `reach` of 1000. Moore and
+//! Quirk (2008) also restart near the current weights, but by a random walk, where this takes one random
+//! step.
 
 use rand::Rng;
 use rand::seq::SliceRandom;

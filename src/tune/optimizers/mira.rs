@@ -3,8 +3,12 @@
 //!
 //! The hope is the entry with the highest model score plus gain, and the fear is the one with the highest
 //! model score minus gain (Chiang 2012), so the derivation to learn from is latent. An entry's gain is the
-//! corpus score that it has together with a *background* of recent winners, which keeps the output's length
-//! right.
+//! corpus score that it has together with a *background* of other sentences' entries.
+//!
+//! In the paper the background is made of recent hopes, which is the setting `background: hope`. By default
+//! it is made of recent winners, whose length is that of the real output. With either setting, three details
+//! differ: the background decays by 1 - 1/n on a set of n < 1,000 sentences, and not by 0.999; a block of
+//! sentences shares one state of it; and gains are scaled as if every reference had 15 words.
 
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -14,7 +18,7 @@ use crate::error::Result;
 use crate::tune::learning::{EarlyStopping, Penalty};
 use crate::tune::{CandidateList, Capability, Optimizer, Task, argmax};
 
-/// About this many recent winners make up the background.
+/// About this many recent entries make up the background.
 const MAX_BACKGROUND_SIZE: usize = 1000;
 /// Sentences are taken in blocks, this many to a background. While the weights learn from one block, other
 /// threads compute the gains of the next.
@@ -30,6 +34,18 @@ pub struct Mira {
     pub epochs: u16,
     /// The longest step, which the paper calls C.
     pub max_step: f64,
+    /// Which of a sentence's entries joins the background.
+    pub background: Background,
+}
+
+/// The entries that make up the background of [`Mira`].
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Background {
+    /// Those with the highest model score.
+    Winner,
+    /// The hopes, as in Cherry and Foster's paper.
+    Hope,
 }
 
 impl Mira {
@@ -38,7 +54,7 @@ impl Mira {
 
 impl Default for Mira {
     fn default() -> Self {
-        Self { epochs: 30, max_step: 0.01 }
+        Self { epochs: 30, max_step: 0.01, background: Background::Winner }
     }
 }
 
@@ -74,11 +90,11 @@ impl Optimizer for Mira {
                 let background_before = background.clone();
                 let learn = || {
                     for (&sentence, gains) in block.iter().zip(&block_gains) {
-                        let winner = self.update(&mut weights, &lists[sentence], gains);
+                        let entry = self.update(&mut weights, &lists[sentence], gains);
                         for sum in &mut background {
                             *sum *= 1.0 - 1.0 / background_size;
                         }
-                        lists[sentence].add_statistics(&mut background, winner, 1.0);
+                        lists[sentence].add_statistics(&mut background, entry, 1.0);
                     }
                 };
                 let ((), next_gains) = rayon::join(learn, || gains_of(next_block, &background_before));
@@ -103,8 +119,8 @@ impl Optimizer for Mira {
 }
 
 impl Mira {
-    /// Learns from one sentence, and returns the entry that was its winner.
-    fn update(&self, weights: &mut AveragedWeights, list: &CandidateList, gains: &[f64]) -> usize {
+    /// Learns from one sentence, and returns the entry that joins the background.
+    pub(super) fn update(&self, weights: &mut AveragedWeights, list: &CandidateList, gains: &[f64]) -> usize {
         let scores = list.rows().scores(&weights.point);
         let hope = argmax(scores.iter().zip(gains).map(|(score, gain)| score + gain));
         let fear = argmax(scores.iter().zip(gains).map(|(score, gain)| score - gain));
@@ -115,7 +131,10 @@ impl Mira {
             weights.add(&change, self.max_step.min(hinge_loss / squared_norm));
         }
         weights.tick();
-        argmax(scores)
+        match self.background {
+            Background::Winner => argmax(scores),
+            Background::Hope => hope,
+        }
     }
 }
 

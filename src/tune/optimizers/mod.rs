@@ -32,10 +32,10 @@ pub use learner::{Learner, by_name};
 pub use logistic::Logistic;
 pub use maxent::{Maxent, Solver};
 pub use mert::Mert;
-pub use mira::Mira;
+pub use mira::{Background, Mira};
 pub use perceptron::Perceptron;
 pub use powell::Powell;
-pub use pro::Pro;
+pub use pro::{Pro, Sampling};
 pub use simplex::Simplex;
 
 use crate::error::{Place, Result};

@@ -3,6 +3,9 @@
 //!
 //! With early update (Collins and Roark 2004) it learns from the search itself: from the two partial
 //! translations at the point where the reference fell off the beam.
+//!
+//! Collins starts from weights of 0, and returns the mean after the last epoch. This starts from the current
+//! weights, shuffles the sentences, and returns the mean after the epoch that scores best.
 
 use serde::Deserialize;
 

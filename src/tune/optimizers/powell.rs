@@ -2,6 +2,9 @@
 //!
 //! The first pass moves one weight at a time. The total move of each pass then becomes a new direction. It
 //! replaces the direction that gained most, since that one makes up much of the new direction.
+//!
+//! Powell replaces a direction only if a test shows that the set does not become flatter. Here one is
+//! replaced after every pass, and a line is searched only within `reach`.
 
 use serde::Deserialize;
 

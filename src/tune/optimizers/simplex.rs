@@ -1,5 +1,8 @@
 //! The downhill simplex (Nelder and Mead 1965; for translation, Zens, Hasan and Ney 2007). It only
 //! compares the loss at points and needs no gradient, so it takes any loss without smoothing.
+//!
+//! Nelder and Mead run one simplex, which is the setting `restarts: 0`. By default a second starts from the
+//! result of the first.
 
 use std::cell::OnceCell;
 

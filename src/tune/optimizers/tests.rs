@@ -8,7 +8,8 @@ use rand_pcg::Pcg64Mcg;
 
 use super::crf::Example;
 use super::shared::arcs::push_arcs;
-use super::{expected_bleu, logistic, maxent, pro};
+use super::shared::online::AveragedWeights;
+use super::{Background, Mira, Pro, Sampling, expected_bleu, logistic, maxent, pro};
 use crate::lattice::{Candidate, log_sum_exp};
 use crate::metrics::{self, Scorer};
 use crate::model::{Description, FeatureSpec, SparseCounter, Weights};
@@ -94,7 +95,58 @@ fn the_risk_has_its_gradient_under_any_metric() {
         let pool = random_pool(&scorer, &mut random);
         let point = random_vector(&mut random, 5 + pool.sparse_names().len());
         assert_gradient(metric, &point, |point| expected_bleu::risk(&pool, point));
+        assert_gradient(metric, &point, |point| expected_bleu::free_energy(&pool, point, 0.3));
+        assert_gradient(metric, &point, |point| expected_bleu::sharpened_risk(&pool, point, 2.0));
     }
+}
+
+/// Calls `check` with a task of one sentence that has these candidates. The first has the best model score.
+fn with_list(texts: &[&str], check: impl Fn(&Task)) {
+    let candidate = |(rank, text): (usize, &&str)| Candidate {
+        text: text.to_string(),
+        values: vec![-(rank as f64)],
+        sparse: Default::default(),
+        score: 0.0,
+    };
+    let mut pool = Pool::new(&scorer("bleu", 1), 1, 1);
+    pool.merge(vec![texts.iter().enumerate().map(candidate).collect()]);
+    let mut weights = Weights::default();
+    weights.push("F", &[1.0], false);
+    check(&Task::new(&pool, &weights, 1, 0, SILENT));
+}
+
+#[test]
+fn annealing_rewards_the_entropy() {
+    with_list(&["a b c d", "a b c d e", "a b"], |task| {
+        let reward = expected_bleu::risk(task.pool, &[0.0]).loss
+            - expected_bleu::free_energy(task.pool, &[0.0], 2.0).loss;
+        assert!((reward - 2.0 * 3f64.ln()).abs() < 1e-12);
+    });
+}
+
+#[test]
+fn published_pro_keeps_the_pairs_that_differ_most_even_with_a_monster() {
+    let monster = "x ".repeat(40);
+    with_list(&["a b c x e f", "a b c d e x", REFERENCE, &monster], |task| {
+        let published = Pro { sampling: Sampling::Uniform, smooth_brevity: false, ..Pro::default() };
+        let pairs = published.sample(task, 0);
+        assert_eq!(pairs.len(), 50);
+        assert!(pairs.iter().all(|pair| pair.better == 2 && pair.worse == 3));
+        assert!(Pro { least_difference: 100.0, ..published }.sample(task, 0).is_empty());
+        assert!(Pro::default().sample(task, 0).iter().all(|pair| pair.worse != 3));
+    });
+}
+
+#[test]
+fn the_background_of_mira_takes_the_winner_or_the_hope() {
+    with_list(&["x", "a b c d e", REFERENCE], |task| {
+        // With the model scores 0, -1 and -2, these gains make the second entry the hope.
+        let gains = [0.0, 3.0, 3.5];
+        for (background, expected) in [(Background::Winner, 0), (Background::Hope, 1)] {
+            let mira = Mira { background, ..Mira::default() };
+            assert_eq!(mira.update(&mut AveragedWeights::new(task), &task.pool.lists()[0], &gains), expected);
+        }
+    });
 }
 
 #[test]

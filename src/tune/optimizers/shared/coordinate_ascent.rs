@@ -88,7 +88,8 @@ pub fn best_move(task: &Task, steps: &[Step], line: SearchLine, smoothing: f64) 
 /// The move to the middle of the step with the best score minus penalty. Of equal steps the nearest wins.
 ///
 /// With a `radius` above 0, steps are compared by the mean score within that distance of their middles, so
-/// that a broad rise beats a lucky spike (Cer, Jurafsky and Manning 2008).
+/// that a broad rise beats a lucky spike. Cer, Jurafsky and Manning (2008) do this over a number of
+/// neighbouring steps, whatever their width.
 pub fn best_step(task: &Task, steps: &[Step], radius: f64, penalty_at: impl Fn(f64) -> f64) -> Option<Move> {
     struct Rated {
         smoothed_objective: f64,
