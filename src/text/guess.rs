@@ -6,19 +6,18 @@
 
 use std::sync::OnceLock;
 
+use super::letters::Case;
 use super::vocabulary::WordId;
-use super::word_forms::{Analysis, WordForms};
+use super::word_forms::{Analysis, SHORTEST_PART, WordForms};
 
-/// A guess is made only if guesses like it were right this often. The test in training is strict, since it
-/// counts a synonym as wrong.
-pub(super) const MIN_RELIABILITY: f32 = 0.5;
-
-/// An ending with no record of its own counts as this much less reliable than endings of its shape.
-const UNSEEN_ENDING: f32 = 0.5;
-/// What the odds of a compound are multiplied by for a part that no other compound has in that place.
-const NEW_PART: f32 = 0.5;
-/// The same for a part that one has.
-const KNOWN_PART: f32 = 1.5;
+/// The least reliability of a guess. Training counts a synonym as wrong, so guesses are right far more often.
+pub(super) const MIN_RELIABILITY: f32 = 0.35;
+/// A part with fewer letters than this often fits by chance.
+const SHORTEST_SAFE_PART: usize = 5;
+/// Such a part counts as a real one if so many seen compounds have it in the same place.
+const MIN_USES_OF_SHORT_PART: u32 = 2;
+/// What the odds of a guess are multiplied by for each sign that the word may be a name or a number.
+const DOUBT: f32 = 0.3;
 
 /// Reads seen compounds as their parts, and guesses at unseen words.
 #[derive(Clone, Debug)]
@@ -71,13 +70,9 @@ impl Guesser {
         let guess_tail =
             |tail: &str| if may_guess_tail { Some(self.guess(tail, false)?.analysis.parts) } else { None };
         let compounds = forms.compounds(word, &guess_tail).into_iter();
-        let compounds = compounds
-            .map(|analysis| RatedAnalysis { reliability: self.compound_reliability(&analysis), analysis });
+        let compounds = compounds.map(|analysis| RatedAnalysis { reliability: self.rate_compound(word, &analysis), analysis });
         let inflections = forms.inflections(word).into_iter();
-        let inflections = inflections.map(|analysis| RatedAnalysis {
-            reliability: forms.rate(&analysis.pattern, UNSEEN_ENDING * forms.rate(&analysis.family, 0.0)),
-            analysis,
-        });
+        let inflections = inflections.map(|analysis| RatedAnalysis { reliability: self.rate_inflection(word, &analysis), analysis });
         let least = MIN_RELIABILITY.max(forms.copy_rate(word));
         let merit = |rated: &RatedAnalysis| forms.merit(&rated.analysis, rated.reliability);
         compounds
@@ -86,16 +81,30 @@ impl Guesser {
             .max_by(|a, b| merit(a).total_cmp(&merit(b)))
     }
 
-    /// The pattern's rate, as odds, is raised by each part that other compounds have and lowered by each other one.
-    fn compound_reliability(&self, analysis: &Analysis) -> f32 {
-        let uses =
-            |part: Option<&WordId>| part.map_or(PartUses::default(), |&part| self.uses()[part as usize]);
-        let factor = |count: u32| if count == 0 { NEW_PART } else { KNOWN_PART };
-        let rate = self.forms.smoothed_rate(analysis);
-        let odds = rate / (1.0 - rate)
-            * factor(uses(analysis.parts.first()).as_head)
-            * factor(uses(analysis.parts.last()).as_tail);
-        odds / (1.0 + odds)
+    /// Only the record of these very endings counts, and not that of others of their length.
+    fn rate_inflection(&self, word: &str, analysis: &Analysis) -> f32 {
+        let known = self.forms.words.word(analysis.parts[0]);
+        let stem_length: usize = word.chars().zip(known.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
+        let ending = &word[stem_length..];
+        // The pattern of a compound's last part looks reliable, since the first part is translated all the same.
+        if ending.chars().count() >= SHORTEST_PART && self.forms.in_either_case(ending).is_some() {
+            return 0.0;
+        }
+        // A name or a number is often the start of a longer word, as in `Hamburg` and `Hamburger`.
+        doubted(self.forms.rate(&analysis.pattern, 0.0), &[ending.is_empty()])
+    }
+
+    fn rate_compound(&self, word: &str, analysis: &Analysis) -> f32 {
+        let [head, .., tail] = analysis.parts[..] else { return 0.0 };
+        let text = |part: WordId| self.forms.words.word(part);
+        let fits_by_chance = |part: WordId, uses: u32| text(part).chars().count() < SHORTEST_SAFE_PART && uses < MIN_USES_OF_SHORT_PART;
+        let doubts = [
+            fits_by_chance(head, self.uses()[head as usize].as_head),
+            fits_by_chance(tail, self.uses()[tail as usize].as_tail),
+            Case::of(word) != Case::of(text(head)),
+        ];
+        // Training asks that both parts be borne out, and an inflection has only one.
+        doubted(self.forms.smoothed_rate(analysis).sqrt(), &doubts)
     }
 
     fn uses(&self) -> &[PartUses] {
@@ -110,4 +119,10 @@ impl Guesser {
             uses
         })
     }
+}
+
+/// A probability whose odds are lowered once for each doubt that applies.
+fn doubted(probability: f32, doubts: &[bool]) -> f32 {
+    let lowered = doubts.iter().filter(|&&applies| applies).fold(probability, |odds, _| odds * DOUBT);
+    lowered / (lowered + 1.0 - probability)
 }

@@ -9,7 +9,7 @@ use super::vocabulary::{Vocabulary, WordId};
 use crate::storage::{Array, Ragged, stored_fields};
 
 /// The fewest letters in a part of a compound, or in a stem.
-const SHORTEST_PART: usize = 3;
+pub(super) const SHORTEST_PART: usize = 3;
 /// The most letters between two parts, as the `s` in `Arbeitskleidung`.
 const LONGEST_JOINT: usize = 2;
 const LONGEST_ENDING: usize = 6;
@@ -150,7 +150,7 @@ impl WordForms {
     }
 
     /// The more frequent of a part's forms with and without a first capital.
-    fn in_either_case(&self, part: &str) -> Option<WordId> {
+    pub(super) fn in_either_case(&self, part: &str) -> Option<WordId> {
         let alphabet = Alphabet::default();
         let small = if Case::of(part) == Case::Capitalized { alphabet.lower(part) } else { part.to_owned() };
         let forms = [small, alphabet.capitalize(part)];
