@@ -13,6 +13,7 @@ use super::mode::{Mode, Modes, Side};
 use super::numbers::{NumberCounts, NumberFormats};
 use super::pieces::PieceKind;
 use super::sentence::Sentence;
+use super::style::{Example, StyleChooser};
 use super::token::{OPEN_QUOTE, Opening, Token, TokenKind, without_joiners};
 use super::votes::{Rate, Votes};
 
@@ -33,11 +34,8 @@ pub(super) struct Conventions {
     pub capitalized_words_are_names: Rate,
     /// The same for a source word all in capitals.
     pub upper_words_are_names: Rate,
-    /// The quotation marks that translate each opening mark of the source.
-    quotes: BTreeMap<String, QuoteStyle>,
-    /// The most frequent quotation marks.
-    usual_quotes: Option<QuoteStyle>,
-    pub apostrophe: Option<String>,
+    pub quotes: StyleChooser<QuoteStyle>,
+    pub apostrophes: StyleChooser<String>,
     /// The no-break space that stands before a mark, if a space does.
     pub spaces_before: BTreeMap<String, char>,
     /// Whether each of the [`INVERTED_MARKS`] is used.
@@ -96,11 +94,6 @@ impl Conventions {
         // A few lines that someone typed carelessly are no reason to go against the input.
         if source == SourceOpening::Small && rate.yes + rate.no < 20 { None } else { rate.is_usual() }
     }
-
-    /// The quotation marks for a source pair that opens with `source_mark`, or for a pair that the source lacks.
-    pub fn quotes_for(&self, source_mark: Option<&str>) -> Option<&QuoteStyle> {
-        source_mark.and_then(|mark| self.quotes.get(mark)).or(self.usual_quotes.as_ref())
-    }
 }
 
 /// Learns [`Conventions`] from one sentence pair after another.
@@ -111,9 +104,8 @@ pub(super) struct ConventionCounter<'a> {
     conventions: Conventions,
     /// The source words with capitals that have been counted. Each counts once.
     counted_words: HashSet<String>,
-    quotes: BTreeMap<String, Votes<QuoteStyle>>,
-    usual_quotes: Votes<QuoteStyle>,
-    apostrophes: Votes<String>,
+    quotes: Vec<Example<QuoteStyle>>,
+    apostrophes: Vec<Example<String>>,
     spaces_before: BTreeMap<String, Votes<char>>,
     numbers: NumberCounts,
 }
@@ -126,9 +118,8 @@ impl<'a> ConventionCounter<'a> {
             truecaser,
             conventions: Conventions::default(),
             counted_words: HashSet::new(),
-            quotes: BTreeMap::new(),
-            usual_quotes: Votes::default(),
-            apostrophes: Votes::default(),
+            quotes: Vec::new(),
+            apostrophes: Vec::new(),
             spaces_before: BTreeMap::new(),
             numbers: NumberCounts::default(),
         }
@@ -139,7 +130,7 @@ impl<'a> ConventionCounter<'a> {
         self.count_capitals(source, target);
         self.count_names(source, target);
         self.count_quotes(source, target);
-        self.count_marks(target);
+        self.count_marks(source, target);
         self.count_numbers(source, target);
     }
 
@@ -200,21 +191,21 @@ impl<'a> ConventionCounter<'a> {
         for (index, style) in
             translations.iter().filter_map(|&position| QuoteStyle::of(target, position)).enumerate()
         {
-            if originals.len() == translations.len() {
-                self.quotes.entry(source.text_of(originals[index]).into()).or_default().add(style.clone());
-            }
-            self.usual_quotes.add(style);
+            let original = originals.get(index).filter(|_| originals.len() == translations.len());
+            let source_mark = original.map(|&position| source.text_of(position)).unwrap_or_default();
+            self.quotes.push(Example::new(source, &source_mark, style));
         }
     }
 
-    fn count_marks(&mut self, target: &Sentence) {
+    fn count_marks(&mut self, source: &Sentence, target: &Sentence) {
+        let is_apostrophe = |token: &Token| without_joiners(&token.form) == APOSTROPHES[0];
+        if let Some(position) = target.tokens.iter().position(is_apostrophe) {
+            self.apostrophes.push(Example::new(source, "", target.text_of(position).into()));
+        }
         for (position, token) in
             target.tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Mark)
         {
             let mark = without_joiners(&token.form);
-            if mark == APOSTROPHES[0] {
-                self.apostrophes.add(target.text_of(position).into());
-            }
             if let Some(space) = target.space_before(position).chars().next().filter(|_| position > 0) {
                 self.spaces_before.entry(mark.into()).or_default().add(space);
             }
@@ -237,13 +228,11 @@ impl<'a> ConventionCounter<'a> {
     }
 
     pub fn finish(self) -> Conventions {
-        let quotes = self.quotes.into_iter().filter_map(|(mark, votes)| Some((mark, votes.winner(2, 0.0)?)));
         let spaces =
             self.spaces_before.into_iter().filter_map(|(mark, votes)| Some((mark, votes.winner(1, 0.0)?)));
         Conventions {
-            quotes: quotes.collect(),
-            usual_quotes: self.usual_quotes.winner(1, 0.0),
-            apostrophe: self.apostrophes.winner(1, 0.0),
+            quotes: StyleChooser::learn(self.quotes),
+            apostrophes: StyleChooser::learn(self.apostrophes),
             spaces_before: spaces.filter(|(_, space)| NO_BREAK_SPACES.contains(space)).collect(),
             numbers: self.numbers.finish(),
             ..self.conventions

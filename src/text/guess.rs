@@ -70,9 +70,11 @@ impl Guesser {
         let guess_tail =
             |tail: &str| if may_guess_tail { Some(self.guess(tail, false)?.analysis.parts) } else { None };
         let compounds = forms.compounds(word, &guess_tail).into_iter();
-        let compounds = compounds.map(|analysis| RatedAnalysis { reliability: self.rate_compound(word, &analysis), analysis });
+        let compounds = compounds
+            .map(|analysis| RatedAnalysis { reliability: self.rate_compound(word, &analysis), analysis });
         let inflections = forms.inflections(word).into_iter();
-        let inflections = inflections.map(|analysis| RatedAnalysis { reliability: self.rate_inflection(word, &analysis), analysis });
+        let inflections = inflections
+            .map(|analysis| RatedAnalysis { reliability: self.rate_inflection(word, &analysis), analysis });
         let least = MIN_RELIABILITY.max(forms.copy_rate(word));
         let merit = |rated: &RatedAnalysis| forms.merit(&rated.analysis, rated.reliability);
         compounds
@@ -84,7 +86,8 @@ impl Guesser {
     /// Only the record of these very endings counts, and not that of others of their length.
     fn rate_inflection(&self, word: &str, analysis: &Analysis) -> f32 {
         let known = self.forms.words.word(analysis.parts[0]);
-        let stem_length: usize = word.chars().zip(known.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
+        let stem_length: usize =
+            word.chars().zip(known.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
         let ending = &word[stem_length..];
         // The pattern of a compound's last part looks reliable, since the first part is translated all the same.
         if ending.chars().count() >= SHORTEST_PART && self.forms.in_either_case(ending).is_some() {
@@ -97,7 +100,9 @@ impl Guesser {
     fn rate_compound(&self, word: &str, analysis: &Analysis) -> f32 {
         let [head, .., tail] = analysis.parts[..] else { return 0.0 };
         let text = |part: WordId| self.forms.words.word(part);
-        let fits_by_chance = |part: WordId, uses: u32| text(part).chars().count() < SHORTEST_SAFE_PART && uses < MIN_USES_OF_SHORT_PART;
+        let fits_by_chance = |part: WordId, uses: u32| {
+            text(part).chars().count() < SHORTEST_SAFE_PART && uses < MIN_USES_OF_SHORT_PART
+        };
         let doubts = [
             fits_by_chance(head, self.uses()[head as usize].as_head),
             fits_by_chance(tail, self.uses()[tail as usize].as_tail),

@@ -34,6 +34,9 @@ impl Pipeline {
         if pipeline.is_pass_through() || pipeline.has_word_pairs() {
             return pipeline;
         }
+        if let Some(finder) = &mut pipeline.tokenizer.piece_finder {
+            finder.learn_bracketed_words(pairs);
+        }
         let source_counts = pipeline.count_cases(Side::Source, pairs);
         pipeline.truecaser.source = source_counts.casing(pipeline.alphabet(Side::Source));
         pipeline.source_words = Arc::new(source_counts.known_forms());

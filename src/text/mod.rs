@@ -8,7 +8,7 @@
 //! | `vocabulary`, `span`, `mode` | How are words numbered, and positions and text modes named? |
 //! | `appearance`, `layout` | What kind of text is a corpus? |
 //! | `letters`, `pieces`, `marks`, `token`, `tokenizer` | What are the tokens of a line? |
-//! | `casing`, `conventions`, `numbers`, `votes`, `lexicon` | What does the corpus do with case, marks and numbers? |
+//! | `casing`, `conventions`, `numbers`, `style`, `votes`, `lexicon` | What does the corpus do with case, marks and numbers? |
 //! | `word_forms`, `guess` | Which known words may an unseen one stand for? |
 //! | `pipeline`, `learn` | What holds all that, and how is it learned? |
 //! | `sentence`, `read`, `running_text` | What does the search get? |
@@ -35,6 +35,7 @@ mod read;
 mod running_text;
 mod sentence;
 mod span;
+mod style;
 mod token;
 mod tokenizer;
 mod translation;

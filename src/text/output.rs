@@ -46,6 +46,11 @@ impl<'a> OutputToken<'a> {
         }
     }
 
+    /// Whether it is a tab or a run of spaces.
+    pub fn is_gap(&self) -> bool {
+        self.text.starts_with([' ', '\t'])
+    }
+
     /// Whether either is a tag or a break that touched its neighbour on this side in the source.
     pub fn sticks_to(&self, right: &Self, sentence: &Sentence) -> bool {
         let layout_position = |token: &Self| {

@@ -1,5 +1,6 @@
 //! Finds the protected pieces of a line: the parts that a translation must keep exactly as they are.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -10,6 +11,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::letters::needs_spaces;
 use super::mode::{Mode, Modes};
+use super::votes::Rate;
 
 /// What a protected piece is. Training sees only the kind, so what it learns from `%s` also holds for `%d`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
@@ -18,7 +20,7 @@ pub enum PieceKind {
     Placeholder,
     /// `<b>`, `</a>`, `<br/>`
     Tag,
-    /// A tab, or an escape such as `\n`. No word moves across it.
+    /// A tab, a gap of four or more spaces, or an escape such as `\n`. No word moves across it.
     Break,
     /// `--force`, `-v`
     CommandOption,
@@ -82,7 +84,7 @@ const NUMBER: &str = r"\d+(?:[.,:/-]\d+|[\u{a0}\u{2009}\u{202f}]\d{3})*";
 const PATTERNS: [Pattern; 22] = {
     use PieceKind::*;
     [
-        anywhere(Break, r" *\t[ \t]*"),
+        anywhere(Break, r" *\t[ \t]*| {4,}"),
         anywhere(
             Tag,
             r#"</?[A-Za-z][A-Za-z0-9:_.-]*(?: [^<>="']*=(?:"[^"]*"|'[^']*'|[^<>"'])*)? ?/?>|<!--.*?-->|</?[0-9]+/?>"#,
@@ -139,6 +141,8 @@ static BUILT_IN: LazyLock<Regex> =
 pub(super) struct PieceFinder {
     /// The user's own patterns, which win over ours.
     own_patterns: Option<Regex>,
+    /// What looks like a tag but is a word to translate, as `<file>` is in a usage line.
+    pub bracketed_words: BTreeSet<String>,
 }
 
 impl PieceFinder {
@@ -157,7 +161,8 @@ impl PieceFinder {
         if patterns.is_empty() {
             return Ok(Self::default());
         }
-        Ok(Self { own_patterns: Some(Regex::new_many(patterns).map_err(|error| error.to_string())?) })
+        let own_patterns = Some(Regex::new_many(patterns).map_err(|error| error.to_string())?);
+        Ok(Self { own_patterns, ..Self::default() })
     }
 
     /// The pieces of a line, from left to right. None overlap.
@@ -173,7 +178,33 @@ impl PieceFinder {
             pieces.push(Piece { range, kind: PieceKind::Identifier });
         }
         find_built_in(line, done, &mut pieces);
+        if !self.bracketed_words.is_empty() && !line.contains("</") {
+            pieces.retain(|piece| {
+                piece.kind != PieceKind::Tag || !self.bracketed_words.contains(&line[piece.range.clone()])
+            });
+        }
         pieces
+    }
+
+    /// Finds the words in angle brackets that a corpus translates: they are seen on one side of several pairs,
+    /// and never on both. A pair with a closing tag is markup, and so is one that loses a bracket.
+    pub fn learn_bracketed_words(&mut self, pairs: &[(&str, &str)]) {
+        let mut translated: BTreeMap<&str, Rate> = BTreeMap::new();
+        for &(source, target) in pairs.iter().filter(|(source, _)| source.contains('<')) {
+            let is_markup =
+                source.contains("</") || source.matches('<').count() != target.matches('<').count();
+            for (line, other) in [(source, target), (target, source)].into_iter().filter(|_| !is_markup) {
+                for tag in self.find(line).into_iter().filter(|piece| piece.kind == PieceKind::Tag) {
+                    let text = &line[tag.range];
+                    if !text.contains([' ', '/']) {
+                        let is_kept = other.contains(text) || other.contains("/>");
+                        translated.entry(text).or_default().add(!is_kept);
+                    }
+                }
+            }
+        }
+        let words = translated.into_iter().filter(|(_, rate)| rate.yes >= 2 && rate.no == 0);
+        self.bracketed_words = words.map(|(text, _)| text.to_owned()).collect();
     }
 }
 
@@ -210,14 +241,14 @@ fn find_built_in(line: &str, start: usize, pieces: &mut Vec<Piece>) {
 
 /// A quick test that spares ordinary sentences the patterns, and the time to compile them.
 fn may_have_pieces(text: &str) -> bool {
-    let mut previous = ' ';
+    let mut previous = '\n';
     text.chars().any(|c| {
         let before = std::mem::replace(&mut previous, c);
         c.is_numeric()
             || "\t%$#@&_/\\<{".contains(c)
             || before.is_ascii_lowercase() && c.is_ascii_uppercase()
             || matches!(before, '.' | '-' | ':') && c.is_ascii_alphabetic()
-            || before == '(' && c == ')'
+            || matches!((before, c), ('(', ')') | (' ', ' '))
     })
 }
 

@@ -1,5 +1,6 @@
 //! All that a model knows about turning a line into a [`Sentence`], and target tokens into text.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -50,9 +51,10 @@ pub(crate) struct ConventionTable {
     lexicon: Lexicon,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Described {
     layout: Layout,
+    bracketed_words: BTreeSet<String>,
     conventions: Conventions,
 }
 
@@ -65,16 +67,18 @@ impl Pipeline {
     /// The pipeline of a stored model. It also protects the matches of the regular expressions in `protect`.
     pub(crate) fn open(modes: Modes, tables: PipelineTables, protect: &[String]) -> Result<Self, String> {
         let PipelineTables { truecaser, conventions, word_forms, source_words, target_words } = tables;
-        let (Described { layout, conventions }, lexicon) = match conventions {
+        let (Described { layout, bracketed_words, conventions }, lexicon) = match conventions {
             Some(table) => {
                 (serde_json::from_slice(&table.json).map_err(|error| error.to_string())?, table.lexicon)
             }
             None => {
                 let layout = Layout::of_vocabularies(modes, &source_words, &target_words);
-                (Described { layout, conventions: Conventions::default() }, Lexicon::default())
+                (Described { layout, ..Described::default() }, Lexicon::default())
             }
         };
-        let tokenizer = Tokenizer { modes, layout, piece_finder: Some(PieceFinder::new(modes, protect)?) };
+        let mut piece_finder = PieceFinder::new(modes, protect)?;
+        piece_finder.bracketed_words = bracketed_words;
+        let tokenizer = Tokenizer { modes, layout, piece_finder: Some(piece_finder) };
         let truecaser = truecaser.unwrap_or_default();
         Ok(Self {
             tokenizer,
@@ -94,7 +98,16 @@ impl Pipeline {
 
     /// What it has to store of all else, unless both sides are tokenised.
     pub(crate) fn convention_table(&self) -> Option<ConventionTable> {
-        let described = Described { layout: self.tokenizer.layout, conventions: self.conventions.clone() };
+        let described = Described {
+            layout: self.tokenizer.layout,
+            bracketed_words: self
+                .tokenizer
+                .piece_finder
+                .iter()
+                .flat_map(|finder| finder.bracketed_words.clone())
+                .collect(),
+            conventions: self.conventions.clone(),
+        };
         let json = serde_json::to_vec(&described).ok().filter(|_| !self.is_pass_through())?;
         Some(ConventionTable { json: json.into(), lexicon: self.lexicon.clone() })
     }

@@ -134,7 +134,7 @@ impl Pipeline {
     fn text_of<'a>(&'a self, sentence: &'a Sentence, token: &TargetToken<'a>) -> Cow<'a, str> {
         let form = without_joiners(token.form);
         if form == APOSTROPHES[0]
-            && let Some(apostrophe) = &self.conventions.apostrophe
+            && let Some(apostrophe) = self.conventions.apostrophes.choose(sentence, "")
         {
             return apostrophe.into();
         }
@@ -189,10 +189,8 @@ impl Pipeline {
         let is_opener = |&position: &usize| without_joiners(&sentence.tokens[position].form) == OPEN_QUOTE;
         let original = token.linked().chain(token.span.range()).find(is_opener);
         let as_written = original.and_then(|position| QuoteStyle::of(sentence, position));
-        let learned = self
-            .conventions
-            .quotes_for(original.map(|position| sentence.text_of(position)).as_deref())
-            .cloned();
+        let source_mark = original.map(|position| sentence.text_of(position)).unwrap_or_default();
+        let learned = self.conventions.quotes.choose(sentence, &source_mark).cloned();
         // An inner pair must not look like the outer one.
         let style = if is_inner { as_written.or(learned) } else { learned.or(as_written) };
         style.unwrap_or_else(|| QuoteStyle { open: "\"".into(), close: "\"".into() })
@@ -291,7 +289,7 @@ impl Pipeline {
                     .filter(|&c| is_kept_at_ends(c) || c == ZERO_WIDTH_SPACE),
             );
         }
-        let has_space = if left.text.ends_with('\t') || right.text.trim_start_matches(' ').starts_with('\t') {
+        let has_space = if left.is_gap() || right.is_gap() {
             false
         } else if left.would_merge_with(right, sentence) {
             true

@@ -24,7 +24,8 @@ impl Model {
     fn train(options: &str, pairs: &str) -> Self {
         let folder = Folder::new();
         let pairs = pairs.lines().filter_map(|line| line.trim_start().split_once(" => "));
-        let (source, target): (String, String) = pairs.map(|(source, target)| (format!("{source}\n"), format!("{target}\n"))).unzip();
+        let (source, target): (String, String) =
+            pairs.map(|(source, target)| (format!("{source}\n"), format!("{target}\n"))).unzip();
         folder.write("source", source);
         folder.write("target", target);
         folder.run(&format!("train --source source --target target --out model {options}"));
@@ -54,6 +55,8 @@ static DEMO: LazyLock<Model> = LazyLock::new(|| Model::train("--without network"
 
 /// Every sentence that a frame makes with a noun. `{}` marks the noun on each side.
 fn fill(frames: &[&str], nouns: &[(&str, &str)]) -> String {
-    let sentence = |frame: &str, (source, target): (&str, &str)| frame.replacen("{}", source, 1).replacen("{}", target, 1) + "\n";
+    let sentence = |frame: &str, (source, target): (&str, &str)| {
+        frame.replacen("{}", source, 1).replacen("{}", target, 1) + "\n"
+    };
     frames.iter().flat_map(|frame| nouns.iter().map(move |&noun| sentence(frame, noun))).collect()
 }

@@ -12,10 +12,19 @@ use crate::{DEMO, Model, demo_pairs, fill};
 
 const ORDERED: [&str; 7] = ["%s", "%d", "%-5.2f", "{file}", "${HOME}", "\\v", "<br/>"];
 const FREE: [&str; 9] = [
-    "--force", "max_size", "/etc/Haus", "https://x.org/Haus/Buch?id=3", "haus@buch.de", "417", "2027-01-05", "getHund", "-x",
+    "--force",
+    "max_size",
+    "/etc/Haus",
+    "https://x.org/Haus/Buch?id=3",
+    "haus@buch.de",
+    "417",
+    "2027-01-05",
+    "getHund",
+    "-x",
 ];
-const WORDS: [&str; 14] =
-    ["der", "Hund", "ist", "nicht", "im", "Haus", "hat", "ein", "Buch", "gelesen", "und", ",", "Xylo", "zwei"];
+const WORDS: [&str; 14] = [
+    "der", "Hund", "ist", "nicht", "im", "Haus", "hat", "ein", "Buch", "gelesen", "und", ",", "Xylo", "zwei",
+];
 
 /// The demo, and sentences in which placeholders and quotes change places or vanish.
 static MESSAGES: LazyLock<Model> = LazyLock::new(|| {
@@ -26,7 +35,10 @@ static MESSAGES: LazyLock<Model> = LazyLock::new(|| {
         "zwei {} => 2 {} %s",
         "--all und {} => {} and --all-option",
     ];
-    Model::train("--without network", &(demo_pairs() + &fill(&frames, &[("Hund", "dog"), ("Haus", "house"), ("Buch", "book")])))
+    Model::train(
+        "--without network",
+        &(demo_pairs() + &fill(&frames, &[("Hund", "dog"), ("Haus", "house"), ("Buch", "book")])),
+    )
 });
 
 fn check_generated_lines(translator: &Translator) {
@@ -52,7 +64,9 @@ fn check_generated_lines(translator: &Translator) {
             }
             assert_eq!(text.matches('%').count(), line.matches('%').count(), "{line} => {text}");
             let order = |text: &str| {
-                let mut present = Vec::from_iter(ORDERED.into_iter().chain(["<b>", "</b>"]).filter(|piece| text.contains(piece)));
+                let mut present = Vec::from_iter(
+                    ORDERED.into_iter().chain(["<b>", "</b>"]).filter(|piece| text.contains(piece)),
+                );
                 present.sort_by_key(|piece| text.find(piece));
                 present
             };
@@ -71,7 +85,11 @@ fn each_piece_comes_out_exactly_once() {
 #[test]
 fn that_holds_under_any_weights_and_limits() {
     for (distortion_limit, beam) in [(1, 1), (3, 2), (-1, 5)] {
-        let options = TranslatorOptions { distortion_limit: Some(distortion_limit), beam: Some(beam), ..Default::default() };
+        let options = TranslatorOptions {
+            distortion_limit: Some(distortion_limit),
+            beam: Some(beam),
+            ..Default::default()
+        };
         let translator = Translator::open_with(MESSAGES.folder.path("model"), &options).unwrap();
         let weights = translator.weights();
         let inverted = weights.with_values(weights.values.iter().map(|weight| -weight).collect());
@@ -101,8 +119,43 @@ fn a_line_of_unknown_words_comes_back_unchanged() {
 #[test]
 fn any_mixture_of_marks_is_translated() {
     let parts = [
-        "\"", "'", "«", "»", "“", "”", "(", ")", "<b>", "</b>", "%", "s", "\t", " ", " ", "-", "--", ".", "Hund", "3", "\\n", "_",
-        "/", "￭", "▁", "⟦number⟧", "\u{200b}", "\u{ad}", "\u{301}", "\u{a0}", "\r", "?", ":", "{", "}", "$", "é",
+        "\"",
+        "'",
+        "«",
+        "»",
+        "“",
+        "”",
+        "(",
+        ")",
+        "<b>",
+        "</b>",
+        "%",
+        "s",
+        "\t",
+        " ",
+        " ",
+        "-",
+        "--",
+        ".",
+        "Hund",
+        "3",
+        "\\n",
+        "_",
+        "/",
+        "￭",
+        "▁",
+        "⟦number⟧",
+        "\u{200b}",
+        "\u{ad}",
+        "\u{301}",
+        "\u{a0}",
+        "\r",
+        "?",
+        ":",
+        "{",
+        "}",
+        "$",
+        "é",
     ];
     let mut rng = Pcg64::seed_from_u64(3);
     for _ in 0..3000 {
@@ -116,13 +169,24 @@ fn any_mixture_of_marks_is_translated() {
 
 #[test]
 fn the_ends_of_a_line_and_its_tabs_are_kept() {
-    DEMO.check(&[("  der Hund\tdie Katze ", "  the dog\tthe cat "), ("<b>Der Hund</b> schläft.", "<b>The dog</b> sleeps.")]);
-    assert!(DEMO.translate("https://x.org/Haus/Buch?id=3 zu finden").contains("https://x.org/Haus/Buch?id=3"));
+    DEMO.check(&[
+        ("  der Hund\tdie Katze ", "  the dog\tthe cat "),
+        ("<b>Der Hund</b> schläft.", "<b>The dog</b> sleeps."),
+    ]);
+    assert!(
+        DEMO.translate("https://x.org/Haus/Buch?id=3 zu finden").contains("https://x.org/Haus/Buch?id=3")
+    );
 }
 
 #[test]
 fn one_placeholder_teaches_about_another() {
-    let model = Model::train("", &fill(&["the {} %s => {} de %s", "the {} => {}"], &[("size", "taille"), ("name", "nom"), ("end", "fin")]));
+    let model = Model::train(
+        "",
+        &fill(
+            &["the {} %s => {} de %s", "the {} => {}"],
+            &[("size", "taille"), ("name", "nom"), ("end", "fin")],
+        ),
+    );
     model.check(&[("the size {0}", "taille de {0}")]);
 }
 
@@ -130,7 +194,11 @@ fn one_placeholder_teaches_about_another() {
 fn a_number_changes_its_form_only_as_the_corpus_shows() {
     let frames = ["{} 2,5 Meter => {} 2.5 metres", "{} 1.000 Meter => {} 1,000 metres"];
     let model = Model::train("", &fill(&frames, &[("etwa", "about"), ("nur", "only"), ("fast", "almost")]));
-    model.check(&[("nur 3,75 Meter", "only 3.75 metres"), ("nur 8.400 Meter", "only 8,400 metres"), ("nur 1.2.3 Meter", "only 1.2.3 metres")]);
+    model.check(&[
+        ("nur 3,75 Meter", "only 3.75 metres"),
+        ("nur 8.400 Meter", "only 8,400 metres"),
+        ("nur 1.2.3 Meter", "only 1.2.3 metres"),
+    ]);
     assert!(DEMO.translate("Er hat 3,5 Äpfel.").contains("3,5"));
 }
 
@@ -151,7 +219,9 @@ fn json_gives_each_word_its_source_and_origin() {
     assert_eq!(json["translation"], "Ünä has %d books.");
     assert_eq!(json["k_best"][0]["score"], json["score"]);
     let words = json["words"].as_array().unwrap();
-    let shown = Vec::from_iter(words.iter().map(|word| format!("{} {} {}", word["text"], word["source"], word["origin"])));
+    let shown = Vec::from_iter(
+        words.iter().map(|word| format!("{} {} {}", word["text"], word["source"], word["origin"])),
+    );
     assert_eq!(
         shown.join(", ").replace('"', ""),
         "Ünä [[0,3]] copied, has [[4,7]] table, %d [[8,10]] copied, books [[11,17]] table, . [[17,18]] table"
