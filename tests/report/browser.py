@@ -48,7 +48,7 @@ class Workshop:
         page.close()
 
     def write_weights(self, labels: list[str], values: list[float]) -> None:
-        (self.folder / "weights.yaml").write_text(json.dumps(dict(zip(labels, values, strict=True))))
+        (self.folder / "moved.yaml").write_text(json.dumps(dict(zip(labels, values, strict=True))))
 
 
 def visit_everything(page: Page) -> None:
@@ -220,7 +220,7 @@ def check_ranking(shop: Workshop) -> None:
     for number, iteration in enumerate(summary["iterations"][:2]):
         shop.write_weights(summary["labels"], iteration["weights"])
         shop.beamtune(
-            f"decode --model demo-run --weights weights.yaml --beam 20 --k-best 100 --k-best-out {number}.kbest", source
+            f"decode --model demo-run --weights moved.yaml --beam 20 --k-best 100 --k-best-out {number}.kbest", source
         )
     (shop.folder / "pool").write_text("".join((shop.folder / f"{n}.kbest").read_text() for n in range(2)))
 
@@ -229,7 +229,7 @@ def check_ranking(shop: Workshop) -> None:
         shop.write_weights(summary["labels"], [float(slider.get_attribute("data-weight") or "") for slider in sliders])
         shown = page.inner_text("#space-winner .text")
         assert shown == page.locator("#ranking .text").first.inner_text()
-        ranked = shop.beamtune("rerank --k-best pool --weights weights.yaml").strip()
+        ranked = shop.beamtune("rerank --k-best pool --weights moved.yaml").strip()
         assert shown == ranked, f"the page shows `{shown}`, and the library ranks `{ranked}` first"
         return shown
 

@@ -47,7 +47,7 @@
         label(
           plot.at([x[0], i + 0.2]),
           `${shortened(rows[i].name, 0.7 * width, 0.78)}: ${fixed(mean)}`,
-          "halo name",
+          "halo",
           "start",
         ),
       );
