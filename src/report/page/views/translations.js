@@ -10,7 +10,12 @@
     ]);
     const groups = [...new Set(notes.map(({ kind }) => kind))].map((kind) => {
       const words = notes.filter((note) => note.kind === kind).map((note) => note.words);
-      return html("span", {}, html("b", {}, `${kind}:`), html("bdi", { dir: directions.source }, words.join(", ")));
+      return html(
+        "span",
+        {},
+        html("strong", {}, `${kind}:`),
+        html("bdi", { dir: directions.source }, words.join(", ")),
+      );
     });
     return groups.length ? [labelled("", html("div", { class: "legend doubts" }, ...groups))] : [];
   };
