@@ -197,7 +197,8 @@ fn decoded_lists_can_be_optimized_and_reranked() {
     assert!(optimized.tuning.after > optimized.tuning.before);
 
     let reranked =
-        rerank(&lists, &weights, &RerankOptions { references, ..Default::default() }, &monitor).unwrap();
+        rerank(&lists, Some(&weights), &RerankOptions { references, ..Default::default() }, &monitor)
+            .unwrap();
     assert_eq!(reranked.scores.unwrap().chosen, optimized.tuning.after);
     let in_memory = k_best_file::read(&[lists]).unwrap().sentences;
     assert_eq!(rerank_lists(&in_memory, &optimized.weights, None, &monitor).unwrap(), reranked.translations);

@@ -86,6 +86,56 @@ fn every_saved_form_of_every_file_reads_like_the_clean_one() {
 }
 
 #[test]
+fn settings_of_moses_that_change_nothing_are_accepted() {
+    let folder = Folder::tiny();
+    let settings = "[drop-unknown]\n0\n[mark-unknown]\nfalse\n[xml-input]\npass-through\n\
+                    [n-best-list]\nbest.txt\n100\ndistinct\n[threads]\n";
+    folder.write("moses.ini", format!("{settings}{INI}"));
+    assert_eq!(
+        k_best_lists(&folder, "--model moses.ini", SENTENCE),
+        k_best_lists(&folder, "--model .", SENTENCE)
+    );
+}
+
+#[test]
+fn a_binary_of_kenlm_is_named_whatever_its_extension() {
+    for name in ["lm.bin", "lm.blm"] {
+        let folder = Folder::tiny();
+        folder.write(name, b"mmap lm http://kheafield.com/code format version 5\n\0\0\0");
+        folder.write("moses.ini", INI.replace("lm.arpa", name));
+        folder.refuses("decode --model moses.ini", &[name, "binary file of KenLM"]);
+    }
+}
+
+#[test]
+fn an_irregular_arpa_file_gets_notes() {
+    let folder = Folder::tiny();
+    let messages = |command| String::from_utf8(folder.output(command, "").stderr).unwrap();
+    assert!(!messages("run tiny.yaml --out regular").contains("lm.arpa"));
+    folder.edit("lm.arpa", "-3\t<unk>", "0.001\tother");
+    folder.edit("lm.arpa", "\t<s> man", "\t<s> man\t-0.25");
+    for command in ["run tiny.yaml --out irregular"] {
+        let messages = messages(command);
+        for note in
+            ["`<unk>` is not listed", "lm.arpa:6: a log probability just above 0", "order is ignored (1 in"]
+        {
+            assert!(messages.contains(note), "{command}: {messages}");
+        }
+    }
+}
+
+#[test]
+fn a_mark_that_another_toolkit_took_for_a_letter_stays_in_its_word() {
+    let folder = Folder::tiny();
+    let expected = k_best_lists(&folder, "--model .", SENTENCE);
+    folder.edit("lm.arpa", "ngram 1=11", "ngram 1=12");
+    folder.edit("lm.arpa", "-1\tman", "-5\t\u{feff}man\n-1\tman");
+    let table = folder.read("phrase-table").replace('\n', "\n\u{feff}");
+    folder.write("phrase-table", table + " ||| \u{feff} ||| 1 1 ||| 0-0\n");
+    assert_eq!(k_best_lists(&folder, "--model .", SENTENCE), expected);
+}
+
+#[test]
 fn arpa_files_of_other_toolkits_load() {
     let expected = k_best_lists(&Folder::tiny(), "--model .", SENTENCE);
     let edits = [
@@ -157,6 +207,11 @@ fn faults_are_named_with_their_file_and_line() {
         ("moses.ini", "path=lm.arpa", "path=lm.arpa factor=1", ["moses.ini:5", "factor=1"]),
         ("moses.ini", "path=lm.arpa", "path=gone", ["moses.ini:5", "gone"]),
         ("moses.ini", "[weight]", "[search-algorithm]\n3\n[weight]", ["moses.ini:10", "search-algorithm"]),
+        ("moses.ini", "[weight]", "[drop-unknown]\n[weight]", ["moses.ini:9", "[drop-unknown]"]),
+        ("moses.ini", "[weight]", "[drop-unknown]\n1\n[weight]", ["moses.ini:10", "[drop-unknown] 1"]),
+        ("moses.ini", "0.2 0.2\n", "0.2 0.2\n[made-up]", ["moses.ini:14", "[made-up]"]),
+        ("moses.ini", "[weight]", "[xml-input]\nexclusive\n[weight]", ["moses.ini:10", "exclusive"]),
+        ("lm.arpa", "\\data\\", "iARPA\n\n\\data\\", ["lm.arpa:1", "IRSTLM's iARPA"]),
         ("moses.ini", "0.2 0.2", "0.2", ["moses.ini:13", "takes 2 weights"]),
         ("w.yaml", "Distortion0", "LM0", ["w.yaml:2", "twice"]),
         ("w.yaml", "Distortion0", "Distorsion0", ["w.yaml:2", "nearest is `Distortion0`"]),

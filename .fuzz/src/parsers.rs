@@ -11,7 +11,7 @@ use beamtune::text::{Mode, Modes};
 use beamtune::train::{Settings, TrainingText};
 use beamtune::{Result, features, tune};
 
-pub const SAMPLES: [(&str, &str); 10] = [
+pub const SAMPLES: [(&str, &str); 13] = [
     ("phrase-table", include_str!("../../corpora/tiny/phrase-table")),
     ("lm.arpa", include_str!("../../corpora/tiny/lm.arpa")),
     ("model.yaml", include_str!("../../corpora/tiny/model.yaml")),
@@ -30,6 +30,12 @@ pub const SAMPLES: [(&str, &str); 10] = [
     (
         "k-best",
         "0 ||| a b ||| F= 1 2 g=3 ||| -1\n0 ||| %7C%7C%7C ||| F= 0 1 ||| -2 ||| 0-0\n1 |||  ||| g= 1 ||| 0\n",
+    ),
+    ("marian", "0 ||| a b ||| 0-0 1-1 ||| WordScores= -1 -2 ||| F0= -3 ||| -1\n1 ||| c ||| -2\n"),
+    ("fairseq", "S-1\tx\nH-1\t-0.5\ta b\nP-1\t-1 0\nH-0\t-1\tc\n"),
+    (
+        "merge.yaml",
+        "dev: &a {source: 1.10, references: [2016]}\ntest: {<<: *a}\ncluster: {partition: [a, 1]}\n",
     ),
     ("corpus.tsv", "Der Hund (7.5).\t\"The \"\"dog\"\".\"\nEin Mann\tA man\n"),
     ("alignment", "0-0 1-1 2-1\n0-0 1-1\n"),
@@ -52,7 +58,9 @@ impl Bench {
         let path = |name: &str| self.0.path().join(name);
         fs::write(path(name), bytes).unwrap();
         match name {
-            "k-best" => {
+            _ if name.starts_with("text.") => _ = beamtune::io::read_lines(&path(name))?,
+            "merge.yaml" => _ = Config::read(&path(name))?,
+            "k-best" | "marian" | "fairseq" => {
                 let lists = k_best_file::read(&[path(name)])?;
                 tune::weights_from_totals(&lists, &lists.weights(&[])?);
             }

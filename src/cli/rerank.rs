@@ -15,9 +15,9 @@ pub struct Rerank {
     /// The k-best file
     #[arg(long, value_name = "F")]
     k_best: PathBuf,
-    /// The weights file
+    /// The weights file [default: use the totals in the lists]
     #[arg(long, value_name = "W")]
-    weights: PathBuf,
+    weights: Option<PathBuf>,
     /// Reference files, with which to score the first entries, the chosen ones and the oracle
     #[arg(long = "ref", value_name = "F", num_args = 1..)]
     references: Vec<PathBuf>,
@@ -37,7 +37,8 @@ impl Rerank {
             mbr: self.mbr.options(),
             additions: self.additions.into(),
         };
-        let reranked = rerank(&self.k_best, &self.weights, &options, &Monitor::new(Display::default()))?;
+        let reranked =
+            rerank(&self.k_best, self.weights.as_deref(), &options, &Monitor::new(Display::default()))?;
         print(&reranked.translations)?;
         if let Some(RerankScores { metric, signature, chosen, first, oracle }) = reranked.scores {
             say(&format!("{metric} {chosen:.2}, first entries {first:.2}, oracle {oracle:.2}  {signature}"));

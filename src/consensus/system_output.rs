@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
-use crate::io::{fields, make_parallel, read_lines};
+use crate::io::{make_parallel, read_text};
 use crate::lattice::{Candidate, k_best_file, softmax};
 use crate::text::Pipeline;
 
@@ -42,11 +42,14 @@ pub fn read_system_outputs(paths: &[PathBuf], k: usize, text: &Pipeline) -> Resu
 
 /// Reads one system's translations of each sentence, best first. They are not tokenised yet.
 fn read_system(system: usize, path: &Path, k: usize) -> Result<Vec<Vec<SystemOutput>>> {
-    let lines = read_lines(path)?;
-    if !lines.first().is_some_and(|line| is_k_best_entry(line)) {
-        return Ok(lines.into_iter().map(|text| vec![SystemOutput { system, share: 1.0, text }]).collect());
+    let text = read_text(path)?;
+    if !k_best_file::is_k_best_text(&text) {
+        return Ok(text
+            .lines()
+            .map(|line| vec![SystemOutput { system, share: 1.0, text: line.into() }])
+            .collect());
     }
-    let lists = k_best_file::read(&[path])?;
+    let lists = k_best_file::parse(&text, path)?;
     let share_vote = |mut list: Vec<Candidate>| {
         if !lists.has_totals {
             // Without model scores, an entry's share is proportional to 1 / rank.
@@ -64,9 +67,4 @@ fn read_system(system: usize, path: &Path, k: usize) -> Result<Vec<Vec<SystemOut
             .collect()
     };
     Ok(lists.sentences.into_iter().map(share_vote).collect())
-}
-
-/// A line of a k-best file has at least three fields, and the first is a sentence number.
-fn is_k_best_entry(line: &str) -> bool {
-    fields(line).count() >= 3 && fields(line).next().is_some_and(|id| id.parse::<u64>().is_ok())
 }

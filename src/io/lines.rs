@@ -4,25 +4,28 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use flate2::bufread::MultiGzDecoder;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use infer::MatcherType;
 use rayon::prelude::*;
 
+use super::compression::{BUFFER_BYTES, Source, unpacked};
 use crate::error::{Error, Place, Result};
 
-/// The first two bytes of every gzip file.
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-const BYTE_ORDER_MARK: char = '\u{feff}';
-const BUFFER_BYTES: usize = 1 << 16;
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// The amount of text that one thread parses at a time.
 pub(super) const BLOCK_BYTES: u64 = 1 << 20;
+/// A longer line is refused before it fills the memory.
+const MAX_LINE_MEGABYTES: u64 = 128;
 
-/// Reads UTF-8 text, plain or gzipped.
+/// Reads text in UTF-8, or in UTF-16 with a byte-order mark. It may be compressed.
 ///
-/// Only LF ends a line. A CR before it is dropped, and so is a byte-order mark at the start of the text.
+/// Only LF ends a line, and a CR before it is dropped. So are all byte-order marks, since files that were
+/// joined with `cat` or `paste` have them inside.
 pub struct Reader {
     place: Place,
-    source: Box<dyn BufRead + Send>,
+    source: Source,
     lines_read: usize,
+    keeps_marks_in_words: bool,
 }
 
 /// A run of whole lines from a file.
@@ -52,14 +55,25 @@ impl Reader {
 
     /// Reads from any source of bytes. `place` names the source in errors.
     pub fn new(source: impl Read + Send + 'static, place: Place) -> Result<Self> {
-        let mut buffered = BufReader::with_capacity(BUFFER_BYTES, source);
-        let is_gzip = buffered.fill_buf().map_err(|error| place.io(error))?.starts_with(&GZIP_MAGIC);
-        let source: Box<dyn BufRead + Send> = if is_gzip {
-            Box::new(BufReader::with_capacity(BUFFER_BYTES, MultiGzDecoder::new(buffered)))
-        } else {
-            Box::new(buffered)
-        };
-        Ok(Self { place, source, lines_read: 0 })
+        let source = unpacked(source).and_then(as_utf8).map_err(|error| read_error(&place, error))?;
+        Ok(Self { place, source, lines_read: 0, keeps_marks_in_words: false })
+    }
+
+    /// Drops byte-order marks only where they stand right before a line's first word.
+    ///
+    /// Other toolkits take a mark in their corpus for a letter, so their tables list words with and without it.
+    pub(crate) fn keeping_marks_in_words(self) -> Self {
+        Self { keeps_marks_in_words: true, ..self }
+    }
+
+    /// Reads all of the text.
+    pub fn text(mut self) -> Result<String> {
+        let mut text = String::new();
+        while let Some(block) = self.next_block(BLOCK_BYTES)? {
+            text.try_reserve(block.text.len()).map_err(|_| self.place.error("too large for the memory"))?;
+            text.push_str(&block.text);
+        }
+        Ok(text)
     }
 
     /// Yields each line, without its line end, as soon as it has arrived.
@@ -99,14 +113,21 @@ impl Reader {
     /// Reads `min_bytes` bytes and then on to the end of the line. Returns `None` at the end of the text.
     pub(super) fn next_block(&mut self, min_bytes: u64) -> Result<Option<Block>> {
         let mut bytes = Vec::new();
-        if let Err(error) = self.read_whole_lines(min_bytes, &mut bytes) {
-            let place = self.place_after(&bytes);
-            return Err(match error.kind() {
-                io::ErrorKind::UnexpectedEof => place.error("the gzip file is cut short"),
-                _ => place.io(error),
-            });
+        let max_bytes = min_bytes + MAX_LINE_MEGABYTES * 1_000_000;
+        let mut source = self.source.by_ref().take(max_bytes);
+        let read = source.by_ref().take(min_bytes).read_to_end(&mut bytes);
+        let read = read.and_then(|_| source.read_until(b'\n', &mut bytes));
+        read.map_err(|error| read_error(&self.place_after(&bytes), error))?;
+        self.check_is_text(&bytes)?;
+        if bytes.len() as u64 == max_bytes {
+            return Err(self
+                .place_after(&bytes)
+                .error(format!("a line may have up to {MAX_LINE_MEGABYTES} MB")));
         }
-        let text = self.decode(bytes)?;
+        let text = self.drop_marks(String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            self.place_after(valid).error("invalid UTF-8, as in Latin-1; save the text as UTF-8")
+        })?);
         if text.is_empty() {
             return Ok(None);
         }
@@ -115,30 +136,40 @@ impl Reader {
         Ok(Some(Block { text, first_line, place: self.place.clone() }))
     }
 
-    fn read_whole_lines(&mut self, min_bytes: u64, bytes: &mut Vec<u8>) -> io::Result<()> {
-        self.source.by_ref().take(min_bytes).read_to_end(bytes)?;
-        self.source.read_until(b'\n', bytes)?;
+    /// Refuses the bytes of the next block if they are binary, or if their lines cannot be told apart.
+    fn check_is_text(&self, bytes: &[u8]) -> Result<()> {
+        let is_first_block = self.lines_read == 0;
+        if let Some(position) = memchr::memchr(0, bytes) {
+            if is_first_block
+                && let Some(kind) = infer::get(bytes)
+                && matches!(kind.matcher_type(), MatcherType::Archive | MatcherType::Doc)
+            {
+                let cause = format!("a .{} file, not text; unpack it or export its text", kind.extension());
+                return Err(self.place.error(cause));
+            }
+            let cause = "a NUL byte, as in UTF-16 without a byte-order mark or in a binary file; \
+                         save the text as UTF-8";
+            return Err(self.place_after(&bytes[..position]).error(cause));
+        }
+        if is_first_block && has_only_cr_line_ends(bytes) {
+            return Err(self.place.error("its lines end in a bare CR; save it with LF or CRLF line ends"));
+        }
         Ok(())
     }
 
-    /// Turns the bytes of the next block into text, or says why they are not UTF-8 text.
-    fn decode(&self, bytes: Vec<u8>) -> Result<String> {
-        if let Some(position) = memchr::memchr(0, &bytes) {
-            let cause = "a NUL byte, as in UTF-16 or a binary file; save the text as UTF-8";
-            return Err(self.place_after(&bytes[..position]).error(cause));
+    /// Removes the byte-order marks from the text of the next block.
+    fn drop_marks(&self, text: String) -> String {
+        if memchr::memmem::find(text.as_bytes(), BYTE_ORDER_MARK.as_bytes()).is_none() {
+            return text;
         }
-        let is_first_block = self.lines_read == 0;
-        if is_first_block && has_only_cr_line_ends(&bytes) {
-            return Err(self.place.error("its lines end in a bare CR; save it with LF or CRLF line ends"));
+        if !self.keeps_marks_in_words {
+            return text.replace(BYTE_ORDER_MARK, "");
         }
-        let mut text = String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            self.place_after(valid).error("invalid UTF-8, as in Latin-1 or UTF-16; save the text as UTF-8")
-        })?;
-        if is_first_block && text.starts_with(BYTE_ORDER_MARK) {
-            text.remove(0);
-        }
-        Ok(text)
+        text.split_inclusive('\n')
+            .map(|line| {
+                line.strip_prefix(BYTE_ORDER_MARK).filter(|rest| !rest.starts_with(' ')).unwrap_or(line)
+            })
+            .collect()
     }
 
     /// The line that is reached after these first bytes of the next block.
@@ -147,13 +178,28 @@ impl Reader {
     }
 }
 
+/// Converts text that starts with a byte-order mark to UTF-8 without the mark.
+fn as_utf8(mut source: Source) -> io::Result<Source> {
+    // No mark starts with an ASCII byte. The converter would wait for three bytes, and so hold up a short line.
+    if source.fill_buf()?.first().is_none_or(u8::is_ascii) {
+        return Ok(source);
+    }
+    let converted = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, converted)))
+}
+
+/// Tells a fault in the file's content from a failure of the system.
+fn read_error(place: &Place, error: io::Error) -> Error {
+    if error.kind() == io::ErrorKind::InvalidData { place.error(error) } else { place.io(error) }
+}
+
 fn count_newlines(bytes: &[u8]) -> usize {
     memchr::memchr_iter(b'\n', bytes).count()
 }
 
-/// Whether the bytes are several lines that each end in a CR, with no LF anywhere.
+/// Whether the bytes are several lines with CRs between them, and no LF anywhere.
 fn has_only_cr_line_ends(bytes: &[u8]) -> bool {
-    bytes.strip_suffix(b"\r").is_some_and(|rest| rest.contains(&b'\r') && count_newlines(rest) == 0)
+    memchr::memchr(b'\n', bytes).is_none() && bytes.trim_ascii_end().contains(&b'\r')
 }
 
 impl Block {
@@ -178,8 +224,7 @@ impl Block {
 
 /// Reads a whole text file.
 pub fn read_text(path: &Path) -> Result<String> {
-    let whole_file = Reader::open(path)?.next_block(u64::MAX)?;
-    Ok(whole_file.map(|block| block.text).unwrap_or_default())
+    Reader::open(path)?.text()
 }
 
 /// Reads the lines of a text file.
@@ -245,11 +290,13 @@ mod tests {
     fn only_lf_ends_a_line() {
         assert_eq!(lines("a\rb\u{85}c\u{2028}d\x0ce\n".as_bytes()).unwrap().len(), 1);
         assert!(lines(b"a\rb\r").unwrap_err().contains("bare CR"));
+        assert!(lines(b"a\rb").unwrap_err().contains("bare CR"));
     }
 
     #[test]
     fn other_encodings_are_refused_with_their_line() {
         assert!(lines(b"ok\nbei\xdft\n").unwrap_err().starts_with("f:2: invalid UTF-8"));
-        assert!(lines(b"\xff\xfea\0\n\0").unwrap_err().contains("f:1: a NUL byte, as in UTF-16"));
+        assert!(lines(b"\xef\xbb\xbfok\nbei\xdft\n").unwrap_err().starts_with("f:2: invalid UTF-8"));
+        assert!(lines(b"a\0\n\0").unwrap_err().contains("f:1: a NUL byte, as in UTF-16"));
     }
 }

@@ -4,6 +4,7 @@
 //! are dealt with once.
 
 mod columns;
+mod compression;
 mod escape;
 mod folder;
 mod guard;

@@ -38,6 +38,7 @@ pub(crate) use bleu::bleu_plus_one;
 pub use metric::{Batching, Metric, PairScorer, References, ScoreRequest};
 pub use mismatch::mismatch;
 pub use options::{Options, Smoothing};
+pub(crate) use references::check_reference_lengths;
 pub(crate) use references::trim_ends;
 pub use references::{read_references, read_references_for};
 pub use registry::{NAMES, by_name, by_name_among, own_name};

@@ -27,10 +27,7 @@ pub fn read_references_for(
         let mut lines = read_lines(path)?;
         make_parallel((other, other_lines), (path, &mut lines))?;
         references.truncate(other_lines.len());
-        if let Some(index) = lines.iter().position(|line| line.len() > MAX_REFERENCE_BYTES) {
-            let cause = format!("the limit is {MAX_REFERENCE_BYTES} bytes, with one sentence in each line");
-            return Err(Place::file(path).line(index + 1).error(cause));
-        }
+        check_reference_lengths(&lines, &Place::file(path))?;
         for (sentence, line) in references.iter_mut().zip(lines) {
             sentence.push(line);
         }
@@ -43,6 +40,13 @@ pub(crate) fn trim_ends(lines: &mut [String]) {
     for line in lines {
         line.truncate(line.trim_end_matches(is_space).len());
     }
+}
+
+/// Refuses a set of references that has an overlong line. `set` names the set in the message.
+pub(crate) fn check_reference_lengths(lines: &[String], set: &Place) -> Result<()> {
+    let Some(index) = lines.iter().position(|line| line.len() > MAX_REFERENCE_BYTES) else { return Ok(()) };
+    let cause = format!("the limit is {MAX_REFERENCE_BYTES} bytes, with one sentence in each line");
+    Err(set.line(index + 1).error(cause))
 }
 
 pub(super) fn is_blank(line: &str) -> bool {

@@ -1,12 +1,15 @@
 //! Reads the ARPA text format of back-off language models.
 
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 use rayon::prelude::*;
 
 use super::{NGram, NGrams};
 use crate::error::{Place, Result};
-use crate::io::{parse_number, read_text, tokens};
+use crate::io::{Reader, parse_number, tokens};
 use crate::storage::Interner;
 use crate::text::{Vocabulary, WordId};
 
@@ -18,6 +21,17 @@ const LOG_ZERO: f64 = -99.0;
 const MAX_LOG_PROBABILITY: f64 = 0.01;
 /// The number of lines that one thread parses at a time.
 const CHUNK_LINES: usize = 1 << 14;
+
+/// How the binary files of KenLM start.
+const KENLM_BINARY: &[u8] = b"mmap lm http://kheafield.com/code";
+
+/// The content of an ARPA file.
+pub struct ArpaFile {
+    /// The model.
+    pub ngrams: NGrams,
+    /// Messages for the user about what is irregular in the file, and how it is read.
+    pub notes: Vec<String>,
+}
 
 /// A line of the file that is not blank.
 #[derive(Clone, Copy)]
@@ -50,9 +64,9 @@ struct Chunk {
 }
 
 /// Reads an ARPA file.
-pub fn read(path: &Path) -> Result<NGrams> {
+pub fn read(path: &Path) -> Result<ArpaFile> {
     let file = Place::file(path);
-    let text = read_text(path)?;
+    let text = Reader::open(path)?.keeping_marks_in_words().text()?;
     let lines: Vec<Line> = (1..)
         .zip(text.lines())
         .map(|(number, text)| Line { number, text: text.trim_ascii() })
@@ -68,6 +82,7 @@ pub fn read(path: &Path) -> Result<NGrams> {
     // Collecting all results first makes the earliest error the one reported, on any number of threads.
     let parsed: Vec<_> = sections.par_iter().enumerate().map(parse_section).collect();
     let mut levels = parsed.into_iter().collect::<Result<Vec<_>>>()?;
+    let notes = irregularities(&levels, &sections, &file);
     levels[0] = unigrams_by_id(&levels[0], &words, &file)?;
     // An n-gram of the highest order is never a context, so any back-off weight that it has is ignored.
     if let Some(highest) = levels.last_mut() {
@@ -75,7 +90,50 @@ pub fn read(path: &Path) -> Result<NGrams> {
             scores.backoff = 0.0;
         }
     }
-    Ok(NGrams { all: link(levels), words })
+    Ok(ArpaFile { ngrams: NGrams { all: link(levels), words }, notes })
+}
+
+/// Refuses a binary file of KenLM by name. A pipe is left unread.
+pub fn check_not_kenlm_binary(path: &Path) -> Result<()> {
+    let mut start = [0; KENLM_BINARY.len()];
+    if path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == KENLM_BINARY
+    {
+        let cause =
+            "this is a binary file of KenLM, which cannot be read; give the ARPA file that it was built from";
+        return Err(Place::file(path).error(cause));
+    }
+    Ok(())
+}
+
+/// Words a note for each kind of irregularity in the entries as they were parsed.
+fn irregularities(levels: &[Level], sections: &[&[Line]], file: &Place) -> Vec<String> {
+    let mut notes = Vec::new();
+    if levels[0].ngrams.find(&[NGrams::UNKNOWN]).is_none() {
+        notes.push(format!(
+            "{file}: `<unk>` is not listed, so unknown words get the log probability {UNLISTED_UNKNOWN}"
+        ));
+    }
+    let mut note_first = |orders: Range<usize>, is_irregular: fn(&Scores) -> bool, note: &str| {
+        let entries = orders.flat_map(|order| levels[order].scores.iter().zip(sections[order]));
+        let mut lines = entries.filter(|(scores, _)| is_irregular(scores)).map(|(_, line)| line.number);
+        if let Some(first) = lines.next() {
+            notes.push(format!("{}: {note} ({} in the file)", file.line(first), 1 + lines.count()));
+        }
+    };
+    let order = levels.len();
+    note_first(
+        0..order,
+        |scores| scores.probability > 0.0,
+        "a log probability just above 0 is used as written",
+    );
+    note_first(
+        order - 1..order,
+        |scores| scores.backoff != 0.0,
+        "a back-off weight of the highest order is ignored",
+    );
+    notes
 }
 
 /// Returns the entries of each order, after checking their number against the counts in the header.
@@ -83,6 +141,15 @@ fn split_sections<'a>(lines: &'a [Line<'a>], file: &Place) -> Result<Vec<&'a [Li
     let Some(start) = lines.iter().position(|line| line.text == r"\data\") else {
         return Err(file.line(1).error(r"not an ARPA file: there is no \data\ line"));
     };
+    // These formats look like ARPA below their first line, but their numbers mean something else.
+    if let Some(line) =
+        lines[..start].iter().find(|line| matches!(tokens(line.text).next(), Some("iARPA" | "qARPA")))
+    {
+        let format = &line.text[.."iARPA".len()];
+        let cause =
+            format!("this is IRSTLM's {format} format; convert it to ARPA with `compile-lm --text=yes`");
+        return Err(file.line(line.number).error(cause));
+    }
     let last_line = file.line(lines.last().map_or(1, |line| line.number));
     let cut_short = || last_line.error(r"the file is cut short: there is no \end\ line");
     if !lines.iter().rev().any(|line| line.text == r"\end\") {

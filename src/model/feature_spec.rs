@@ -40,6 +40,9 @@ pub struct FeatureSpec {
     /// The code of a feature of the type `scorer`, which only a program can supply.
     #[serde(skip)]
     pub rescorer: Option<Rescorer>,
+    /// Where the user wrote each of its keys, as far as that is known.
+    #[serde(skip)]
+    pub key_places: IndexMap<String, Place>,
 }
 
 impl FeatureSpec {
@@ -93,7 +96,7 @@ impl FeatureSpec {
 
     /// Parses the settings that are particular to this kind as a `T`.
     pub fn settings<T: DeserializeOwned>(&self) -> Result<T> {
-        yaml::from_value(yaml::mapping(&self.settings), &self.place)
+        yaml::from_entries(&self.settings, |key| self.key_places.get(key).unwrap_or(&self.place).clone())
     }
 
     /// Returns the path of a feature that needs one, or an error if none was given.
@@ -105,13 +108,14 @@ impl FeatureSpec {
     /// Completes features that were just parsed from `document`. Each learns the line that it stands on, and
     /// its path is resolved against `folder`.
     pub fn resolve_locations(specs: &mut [Self], document: &Document, folder: &Path) {
+        let mut entries = document.places_in_list("features").into_iter();
+        let list_place = document.place_of("features");
         for spec in specs {
-            match &mut spec.path {
-                Some(path) => {
-                    spec.place = document.place_of(&path.to_string_lossy());
-                    *path = folder.join(&*path);
-                }
-                None => spec.place = document.place_of(&spec.kind),
+            spec.key_places = entries.next().unwrap_or_default();
+            let own_place = spec.key_places.get("path").or(spec.key_places.get("type"));
+            spec.place = own_place.unwrap_or(&list_place).clone();
+            if let Some(path) = &mut spec.path {
+                *path = folder.join(&*path);
             }
         }
     }

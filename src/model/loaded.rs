@@ -1,6 +1,5 @@
 //! Loads the tables that a [`Description`] names, and writes them in compiled form.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,6 +8,7 @@ use rayon::prelude::*;
 use super::description::{COMPILED_EXTENSION, is_compiled};
 use super::{Description, FeatureSpec, LanguageModel, PhraseTable, arpa, moses_table};
 use crate::error::{Error, Place, Result};
+use crate::records::{Event, Observer};
 use crate::storage::{self, Checking, Stored};
 use crate::text::{Pipeline, PipelineTables};
 
@@ -26,6 +26,7 @@ pub struct Model {
 struct LoadedLanguageModel {
     path: PathBuf,
     model: Arc<LanguageModel>,
+    notes: Vec<String>,
 }
 
 impl Model {
@@ -40,7 +41,8 @@ impl Model {
         for spec in &description.features {
             // A missing file is reported before any slow step, at the line that names it.
             if let Some(path) = &spec.path {
-                File::open(path).map_err(|error| spec.place.error(format!("{}: {error}", path.display())))?;
+                // The file is not opened, since that would use up a named pipe.
+                path.metadata().map_err(|error| spec.place.error(format!("{}: {error}", path.display())))?;
             }
             if spec.kind == FeatureSpec::LANGUAGE_MODEL
                 && !language_model_paths.contains(&spec.required_path()?)
@@ -49,10 +51,9 @@ impl Model {
             }
         }
         let load_one = |&path: &&Path| {
-            Ok(LoadedLanguageModel {
-                path: path.to_owned(),
-                model: Arc::new(load_language_model_with(path, checking)?),
-            })
+            let mut notes = Vec::new();
+            let model = Arc::new(load_language_model_with(path, checking, &mut notes)?);
+            Ok(LoadedLanguageModel { path: path.to_owned(), model, notes })
         };
         let (table, language_models) = rayon::join(
             || load_phrase_table(description, checking),
@@ -74,6 +75,13 @@ impl Model {
     /// Maps the table that a feature names. It is checked in the same way as the model's own tables.
     pub(crate) fn open_table<T: Stored>(&self, spec: &FeatureSpec) -> Result<T> {
         storage::open_with(spec.required_path()?, self.checking)
+    }
+
+    /// Tells the observer what was irregular in the model's files, and how that was read.
+    pub fn send_notes(&self, observer: &dyn Observer) {
+        for note in self.language_models.iter().flat_map(|loaded| &loaded.notes) {
+            observer.notify(&Event::Notice(note));
+        }
     }
 
     /// Returns the language model that a feature names.
@@ -142,15 +150,21 @@ fn open_if_named<T: Stored>(path: Option<&Path>, checking: Checking) -> Result<O
 
 /// Reads a language model from an ARPA file, or maps a compiled one.
 pub fn load_language_model(path: &Path) -> Result<LanguageModel> {
-    load_language_model_with(path, Checking::Whole)
+    load_language_model_with(path, Checking::Whole, &mut Vec::new())
 }
 
-fn load_language_model_with(path: &Path, checking: Checking) -> Result<LanguageModel> {
+fn load_language_model_with(
+    path: &Path,
+    checking: Checking,
+    notes: &mut Vec<String>,
+) -> Result<LanguageModel> {
+    arpa::check_not_kenlm_binary(path)?;
     if is_compiled(path) {
-        storage::open_with(path, checking)
-    } else {
-        Ok(LanguageModel::new(&arpa::read(path)?))
+        return storage::open_with(path, checking);
     }
+    let file = arpa::read(path)?;
+    notes.extend(file.notes);
+    Ok(LanguageModel::new(&file.ngrams))
 }
 
 /// Reads the phrase table and its reordering scores from text files, or maps a compiled table.

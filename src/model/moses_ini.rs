@@ -21,24 +21,67 @@ const KINDS: [(&str, &str); 7] = [
     ("UnknownWordPenalty", "unknown-words"),
 ];
 
-/// Sections that say how hard Moses searches or how much it prints. `--beam` and `--threads` replace them.
-const EFFORT_SECTIONS: [&str; 11] = [
-    "stack",
-    "s",
-    "beam-threshold",
-    "b",
-    "cube-pruning-pop-limit",
-    "cbp",
-    "n-best-factor",
-    "threads",
-    "th",
+/// Sections that say how hard Moses searches. `--beam` and `--threads` replace them.
+const EFFORT_SECTIONS: &[&str] =
+    &["stack", "s", "beam-threshold", "b", "cube-pruning-pop-limit", "cbp", "n-best-factor", "threads", "th"];
+
+/// Sections that only say what Moses writes to its log and to further files.
+const OUTPUT_SECTIONS: &[&str] = &[
     "verbose",
     "v",
+    "description",
+    "n-best-list",
+    "labeled-n-best-list",
+    "print-alignment-info-in-n-best",
+    "include-segmentation-in-n-best",
+    "alignment-output-file",
+    "output-search-graph",
+    "osg",
+    "output-word-graph",
+    "owg",
+    "output-unknowns",
+    "translation-details",
+    "T",
+];
+
+/// Moses' switches that are off by default. One is on if it has no value.
+const SWITCHES: &[&str] = &[
+    "drop-unknown",
+    "du",
+    "mark-unknown",
+    "mu",
+    "monotone-at-punctuation",
+    "mp",
+    "minimum-bayes-risk",
+    "mbr",
+    "lminimum-bayes-risk",
+    "lmbr",
+    "consensus-decoding",
+    "con",
+    "early-distortion-cost",
+    "edc",
+    "disable-discarding",
+    "dd",
+    "continue-partial-translation",
+    "cpt",
+    "report-segmentation",
+    "t",
+    "report-all-factors",
+    "print-alignment-info",
+    "print-id",
+    "output-hypo-score",
 ];
 
 /// A bound on the default weights of one feature. It keeps a huge `num-features`, which is refused later, from
 /// exhausting memory.
 const MAX_DEFAULT_WEIGHTS: u64 = 10_000;
+
+/// One line of a section. A section without lines is a single setting whose line is empty.
+struct Setting<'a> {
+    section: &'a str,
+    line: &'a str,
+    place: Place,
+}
 
 /// Reads the description of a model from a `moses.ini`.
 pub(super) fn read(path: &Path) -> Result<Description> {
@@ -50,19 +93,11 @@ pub(super) fn read(path: &Path) -> Result<Description> {
     // Moses names a feature that has no name by its type and a number, such as `Distortion0`.
     let mut unnamed_types: Vec<&str> = Vec::new();
     let mut max_phrase_length = None;
-    let mut section = None;
-    for (line, number) in text.lines().zip(1..) {
-        let place = file.line(number);
-        let line = line.split('#').next().unwrap_or_default().trim();
-        if let Some(name) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-            section = Some(name.trim());
-            continue;
-        }
+    for Setting { section, line, place } in split_settings(&text, &file)? {
         let words: Vec<&str> = tokens(line).collect();
         match (section, words.as_slice()) {
-            (_, []) => {}
-            (None, _) => return Err(place.error("expected a [section] of a moses.ini")),
-            (Some("feature"), [moses_kind, settings @ ..]) => {
+            ("feature" | "weight" | "distortion-limit" | "dl" | "max-phrase-length", []) => {}
+            ("feature", [moses_kind, settings @ ..]) => {
                 let mut spec = parse_feature(moses_kind, settings, path, &place)?;
                 if spec.name.is_none() {
                     let index = unnamed_types.iter().filter(|&other| other == moses_kind).count();
@@ -71,21 +106,16 @@ pub(super) fn read(path: &Path) -> Result<Description> {
                 }
                 description.features.push(spec);
             }
-            (Some("weight"), _) => {
+            ("weight", _) => {
                 let (name, values) =
                     line.split_once('=').ok_or_else(|| place.error("expected `Name= weights`"))?;
                 description.weights.push(NamedWeights::new(name.trim(), &values.into(), place)?);
             }
-            (Some("distortion-limit" | "dl"), _) => {
-                description.distortion_limit = parse_integer(line, &place)?
-            }
-            (Some("max-phrase-length"), _) => max_phrase_length = Some(parse_integer(line, &place)?),
-            // These values ask for what the decoder does in any case.
-            (Some("input-factors" | "output-factors" | "inputtype"), ["0"])
-            | (Some("search-algorithm"), ["0" | "1"])
-            | (Some("mapping"), ["0", "T", "0"] | ["T", "0"]) => {}
-            (Some(name), _) if EFFORT_SECTIONS.contains(&name) => {}
-            (Some(name), _) => return Err(place.error(format!("`[{name}] {line}` is not supported"))),
+            ("distortion-limit" | "dl", _) => description.distortion_limit = parse_integer(line, &place)?,
+            ("max-phrase-length", _) => max_phrase_length = Some(parse_integer(line, &place)?),
+            _ if changes_nothing(section, &words) => {}
+            (_, []) => return Err(place.error(format!("`[{section}]` is not supported"))),
+            _ => return Err(place.error(format!("`[{section}] {line}` is not supported"))),
         }
     }
 
@@ -107,6 +137,38 @@ pub(super) fn read(path: &Path) -> Result<Description> {
         return Err(file.error("no phrase table in [feature]"));
     }
     Ok(description)
+}
+
+/// Lists the file's settings, without comments and blank lines.
+fn split_settings<'a>(text: &'a str, file: &Place) -> Result<Vec<Setting<'a>>> {
+    let mut settings: Vec<Setting> = Vec::new();
+    for (line, number) in text.lines().zip(1..) {
+        let place = file.line(number);
+        let line = line.split('#').next().unwrap_or_default().trim();
+        if let Some((name, value)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+            settings.push(Setting { section: name.trim(), line: value.trim(), place });
+        } else if !line.is_empty() {
+            let section =
+                settings.last().ok_or_else(|| place.error("expected a [section] of a moses.ini"))?.section;
+            settings.pop_if(|heading| heading.line.is_empty());
+            settings.push(Setting { section, line, place });
+        }
+    }
+    Ok(settings)
+}
+
+/// Whether a setting leaves Moses' translations and scores as they are here.
+fn changes_nothing(section: &str, words: &[&str]) -> bool {
+    match (section, words) {
+        ("input-factors" | "output-factors" | "inputtype", [] | ["0"])
+        | ("search-algorithm", [] | ["0" | "1"])
+        | ("xml-input" | "xi", ["pass-through"])
+        | ("mapping", [] | ["0", "T", "0"] | ["T", "0"]) => true,
+        (_, [value]) if SWITCHES.contains(&section) => {
+            ["0", "false", "no", "n"].contains(&value.to_lowercase().as_str())
+        }
+        _ => EFFORT_SECTIONS.contains(&section) || OUTPUT_SECTIONS.contains(&section),
+    }
 }
 
 /// The weights that Moses gives to a feature that has none in the file: 1 for each of its values.

@@ -60,7 +60,11 @@ struct LeadingFields<'a> {
 /// Reads a phrase table. If a reordering table is named, its scores are added to the phrase pairs.
 pub fn read(path: &Path, settings: &TableSettings, reordering_path: Option<&Path>) -> Result<PhraseTable> {
     let (parts, reordering) = rayon::join(
-        || Reader::open(path)?.parse_blocks(|block| parse_phrase_block(block, settings)),
+        || {
+            Reader::open(path)?
+                .keeping_marks_in_words()
+                .parse_blocks(|block| parse_phrase_block(block, settings))
+        },
         || reordering_path.map_or(Ok(ReorderingTable::default()), read_reordering_table),
     );
     let parts = parts?;
@@ -154,7 +158,7 @@ fn parse_phrase_block(block: &Block, settings: &TableSettings) -> Result<Partial
 }
 
 fn read_reordering_table(path: &Path) -> Result<ReorderingTable> {
-    let blocks = Reader::open(path)?.parse_blocks(parse_reordering_block)?;
+    let blocks = Reader::open(path)?.keeping_marks_in_words().parse_blocks(parse_reordering_block)?;
     let mut table = ReorderingTable::default();
     table.scores_by_pair.reserve(blocks.iter().map(|block| block.entries.len()).sum());
     for block in blocks {

@@ -4,9 +4,7 @@ use std::path::Path;
 
 use crate::error::{Error, Place, Result};
 use crate::io::check_same_length;
-
-/// The most bytes in a reference. An edit distance takes time in the product of two lengths.
-const LONGEST_REFERENCE: usize = 500_000;
+use crate::metrics::check_reference_lengths;
 
 /// Turns one list for each reference set into one list for each sentence.
 ///
@@ -24,12 +22,9 @@ pub(crate) fn references_by_sentence(
         let lines = set.as_ref();
         let name = format!("reference set {number}");
         check_same_length((Path::new(other), sentence_count), (Path::new(&name), lines.len()))?;
-        for (index, line) in lines.iter().enumerate() {
-            if line.len() > LONGEST_REFERENCE {
-                let cause = format!("the limit is {LONGEST_REFERENCE} bytes, with one sentence in each line");
-                return Err(Place::named(&name).line(index + 1).error(cause));
-            }
-            references[index].push(line.clone());
+        check_reference_lengths(lines, &Place::named(&name))?;
+        for (sentence, line) in references.iter_mut().zip(lines) {
+            sentence.push(line.clone());
         }
     }
     Ok(references)

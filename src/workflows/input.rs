@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Place, Result};
-use crate::io::Reader;
+use crate::io::{Reader, read_lines};
 use crate::metrics::read_references_for;
 use crate::translator::references_by_sentence;
 
@@ -47,7 +47,10 @@ impl Input {
     }
 
     pub(super) fn read(&self) -> Result<Vec<String>> {
-        self.lines()?.collect()
+        match self {
+            Self::File(path) => read_lines(path),
+            _ => self.lines()?.collect(),
+        }
     }
 }
 

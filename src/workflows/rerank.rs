@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use super::metric::{ListMetric, read_list_references};
 use crate::consensus::MbrSpace;
 use crate::error::{Error, Place, Result};
-use crate::lattice::{Candidate, k_best_file};
+use crate::lattice::Candidate;
+use crate::lattice::k_best_file::{self, KBestFiles};
 use crate::metrics::Scorer;
 use crate::model::{NamedWeights, Weights};
 use crate::records::{Monitor, Observer};
@@ -52,26 +53,36 @@ pub struct RerankScores {
 }
 
 /// Chooses the entry of each list in a k-best file that the weights in another file prefer.
+///
+/// Without weights, the model score of an entry is its total. If there are no totals either, only minimum Bayes
+/// risk can choose, and it takes all entries to be equally likely.
 pub fn rerank(
     k_best_file: impl AsRef<Path>,
-    weights_file: impl AsRef<Path>,
+    weights_file: Option<&Path>,
     options: &RerankOptions,
     monitor: &Monitor,
 ) -> Result<Reranked> {
     let path = k_best_file.as_ref();
     let minimum_risk = minimum_risk_for_lists(options.mbr.as_ref())?;
     let metric = options.metric.build()?;
-    let given = NamedWeights::read(weights_file.as_ref())?;
+    let given = match weights_file {
+        Some(weights_file) => Some(NamedWeights::read(weights_file)?),
+        None if options.additions.files().next().is_none() && options.additions.features.is_empty() => None,
+        None => return Err(Error::Refused("added features need --weights".into())),
+    };
     let mut lists = k_best_file::read(&[path])?;
     let mut scorer = None;
     if !options.references.is_empty() {
         let references = read_list_references(&options.references, path, &lists, monitor)?;
         scorer = Some(Scorer::new(metric, &references));
     }
-    options.additions.apply(&mut lists, path, &given)?;
-    let weights = lists.weights(&given)?;
 
-    let translations = choose_entries(&lists.sentences, &weights, minimum_risk.as_ref(), monitor)?;
+    let translations = if let Some(given) = given {
+        options.additions.apply(&mut lists, path, &given)?;
+        choose_entries(&lists.sentences, &lists.weights(&given)?, minimum_risk.as_ref(), monitor)?
+    } else {
+        choose_by_totals(&lists, path, options.mbr.as_ref(), monitor)?
+    };
     let scores = scorer.map(|scorer| score_choices(&scorer, lists.sentences, &translations));
     Ok(Reranked { translations, scores })
 }
@@ -125,6 +136,27 @@ pub fn minimum_risk(
     }
     let options = MbrOptions { scale: options.scale.or(Some(1.0)), ..options.clone() };
     rerank_lists(&lists, &weights, Some(&options), monitor)
+}
+
+fn choose_by_totals(
+    lists: &KBestFiles,
+    path: &Path,
+    mbr: Option<&MbrOptions>,
+    monitor: &Monitor,
+) -> Result<Vec<String>> {
+    let mut texts: Vec<Vec<String>> = Vec::new();
+    let mut totals: Vec<Vec<f64>> = Vec::new();
+    for list in &lists.sentences {
+        texts.push(list.iter().map(|entry| entry.text.clone()).collect());
+        totals.push(list.iter().map(|entry| entry.score).collect());
+    }
+    if let Some(options) = mbr {
+        return minimum_risk(&texts, lists.has_totals.then_some(&totals), options, monitor);
+    }
+    if !lists.has_totals {
+        return Err(Place::file(path).error("not every entry has a total, so --weights or --mbr is needed"));
+    }
+    Ok(texts.iter().zip(totals).map(|(list, totals)| list[argmax(totals.into_iter())].clone()).collect())
 }
 
 fn minimum_risk_for_lists(options: Option<&MbrOptions>) -> Result<Option<MinimumRisk>> {

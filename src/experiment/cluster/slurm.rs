@@ -15,7 +15,7 @@ use hashbrown::HashMap;
 use super::command::{self, Attempt, MAX_OUTAGE, retry, slurm_command};
 use crate::error::{Error, Place, Result};
 use crate::experiment::config::ClusterConfig;
-use crate::io::{write_text, yaml};
+use crate::io::write_text;
 use crate::records::{Event, Observer, SILENT};
 use crate::storage::hash_value;
 
@@ -203,7 +203,7 @@ fn sbatch(settings: &ClusterConfig) -> Command {
         ("mem", &settings.memory),
     ];
     for (name, value) in named {
-        if let Some(value) = value.as_ref().and_then(yaml::scalar_text) {
+        if let Some(value) = value {
             command.arg(format!("--{name}={value}"));
         }
     }

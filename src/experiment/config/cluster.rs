@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::io::yaml::{self, Value};
+use crate::io::yaml;
 
 /// The `cluster` section. Slurm's defaults apply to what is left out.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,14 +14,15 @@ pub struct ClusterConfig {
     pub shards: usize,
     /// The number of cores for each job.
     pub cpus: u16,
-    /// The value of `sbatch --partition`.
-    pub partition: Option<Value>,
+    /// The value of `sbatch --partition`. A list of partitions is joined with commas.
+    #[serde(deserialize_with = "comma_separated")]
+    pub partition: Option<String>,
     /// The value of `sbatch --account`.
-    pub account: Option<Value>,
+    pub account: Option<String>,
     /// The value of `sbatch --time`, for each job.
-    pub time: Option<Value>,
+    pub time: Option<String>,
     /// The value of `sbatch --mem`, for each job.
-    pub memory: Option<Value>,
+    pub memory: Option<String>,
     /// Further options of `sbatch`. Each is passed as one argument.
     #[serde(deserialize_with = "yaml::one_or_many")]
     pub options: Vec<String>,
@@ -48,4 +49,13 @@ impl Default for ClusterConfig {
             program: None,
         }
     }
+}
+
+fn comma_separated<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(transparent)]
+    struct Names(#[serde(deserialize_with = "yaml::one_or_many")] Vec<String>);
+
+    let names = Option::<Names>::deserialize(input)?;
+    Ok(names.map(|Names(names)| names.join(",")).filter(|joined| !joined.is_empty()))
 }

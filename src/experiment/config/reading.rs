@@ -42,11 +42,12 @@ impl Config {
         } else if key.starts_with("model.") {
             base.model = ModelSource::default();
         }
+        let written = Document::from_text(assignment.into(), place.clone(), &self.folder)?;
         let mut changed = Self {
             document: self.document.with_override(key, &place),
             folder: self.folder.clone(),
             fresh: self.fresh,
-            ..yaml::with_value(&base, key, value, &place)?
+            ..written.with_values(&base, [(key, value)], &place)?
         };
         changed.anchor(Path::new(""))?;
         *self = changed;

@@ -24,7 +24,11 @@ impl ModelCache {
         let reusable = self.last.take().filter(|last| have_same_tables(&last.description, &description));
         let model = match reusable {
             Some(last) => last.model.clone(),
-            None => stage(observer, "load model", None, || Model::load(&description))?.into(),
+            None => {
+                let model = stage(observer, "load model", None, || Model::load(&description))?;
+                model.send_notes(observer);
+                model.into()
+            }
         };
         let system = System::new(description, model)?;
         self.last = Some(system.clone());

@@ -2,9 +2,13 @@
 
 use std::ops::Range;
 
-use crate::io::{Escape, fields, parse_number, tokens};
+use super::fields::Fields;
+use crate::io::{Escape, parse_number, tokens};
 use crate::lattice::Candidate;
 use crate::model::{SparseCounter, Term, Weights};
+
+/// The feature that holds the total of a line without features.
+const TOTAL_FEATURE: &str = "Total";
 
 /// A parsed line.
 pub(super) struct Line {
@@ -33,12 +37,9 @@ struct DenseFeature {
 }
 
 impl LineParser {
-    /// Parses a line. The error is a message for the user.
-    pub fn parse(&mut self, line: &str) -> Result<Line, String> {
-        let mut fields = fields(line);
-        let (Some(id), Some(words), Some(values)) = (fields.next(), fields.next(), fields.next()) else {
-            return Err("expected `id ||| text ||| features`; is the file cut short?".into());
-        };
+    /// Parses the fields of a line. The error is a message for the user.
+    pub fn parse(&mut self, fields: Fields) -> Result<Line, String> {
+        let Fields { id, words, values, total } = fields;
         let id = id.parse().map_err(|_| format!("`{id}` is not a sentence id"))?;
         let mut text = String::with_capacity(words.len() + 1);
         for word in tokens(words) {
@@ -46,12 +47,12 @@ impl LineParser {
             text.push(' ');
         }
         text.pop();
-        let total = match fields.next() {
-            None | Some("") => None,
-            Some(total) => Some(parse_number(total)?),
+        let values = match values {
+            Some(values) => self.parse_values(values)?,
+            None => self.parse_values(&format!("{TOTAL_FEATURE}= {}", total.unwrap_or_default()))?,
         };
-        let values = self.parse_values(values)?;
-        let candidate = Candidate { text, values, score: total.unwrap_or(0.0), ..Default::default() };
+        let score = total.map_or(Ok(0.0), parse_number)?;
+        let candidate = Candidate { text, values, score, ..Default::default() };
         Ok(Line { id, candidate, terms: self.sparse.take(), has_total: total.is_some() })
     }
 

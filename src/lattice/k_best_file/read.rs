@@ -1,8 +1,10 @@
 //! Reading whole k-best files. Blocks of a file are parsed in parallel, and then joined in order.
 
+use std::io::Cursor;
 use std::mem;
 use std::path::Path;
 
+use super::fields::Fields;
 use super::line::{Line, LineParser, declare};
 use crate::error::{Place, Result};
 use crate::io::{Block, Reader};
@@ -51,9 +53,18 @@ struct SentenceIds {
 
 /// Reads files, and joins their lists sentence by sentence.
 pub fn read(paths: &[impl AsRef<Path>]) -> Result<KBestFiles> {
+    read_with(paths, Reader::open)
+}
+
+/// Like [`read`], for one file whose text is at hand.
+pub fn parse(text: &str, path: &Path) -> Result<KBestFiles> {
+    read_with(&[path], |path| Reader::new(Cursor::new(text.to_owned()), Place::file(path)))
+}
+
+fn read_with(paths: &[impl AsRef<Path>], open: impl Fn(&Path) -> Result<Reader>) -> Result<KBestFiles> {
     let mut lists = KBestFiles { has_totals: true, ..KBestFiles::default() };
     for (index, path) in paths.iter().map(AsRef::as_ref).enumerate() {
-        let blocks = Reader::open(path)?.parse_blocks(parse_block)?;
+        let blocks = open(path)?.parse_blocks(parse_block)?;
         let SentenceIds { first, count } = sentence_ids(path, &blocks)?;
         let expected = lists.sentences.len();
         if index > 0 && count != expected {
@@ -77,9 +88,11 @@ pub fn read(paths: &[impl AsRef<Path>]) -> Result<KBestFiles> {
 fn parse_block(block: &Block) -> Result<ParsedBlock> {
     let mut parser = LineParser::default();
     let mut lines = Vec::new();
-    for (index, text) in block.text.lines().enumerate().filter(|(_, text)| !text.trim_ascii().is_empty()) {
-        let line = parser.parse(text).map_err(|cause| block.place_of(index).error(cause))?;
-        lines.push(NumberedLine { index, line });
+    for (index, text) in block.text.lines().enumerate() {
+        let error_here = |cause| block.place_of(index).error(cause);
+        if let Some(fields) = Fields::of(text).map_err(error_here)? {
+            lines.push(NumberedLine { index, line: parser.parse(fields).map_err(error_here)? });
+        }
     }
     Ok(ParsedBlock { place: block.place_of(0), parser, lines })
 }

@@ -1,16 +1,23 @@
-//! Reads and writes YAML, with errors that name a line. No other file calls `serde_yaml`.
+//! Reads and writes YAML, with errors that name a line. No other module calls `serde_yaml`.
 
+mod convert;
+mod merge;
+mod outline;
+
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use indexmap::IndexMap;
-use regex::Regex;
-use serde::de::{DeserializeOwned, IntoDeserializer};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 pub use serde_yaml::Value;
 
-use super::{read_text, regex, write_text};
-use crate::error::{Error, Place, Result, unknown_name_message};
+pub use self::convert::one_or_many;
+use self::convert::{convert, reword};
+use self::merge::{MERGE_KEY, apply_merge_keys};
+use self::outline::Outline;
+use super::{Reader, write_text};
+use crate::error::{Error, Place, Result};
 
 /// How deeply brackets and braces may be nested in one line.
 const MAX_DEPTH: i32 = 128;
@@ -41,11 +48,17 @@ impl Document {
     /// Reads a file, and refuses it if it is longer than `megabytes`.
     pub fn read_up_to(path: &Path, megabytes: u64) -> Result<Self> {
         let place = Place::file(path);
-        if path.metadata().is_ok_and(|metadata| metadata.len() > megabytes * 1_000_000) {
+        let max_bytes = megabytes * 1_000_000;
+        let mut text = String::new();
+        let mut stream = Reader::open(path)?.into_stream();
+        while text.len() as u64 <= max_bytes
+            && stream.read_line(&mut text).map_err(|error| place.io(error))? > 0
+        {}
+        if text.len() as u64 > max_bytes {
             let cause = format!("too large for this kind of YAML file; the limit is {megabytes} MB");
             return Err(place.error(cause));
         }
-        Self::from_text(read_text(path)?, place, path.parent().unwrap_or(path))
+        Self::from_text(text, place, path.parent().unwrap_or(path))
     }
 
     /// Takes YAML or JSON text. `place` names it in errors, and its paths are relative to `folder`.
@@ -66,10 +79,58 @@ impl Document {
     }
 
     /// Parses the document as a `T`. A key may appear only once in its mapping.
+    ///
+    /// Merge keys (`<<`) are followed, and a number that stands where `T` has text is taken as it was written.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         // Parsing as a `Value` finds repeated keys, which a map inside `T` would accept.
-        serde_yaml::from_str::<Value>(&self.text).map_err(|error| self.explain_error(&error))?;
-        serde_yaml::from_str(&self.text).map_err(|error| self.explain_error(&error))
+        let mut value: Value =
+            serde_yaml::from_str(&self.text).map_err(|error| self.explain_error(&error))?;
+        if apply_merge_keys(&mut value).map_err(|cause| self.place_of(MERGE_KEY).error(cause))? {
+            return convert(value, &self.text).map_err(|misfit| {
+                let line = Outline::of(&self.text).nearest(&misfit.keys).line;
+                self.place.line(line).error(format!("{}{}", misfit.prefix(), misfit.cause))
+            });
+        }
+        // The text gives errors their exact lines, but some fields take numbers for text only from a value.
+        serde_yaml::from_str(&self.text)
+            .or_else(|error| convert(value, &self.text).map_err(|_| self.explain_error(&error)))
+    }
+
+    /// Returns a copy of `original` with some values replaced by ones that stand in this document.
+    ///
+    /// Each change names its value by a dotted path of keys, such as `search.beam`. An error points to `place`.
+    pub fn with_values<'a, T: Serialize + DeserializeOwned>(
+        &self,
+        original: &T,
+        changes: impl IntoIterator<Item = (&'a str, Value)>,
+        place: &Place,
+    ) -> Result<T> {
+        let mut root = to_value(original, place)?;
+        for (key_path, value) in changes {
+            let mut slot = &mut root;
+            for key in key_path.split('.') {
+                if !slot.is_mapping() {
+                    *slot = Value::Mapping(Default::default());
+                }
+                slot = &mut slot[key];
+            }
+            *slot = value;
+        }
+        convert(root, &self.text).map_err(|misfit| place.error(misfit.cause))
+    }
+
+    /// For each mapping in the list under the top-level `key`, the places of its own keys. If `key` was
+    /// overridden further down in the file, the list is the one that stands there.
+    pub fn places_in_list(&self, key: &str) -> Vec<IndexMap<String, Place>> {
+        let outline = Outline::of(&self.text);
+        let list = match self.overrides.iter().find(|entry| entry.key == key) {
+            Some(entry) => outline.find(key, &|line| self.place.line(line) == entry.place),
+            None => outline.get(key),
+        };
+        let places_of = |item: &Outline| {
+            item.entries().map(|(key, value)| (key.to_owned(), self.place.line(value.line))).collect()
+        };
+        list.iter().flat_map(|list| list.entries()).map(|(_, item)| places_of(item)).collect()
     }
 
     /// Finds the first line that has `word` as a key or a value. Without one, the place is the whole file.
@@ -157,24 +218,18 @@ fn is_too_deep(line: &str) -> bool {
     false
 }
 
-/// Returns the parser's message without its position. For an unknown name, it suggests the nearest valid one.
-fn reword(error: &serde_yaml::Error) -> String {
-    static POSITION: LazyLock<Regex> = LazyLock::new(|| regex(r" at line \d+ column \d+"));
-    static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| regex(r"^(.*)unknown (field|variant) `(.*?)`,(.*)$"));
-    let message = POSITION.replace_all(&error.to_string(), "").into_owned();
-    let Some(captures) = UNKNOWN.captures(&message) else {
-        return message;
-    };
-    let (_, [key_path, kind, name, expected]) = captures.extract();
-    let what = if kind == "field" { "key" } else { "value" };
-    // The parser lists the valid names between backticks.
-    let known_names = expected.split('`').skip(1).step_by(2);
-    format!("{key_path}{}", unknown_name_message(what, name, known_names))
-}
-
 /// Converts a YAML value to a `T`. The value has no line of its own, so an error points to `place`.
 pub fn from_value<T: DeserializeOwned>(value: Value, place: &Place) -> Result<T> {
     serde_yaml::from_value(value).map_err(|error| place.error(reword(&error)))
+}
+
+/// Converts named values to a `T`. An error points to the place that `place_of` gives for the key at fault.
+pub fn from_entries<T: DeserializeOwned>(
+    entries: &IndexMap<String, Value>,
+    place_of: impl Fn(&str) -> Place,
+) -> Result<T> {
+    convert(mapping(entries), "")
+        .map_err(|misfit| place_of(misfit.keys.first().map_or("", String::as_str)).error(misfit.cause))
 }
 
 /// Returns a string or a number as text, and `None` for any other value.
@@ -195,53 +250,15 @@ pub fn to_value(value: &impl Serialize, place: &Place) -> Result<Value> {
     serde_yaml::to_value(value).map_err(|error| place.error(error))
 }
 
-/// Returns a copy of `original` with some values replaced.
-///
-/// Each change names its value by a dotted path of keys, such as `search.beam`. An error points to `place`.
+/// Like [`Document::with_values`], for changes whose text is not at hand.
 pub fn with_values<'a, T: Serialize + DeserializeOwned>(
     original: &T,
     changes: impl IntoIterator<Item = (&'a str, Value)>,
     place: &Place,
 ) -> Result<T> {
-    let mut root = to_value(original, place)?;
-    for (key_path, value) in changes {
-        let mut slot = &mut root;
-        for key in key_path.split('.') {
-            if !slot.is_mapping() {
-                *slot = Value::Mapping(Default::default());
-            }
-            slot = &mut slot[key];
-        }
-        *slot = value;
-    }
-    from_value(root, place)
-}
-
-/// Like [`with_values`], for a single change.
-pub fn with_value<T: Serialize + DeserializeOwned>(
-    original: &T,
-    key_path: &str,
-    value: Value,
-    place: &Place,
-) -> Result<T> {
-    with_values(original, [(key_path, value)], place)
-}
-
-/// Deserialises a list of names. A single name is accepted as a list of one.
-pub fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    input: D,
-) -> std::result::Result<Vec<T>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a name or a list of names")]
-    enum Names {
-        One(String),
-        Many(Vec<String>),
-    }
-    let names = match Names::deserialize(input)? {
-        Names::One(name) => vec![name],
-        Names::Many(names) => names,
-    };
-    Vec::deserialize(names.into_deserializer())
+    let changes: Vec<_> = changes.into_iter().collect();
+    let text = serde_yaml::to_string(&changes).map_err(|error| place.error(error))?;
+    Document { text, ..Document::default() }.with_values(original, changes, place)
 }
 
 /// Splits `key=value`, as typed on a command line, and reads the value as YAML.
