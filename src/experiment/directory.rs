@@ -3,65 +3,81 @@
 //! Its journal keeps the result of every long step under a hash of the step's inputs. A resumed run starts
 //! from the beginning and finds those results, so it ends exactly as an unbroken run does.
 
-use std::fs::{self};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
+
 use super::config::Config;
-use super::data::Dataset;
+use super::earlier::move_aside;
 use super::files::{self, read_json};
+use super::own_inputs::{input_files, model_source};
+use super::sets::{ScoredFiles, write_lines};
+use super::upgrade::{needs_upgrade, upgrade};
 use crate::error::{Place, Result};
 use crate::io::yaml::{self, Document};
-use crate::io::{FolderLock, check_not_input, create_dir, write_atomically};
+use crate::io::{self, FolderLock, check_not_input, write_atomically};
 use crate::model::Description;
 use crate::records::{Event, Observer, Summary};
-use crate::storage::{Slot, Store, load_value, save_value};
+use crate::storage::{Slot, Store, hash_file, load_value, save_value};
+
+/// The file in the journal that holds the identity of the experiment that the results belong to.
+const IDENTITY: &str = "identity";
+/// The file in the journal that holds the [`Checksums`] of a finished run.
+const CHECKSUMS: &str = "checksums";
+/// The files that a user may edit, and that a run's scores rest on.
+const EDITABLE: [&str; 4] = [files::WEIGHTS, files::DESCRIPTION, files::DEV_OUTPUT, files::TEST_OUTPUT];
+
+/// The name and the hash of each editable file that a run wrote.
+type Checksums = IndexMap<String, u64>;
 
 /// A folder that one experiment has taken for its results.
 pub struct RunDirectory {
     pub path: PathBuf,
     /// The results of the finished steps.
     pub journal: Store,
-    /// Keeps other runs out for as long as it is open. The system releases it however the process ends.
     _lock: FolderLock,
 }
 
 impl RunDirectory {
     /// Refuses a folder in which we would replace somebody else's file, or one of our own inputs.
     pub fn check(path: &Path, config: &Config) -> Result<()> {
-        let mut our_names = files::RESULTS.into_iter().chain([files::MODEL, files::SETS, files::JOURNAL]);
+        let mut our_names = files::RESULTS.into_iter().chain(files::FOLDERS);
         if !path.join(files::CONFIG).exists()
             && let Some(name) = our_names.find(|name| path.join(name).exists())
         {
             let cause = format!("has a {name} that no run wrote; choose another folder");
             return Err(Place::file(path).error(cause));
         }
-        let mut config = config.clone();
-        if let Some(model) = &mut config.model.path
-            && model.is_dir()
-        {
-            model.push(Description::FILE);
+        let mut inputs = input_files(config);
+        if let Some(model) = model_source(config) {
+            inputs.extend([model.clone(), model.join(files::DESCRIPTION)]);
         }
-        let inputs: Vec<PathBuf> = config.paths_mut().map(|input| input.clone()).collect();
-        for name in results_in(path) {
+        for name in files::RESULTS {
             check_not_input(&path.join(name), &inputs)?;
         }
-        Ok(())
+        check_not_input(&path.join(files::MODEL).join(files::WEIGHTS), &inputs)
     }
 
     /// The summary of the experiment with this identity, if it has finished here and its results are whole.
-    pub fn finished_summary(path: &Path, config: &Config, identity: u64) -> Option<Summary> {
-        let exists = |name: &str| path.join(name).exists();
-        let needed =
-            [Description::FILE, Description::WEIGHTS_FILE, files::DEV_OUTPUT, files::CONFIG, files::PAGE];
-        let has_files = needed.into_iter().all(exists) && (!config.has_test() || exists(files::TEST_OUTPUT));
-        if !has_files || !can_resume(path, config, identity) {
-            return None;
+    /// It is an error if they have been edited since, because the summary would then be untrue.
+    pub fn finished_summary(path: &Path, config: &Config, identity: u64) -> Result<Option<Summary>> {
+        if !can_resume(path, config, identity) {
+            return Ok(None);
         }
-        let mut model = Description::read(path).ok()?;
-        if !model.paths_mut().all(|table| table.exists()) {
-            return None;
+        let Ok(written) = load_value::<Checksums>(&journal_file(path, CHECKSUMS)) else { return Ok(None) };
+        let present = checksums(path);
+        for (name, hash) in &written {
+            if present.get(name).is_some_and(|present_hash| present_hash != hash) {
+                let cause = "was edited after the run, so the run's scores do not hold for it. Delete it to have it \
+                    written again, or use --fresh, which keeps it in `earlier`";
+                return Err(Place::file(&path.join(name)).error(cause));
+            }
         }
-        read_json(&path.join(files::SUMMARY), Summary::VERSION).ok()
+        if present != written || !has_all_files(path).unwrap_or(false) {
+            return Ok(None);
+        }
+        Ok(read_json(&path.join(files::SUMMARY), Summary::VERSION).ok())
     }
 
     /// Takes the folder for an experiment. The results of another experiment are moved to `earlier/`.
@@ -71,43 +87,29 @@ impl RunDirectory {
         if config_path.exists() {
             yaml::check_version(&Document::read(&config_path)?, Config::VERSION)?;
         }
-        if !can_resume(path, config, identity) && results_in(path).any(|name| name != files::CONFIG) {
-            let folder = move_results_aside(path)?;
-            let notice = format!("the results that were here are now in {}", folder.display());
-            observer.notify(&Event::Notice(&notice));
+        let is_resumed = can_resume(path, config, identity) && config_path.exists();
+        if !is_resumed {
+            keep_results(path, config, observer)?;
+            io::remove(&journal_file(path, CHECKSUMS))?;
+            yaml::write(&config_path, config)?;
         }
-        yaml::write(&config_path, config)?;
         let journal = Store::open(&path.join(files::JOURNAL))?;
         if config.fresh {
             journal.retain(|_| false)?;
         }
-        save_value(&identity_path(path), &identity)?;
+        save_value(&journal_file(path, IDENTITY), &identity)?;
         Ok(Self { path: path.to_owned(), journal, _lock: lock })
     }
 
-    /// Removes every step from the journal except the one in `kept`.
-    pub fn clear_journal_except(&self, kept: &Slot) -> Result<()> {
-        let identity = identity_path(&self.path);
-        self.journal.retain(|path| path == kept.path || path == identity)
-    }
-
     pub fn write_lines(&self, name: &str, lines: &[String]) -> Result<()> {
-        write_atomically(&self.path.join(name), |out| {
-            lines.iter().try_for_each(|line| writeln!(out, "{line}"))
-        })
+        write_lines(&self.path.join(name), lines)
     }
 
-    /// Writes a set into the folder, unless it has files of its own.
-    pub fn write_set(&self, name: &str, set: &Dataset) -> Result<()> {
-        if set.has_files {
-            return Ok(());
-        }
-        create_dir(&self.path.join(files::SETS))?;
-        self.write_lines(&format!("{}/{name}.source", files::SETS), &set.source)?;
-        self.write_lines(&format!("{}/{name}.reference", files::SETS), &set.references.concat())
-    }
-
-    pub fn write_summary(&self, summary: &Summary) -> Result<()> {
+    /// Marks the run as finished. Of the journal's steps, only the one in `kept` stays.
+    pub fn finish(&self, summary: &Summary, kept: &Slot) -> Result<()> {
+        let own_files = [IDENTITY, CHECKSUMS].map(|name| journal_file(&self.path, name));
+        save_value(&journal_file(&self.path, CHECKSUMS), &checksums(&self.path))?;
+        self.journal.retain(|path| path == kept.path || own_files.iter().any(|file| file == path))?;
         write_atomically(&self.path.join(files::SUMMARY), |out| {
             serde_json::to_writer_pretty(&mut *out, summary)?;
             writeln!(out)
@@ -115,72 +117,46 @@ impl RunDirectory {
     }
 }
 
-/// The files of the set on which a finished run is compared with others.
-pub struct ScoredFiles {
-    /// The run's translation of the set.
-    pub output: PathBuf,
-    pub references: Vec<PathBuf>,
-}
-
-impl ScoredFiles {
-    /// The files of the test set, or those of the dev set if there is no test set or `use_dev` is true.
-    pub fn of_run(dir: &Path, config: &Config, use_dev: bool) -> Self {
-        let (name, set, output) = if config.has_test() && !use_dev {
-            ("test", &config.test, files::TEST_OUTPUT)
-        } else {
-            ("dev", &config.dev, files::DEV_OUTPUT)
-        };
-        let references = match set {
-            Some(set) if !set.references.is_empty() => set.references.clone(),
-            _ => vec![dir.join(files::SETS).join(format!("{name}.reference"))],
-        };
-        Self { output: dir.join(output), references }
-    }
-}
-
-fn identity_path(path: &Path) -> PathBuf {
-    path.join(files::JOURNAL).join("identity")
+fn journal_file(path: &Path, name: &str) -> PathBuf {
+    path.join(files::JOURNAL).join(name)
 }
 
 /// Whether the folder holds the experiment with this identity, and the user lets it be reused.
+/// A finished run without its checksums may have been edited, and so is not reused.
 fn can_resume(path: &Path, config: &Config, identity: u64) -> bool {
-    !config.fresh && load_value(&identity_path(path)).is_ok_and(|stored: u64| stored == identity)
+    let has_checksums = || load_value::<Checksums>(&journal_file(path, CHECKSUMS)).is_ok();
+    !config.fresh
+        && load_value(&journal_file(path, IDENTITY)).is_ok_and(|stored: u64| stored == identity)
+        && (!path.join(files::SUMMARY).exists() || has_checksums())
 }
 
-/// The names of the result files that the folder holds.
-fn results_in(path: &Path) -> impl Iterator<Item = &str> {
-    files::RESULTS.into_iter().filter(|name| path.join(name).exists())
+fn checksums(path: &Path) -> Checksums {
+    let hash = |name: &str| File::open(path.join(name)).and_then(|file| hash_file(&file)).ok();
+    EDITABLE.into_iter().filter_map(|name| Some((name.to_owned(), hash(name)?))).collect()
 }
 
-/// Moves the results into a new numbered folder, and returns that folder.
-fn move_results_aside(path: &Path) -> Result<PathBuf> {
-    let mut numbered = (1u64..).map(|number| path.join(files::EARLIER).join(number.to_string()));
-    let folder = numbered.find(|folder| !folder.exists()).unwrap_or_default();
-    create_dir(&folder)?;
-    link_tables(path, &folder)?;
-    let sets = path.join(files::SETS).exists().then_some(files::SETS);
-    for name in results_in(path).chain(sets) {
-        let old = path.join(name);
-        let new = folder.join(name);
-        // The configuration is copied, because it marks the directory as ours.
-        let moved = if name == files::CONFIG { fs::copy(&old, new).map(drop) } else { fs::rename(&old, new) };
-        moved.map_err(|error| Place::file(&old).io(error))?;
+/// Whether a finished run has its report, its inputs and its model. A damaged table is an error.
+fn has_all_files(path: &Path) -> Result<bool> {
+    Description::read(path)?.verify_files()?;
+    let config = Config::read(&path.join(files::CONFIG))?;
+    let mut needed = ScoredFiles::of_run(path, &config, false).references;
+    needed.extend(input_files(&config).into_iter().filter(|input| !input.starts_with("/dev")));
+    needed.extend([files::PAGE, files::RECORDING].map(|name| path.join(name)));
+    needed.push(path.join(files::MODEL).join(files::DESCRIPTION));
+    Ok(needed.iter().all(|file| file.exists()))
+}
+
+/// Moves the results that the folder holds, if it holds any, to `earlier/`.
+fn keep_results(path: &Path, next: &Config, observer: &dyn Observer) -> Result<()> {
+    if !files::RESULTS.into_iter().any(|name| name != files::CONFIG && path.join(name).exists()) {
+        return Ok(());
     }
-    Ok(folder)
-}
-
-/// Gives `folder` its own links to the model's tables inside `path`, because training again deletes them.
-fn link_tables(path: &Path, folder: &Path) -> Result<()> {
-    let mut model = Description::read(path).unwrap_or_default();
-    for old in model.paths_mut().filter(|table| table.exists()) {
-        let Ok(relative) = old.strip_prefix(path) else { continue };
-        let new = folder.join(relative);
-        if let Some(parent) = new.parent() {
-            create_dir(parent)?;
-        }
-        if fs::hard_link(&*old, &new).is_err() {
-            fs::copy(&*old, &new).map_err(|error| Place::file(&new).io(error))?;
-        }
+    if needs_upgrade(path)
+        && let Err(error) = upgrade(path)
+    {
+        observer.notify(&Event::Notice(&format!("the results that are here lack a file: {error}")));
     }
+    let folder = move_aside(path, &input_files(next))?;
+    observer.notify(&Event::Notice(&format!("the results that were here are now in {}", folder.display())));
     Ok(())
 }

@@ -6,10 +6,13 @@ use super::config::{Config, ReportConfig};
 use super::data::Inputs;
 use super::files::{self, read_json};
 use super::recording::{Replay, choose_sentences, dev_hash};
+use super::sets::stored_set;
+use super::upgrade::{needs_upgrade, upgrade};
 use crate::error::{Error, Place, Result};
 use crate::features;
 use crate::io::{
-    check_output, is_same_path, is_standard_output, parent_folder, regex, write_atomically, write_text,
+    FolderLock, check_output, is_same_path, is_standard_output, parent_folder, regex, write_atomically,
+    write_text,
 };
 use crate::model::{Description, Weights};
 use crate::records::{Comparison, RecordedSentence, Recording, SILENT, Summary};
@@ -21,13 +24,15 @@ use crate::tune::Decoding;
 #[derive(Clone, Debug, Default)]
 pub struct ReportOptions {
     /// Lines of the dev set to show first, counted from 1. Those that the run did not record are decoded
-    /// again, which needs the run's model and data.
+    /// again, with the run's model.
     pub sentences: Vec<usize>,
     /// Where to write the page. The default is `report.html` in the result's folder.
     pub out: Option<PathBuf>,
 }
 
 /// Writes the page of the finished run or study in `dir` again, and returns the page's path.
+///
+/// Unless the page goes elsewhere, a result of version 0.2.0 also gets its own copy of each file that it needs.
 pub fn report(dir: impl AsRef<Path>, options: &ReportOptions) -> Result<PathBuf> {
     let dir = dir.as_ref();
     let own_page = dir.join(files::PAGE);
@@ -45,6 +50,11 @@ pub fn report(dir: impl AsRef<Path>, options: &ReportOptions) -> Result<PathBuf>
     } else {
         return Err(Place::file(dir).error("holds many runs; to see sentences, name the folder of one"));
     };
+    if options.out.is_none() && needs_upgrade(dir) {
+        let _lock = FolderLock::take(dir)?;
+        // A result whose outside files are gone cannot be made whole, but it still gets its page.
+        _ = upgrade(dir);
+    }
     write_text(&path, &page)?;
     Ok(path)
 }
@@ -106,7 +116,11 @@ fn decode_again(dir: &Path, recording: &Recording, lines: Vec<usize>) -> Result<
         let cause = "with sparse weights or folds, only a new run can add sentences: set `report.sentences`";
         return Err(Place::file(dir).error(cause));
     }
-    let config = Config::read(&dir.join(files::CONFIG))?.resolved()?;
+    let mut config = Config::read(&dir.join(files::CONFIG))?;
+    // Only the dev set is read, as the run stored it.
+    config.dev = Some(stored_set(dir, "dev", config.dev.as_ref()));
+    config.test = None;
+    config.model.train = None;
     let dev = Inputs::read(&config, &config.metric()?, SILENT)?.dev;
     let wanted = ReportConfig { sentences: lines, sample: 0 };
     let sample = choose_sentences(&wanted, &dev.source).map_err(Error::Refused)?;

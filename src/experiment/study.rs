@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::comparison::{ComparisonMethod, RunOutput, SystemOutputs, TableFormat};
 use super::config::{Config, Variant};
-use super::directory::{RunDirectory, ScoredFiles};
+use super::directory::RunDirectory;
 use super::files;
+use super::own_inputs::{copy_study_inputs, write_study_config};
 use super::run::{Folders, ModelCache, Plan, run_with_cache};
+use super::sets::ScoredFiles;
 use crate::error::Result;
-use crate::io::write_text;
+use crate::io::{list_folder, write_text};
 use crate::metrics::significance::Test;
 use crate::metrics::{self, Metric};
 use crate::records::{Comparison, Event, Observer, SILENT, ScoredSet};
@@ -35,15 +37,15 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
     }
     RunDirectory::check(out, config)?;
     let _directory = RunDirectory::open(out, &resolved, identity, observer)?;
+    copy_study_inputs(&resolved, out)?;
 
+    let mut neighbours = model_folders_in(out);
+    let mut first_runs = Vec::new();
     let mut cache = ModelCache::default();
     let mut systems = Vec::new();
     let mut references = Vec::new();
     let run_count = variants.len() as u64 * config.repeat_count();
     for (index, variant) in variants.iter().enumerate() {
-        // Variants that train alike share the model folder of the first of them.
-        let owner = variants.iter().position(|other| train_alike(&other.config, &variant.config));
-        let model_dir = out.join(variant_folder(&variants, owner.unwrap_or(index))).join(files::MODEL);
         let mut outputs = Vec::new();
         for repeat in 0..config.repeat_count() {
             let mut run = repeat_config(&variant.config, repeat)?;
@@ -52,9 +54,14 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
             let notice = format!("run {number} of {run_count}: {}, seed {}", variant.name, run.seed);
             observer.notify(&Event::Notice(&notice));
             let dir = out.join(variant_folder(&variants, index)).join(format!("seed-{}", run.seed));
-            let folders = Folders { out: &dir, model: &model_dir, root: out, variant: Some(&variant.name) };
+            let folders =
+                Folders { out: &dir, neighbours: &neighbours, root: out, variant: Some(&variant.name) };
             run_with_cache(&run, folders, &mut cache, observer)?;
-            let scored = ScoredFiles::of_run(&dir, &run, false);
+            if repeat == 0 {
+                neighbours.push(dir.join(files::MODEL));
+                first_runs.push(dir.clone());
+            }
+            let scored = ScoredFiles::of_run(&dir, &Config::read(&dir.join(files::CONFIG))?, false);
             references = scored.references;
             outputs.push(RunOutput { path: scored.output, seed: Some(run.seed) });
         }
@@ -72,6 +79,7 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
     };
     let mut table = method.compare(&systems, observer)?;
     make_outputs_relative(&mut table, out);
+    write_study_config(&resolved, out, &first_runs)?;
     write_text(&out.join(files::PAGE), &comparison_page(&table))?;
     write_text(&out.join(files::TABLE_MARKDOWN), &TableFormat::Markdown.render(&table))?;
     write_text(&out.join(files::TABLE_LATEX), &TableFormat::Latex.render(&table))?;
@@ -115,13 +123,13 @@ fn repeat_config(variant: &Config, repeat: u64) -> Result<Config> {
     Ok(run)
 }
 
-/// Whether two variants train the same model on the same text.
-fn train_alike(first: &Config, second: &Config) -> bool {
-    first.model.train == second.model.train
-        && first.text == second.text
-        && first.seed == second.seed
-        && first.dev.is_some() == second.dev.is_some()
-        && first.test.is_some() == second.test.is_some()
+/// The model folder of the latest run of each variant that an earlier study left in `out`.
+fn model_folders_in(out: &Path) -> Vec<PathBuf> {
+    let latest_run = |variant: &PathBuf| {
+        let runs = list_folder(variant).into_iter().filter(|run| run.join(files::SUMMARY).exists());
+        runs.max_by_key(|run| run.metadata().and_then(|metadata| metadata.modified()).ok())
+    };
+    list_folder(out).iter().filter_map(latest_run).map(|run| run.join(files::MODEL)).collect()
 }
 
 /// The name of a variant's folder. It is safe on any system, whatever the variant is called.

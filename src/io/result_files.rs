@@ -1,5 +1,12 @@
 //! The names of the files and folders of a result, which is a model, a run or a study.
 
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::split::regex;
+
 /// The file that makes a folder a model.
 pub const DESCRIPTION: &str = "model.yaml";
 /// A model's weights.
@@ -53,3 +60,17 @@ pub const RESULTS: [&str; 11] = [
 
 /// Every folder that a run or a study makes, apart from those of a study's variants.
 pub const FOLDERS: [&str; 5] = [MODEL, SETS, INPUTS, EARLIER, JOURNAL];
+
+/// The extension of a compiled table.
+pub const TABLE_EXTENSION: &str = "bin";
+
+/// Whether a file is a compiled table, going by its name.
+pub fn is_table(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == TABLE_EXTENSION)
+}
+
+/// Whether a file is the table of a training stage. Its name has a hash of the stage's inputs.
+pub fn is_stage_file(path: &Path) -> bool {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| regex(r"^[a-z-]+\.stage-[0-9a-f]{16}\.bin$"));
+    NAME.is_match(&path.file_name().unwrap_or_default().to_string_lossy())
+}

@@ -12,7 +12,7 @@ use crate::text::Modes;
 /// The version of the format of `model.yaml`.
 pub(super) const VERSION: u64 = 2;
 /// A table with this extension is compiled, and any other is text.
-pub(super) const COMPILED_EXTENSION: &str = "bin";
+pub(super) const COMPILED_EXTENSION: &str = result_files::TABLE_EXTENSION;
 
 /// A model before its tables are loaded. Its fields are the keys of `model.yaml`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -111,5 +111,5 @@ impl Description {
 
 /// Whether a table is in binary form, going by its extension.
 pub(super) fn is_compiled(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == COMPILED_EXTENSION)
+    result_files::is_table(path)
 }

@@ -1,10 +1,11 @@
 //! Reads and writes a model directory's `model.yaml`, and the `weights.yaml` beside it.
 
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use super::description::VERSION;
 use super::{Description, FeatureSpec, NamedWeights, Weights};
 use crate::error::{Place, Result};
+use crate::io::result_files::{MODEL, is_stage_file};
 use crate::io::yaml::{self, Document};
 
 /// Reads a `model.yaml`. The paths in it are relative to its folder.
@@ -20,11 +21,32 @@ pub(super) fn read(path: &Path) -> Result<Description> {
     {
         *table = folder.join(&*table);
     }
+    for table in description.paths_mut() {
+        if let Some(own_table) = table_in_same_study(table, folder) {
+            *table = own_table;
+        }
+    }
     let weights_path = path.with_file_name(Description::WEIGHTS_FILE);
     if weights_path.exists() {
         description.weights = NamedWeights::read(&weights_path)?;
     }
     Ok(description)
+}
+
+/// A run in a study of version 0.2.0 names its tables by absolute path, in the form `STUDY/VARIANT/model/NAME`.
+/// This finds such a table in the study around `folder`, wherever that is. The name tells what a stage file holds.
+fn table_in_same_study(table: &Path, folder: &Path) -> Option<PathBuf> {
+    if table.is_relative()
+        || table.starts_with(folder) && folder.is_absolute()
+        || !is_stage_file(table)
+        || !table.parent()?.ends_with(MODEL)
+    {
+        return None;
+    }
+    let old_study = table.ancestors().nth(3)?;
+    let inner = table.strip_prefix(old_study).ok()?;
+    let folder = folder.join(".").canonicalize().ok()?;
+    folder.ancestors().map(|study| study.join(inner)).find(|path| path.exists())
 }
 
 impl Description {
@@ -40,6 +62,12 @@ impl Description {
         let absolute_dir = absolute(dir)?;
         let mut portable = self.clone();
         for path in portable.paths_mut() {
+            if let Ok(inner) = path.strip_prefix(dir)
+                && inner.components().all(|part| matches!(part, Component::Normal(_)))
+            {
+                *path = inner.to_owned();
+                continue;
+            }
             let absolute_path = absolute(path)?;
             *path = absolute_path.strip_prefix(&absolute_dir).unwrap_or(&absolute_path).to_owned();
         }

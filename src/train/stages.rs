@@ -7,7 +7,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::corpus::Sentences;
 use super::{export, kneser_ney};
 use crate::error::Result;
-use crate::io::regex;
+use crate::io::result_files::is_stage_file;
+use crate::io::{self, DRAFT_EXTENSION};
 use crate::model::{Description, FeatureSpec, LanguageModel};
 use crate::records::{Event, Observer, stage};
 use crate::storage::{Slot, Store, Stored, hash_stored};
@@ -58,6 +59,10 @@ impl Stages<'_> {
             && [FeatureSpec::LANGUAGE_MODEL, FeatureSpec::PHRASE_TABLE].contains(&name);
         let title = name.replace('-', " ");
         if !is_exported && let Some(table) = slot.load_table() {
+            // A symbolic link would leave the model without its table if the original went away.
+            if slot.path.is_symlink() {
+                io::link(&slot.path, &slot.path)?;
+            }
             self.observer.notify(&Event::Notice(&format!("reused the {title}, whose inputs are unchanged")));
             return Ok(StageOutput { table, path: slot.path });
         }
@@ -106,10 +111,10 @@ impl Stages<'_> {
 
     /// Removes the stage files that other inputs left behind, and no other file.
     pub(super) fn remove_stale_files(&self) -> Result<()> {
-        let stage_file = regex(r"^[a-z-]+\.stage-[0-9a-f]{16}\.bin(\.partial)?$");
         self.store.retain(|path| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            !stage_file.is_match(&name) || path.is_dir() || self.files.iter().any(|file| file == path)
+            let is_draft = path.extension().is_some_and(|extension| extension == DRAFT_EXTENSION);
+            let is_ours = is_stage_file(path) || is_draft && is_stage_file(&path.with_extension(""));
+            !is_ours || path.is_dir() || self.files.iter().any(|file| file == path)
         })
     }
 }

@@ -10,7 +10,7 @@ use crate::experiment::cluster::Cluster;
 use crate::experiment::config::Config;
 use crate::experiment::data::Dataset;
 use crate::experiment::directory::RunDirectory;
-use crate::model::Weights;
+use crate::model::{Description, Weights};
 use crate::records::Observer;
 use crate::search::System;
 use crate::tune::Decoding;
@@ -20,6 +20,8 @@ pub struct RunContext<'a> {
     pub config: &'a Config,
     pub identity: Identity,
     pub system: Arc<System>,
+    /// The same model as `system`, with the files that the run directory holds.
+    pub own_model: Description,
     /// If there are folds, their models translate the dev set in place of `system`.
     pub folds: Vec<Fold>,
     pub dev: &'a Dataset,

@@ -5,12 +5,12 @@
 //! translated by a model that was trained without it.
 
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 
 use crate::error::Result;
 use crate::experiment::config::Config;
 use crate::experiment::data::{Dataset, Inputs};
+use crate::experiment::own_model::ModelFolder;
 use crate::records::{Event, Observer};
 use crate::search::System;
 use crate::train::{TrainingText, train};
@@ -67,13 +67,13 @@ fn default_count(config: &Config, inputs: &Inputs) -> usize {
     if is_trained_on { DEFAULT_FOLDS.min(size) } else { 0 }
 }
 
-/// Trains a model for each fold, in a folder of its own inside `model_dir`.
+/// Trains a model for each fold, in a folder of its own inside `model_folder`.
 pub fn train_folds(
     config: &Config,
     corpus: &TrainingText,
     dev: &Dataset,
     fold_lines: Vec<Range<usize>>,
-    model_dir: &Path,
+    model_folder: &ModelFolder,
     observer: &dyn Observer,
 ) -> Result<Vec<Fold>> {
     let mut settings = config.model.train.clone().unwrap_or_default();
@@ -84,8 +84,9 @@ pub fn train_folds(
         let notice =
             format!("fold {number}: training without the dev lines {} to {}", lines.start + 1, lines.end);
         observer.notify(&Event::Notice(&notice));
-        let folder = model_dir.join(format!("fold-{number}"));
-        let model = train(corpus_without(corpus, dev, &lines), &settings, &folder, observer)?;
+        let folder = model_folder.subfolder(&format!("fold-{number}"));
+        folder.prepare_training(&[])?;
+        let model = train(corpus_without(corpus, dev, &lines), &settings, &folder.path, observer)?;
         folds.push(Fold { lines, system: System::load(config.adapt(model))? });
     }
     Ok(folds)

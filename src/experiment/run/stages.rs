@@ -1,6 +1,6 @@
 //! One run, stage by stage.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::context::RunContext;
@@ -14,8 +14,11 @@ use crate::experiment::config::Config;
 use crate::experiment::data::{Dataset, Inputs};
 use crate::experiment::directory::RunDirectory;
 use crate::experiment::files;
+use crate::experiment::own_inputs::{copy_inputs, input_files, use_model_of_run, write_run_config};
+use crate::experiment::own_model::{ModelFolder, starting_model};
 use crate::experiment::page::write_run_report;
 use crate::experiment::recording::Recorder;
+use crate::experiment::sets::NewSetFiles;
 use crate::metrics::mismatch;
 use crate::model::{Description, Weights};
 use crate::records::{Event, MbrScale, Observer, SetScore, SparseSummary, Stopwatch, Summary, stage};
@@ -25,8 +28,8 @@ use crate::train::{export_ini, train};
 pub struct Folders<'a> {
     /// The folder for the results.
     pub out: &'a Path,
-    /// The folder for a model that is trained.
-    pub model: &'a Path,
+    /// The model folders of other runs, whose tables this run may share.
+    pub neighbours: &'a [PathBuf],
     /// The folder that the user named, which owns the cluster jobs.
     pub root: &'a Path,
     /// If the run is part of a study, the name of its variant.
@@ -35,7 +38,7 @@ pub struct Folders<'a> {
 
 /// Runs an experiment that is not a study, and writes its results to the directory `out`.
 pub fn run_alone(config: &Config, out: &Path, observer: &dyn Observer) -> Result<Summary> {
-    let folders = Folders { out, model: &out.join(files::MODEL), root: out, variant: None };
+    let folders = Folders { out, neighbours: &[], root: out, variant: None };
     run_with_cache(&config.resolved()?, folders, &mut ModelCache::default(), observer)
 }
 
@@ -49,7 +52,7 @@ pub fn run_with_cache(
 ) -> Result<Summary> {
     let clock = Instant::now();
     let observer = &Stopwatch::new(observer);
-    let Folders { out, model: model_dir, root, variant } = folders;
+    let Folders { out, neighbours, root, variant } = folders;
 
     // Check everything, and stop here if the results exist already.
     let Plan { description, weights, metric, optimizer, mbr, inputs, fold_lines, identity } =
@@ -57,7 +60,9 @@ pub fn run_with_cache(
     let Inputs { corpus, dev, test } = inputs;
     let recorder = Recorder::new(config, &dev, observer)?;
     RunDirectory::check(out, config)?;
-    if let Some(summary) = RunDirectory::finished_summary(out, config, identity.run) {
+    let input_files = input_files(config);
+    let set_files = NewSetFiles::new(out, &dev, test.as_ref(), &input_files)?;
+    if let Some(summary) = RunDirectory::finished_summary(out, config, identity.run)? {
         announce_reuse(&summary, observer);
         return Ok(summary);
     }
@@ -66,25 +71,35 @@ pub fn run_with_cache(
 
     // Train or load the model. One that fails to load leaves the directory alone, but training needs the
     // directory first.
+    let model_folder = ModelFolder { path: out.join(files::MODEL), neighbours: neighbours.to_vec() };
     let mut folds = Vec::new();
     let system;
     let directory;
+    let mut own_config;
+    let start_model;
     if let Some(corpus) = corpus
         && let Some(settings) = &config.model.train
     {
         directory = RunDirectory::open(out, config, identity.run, observer)?;
-        folds = train_folds(config, &corpus, &dev, fold_lines, model_dir, observer)?;
-        let trained = train(corpus, settings, model_dir, observer)?;
-        system = cache.load(config.adapt(trained), observer)?;
+        own_config = copy_inputs(config, out, root)?;
+        model_folder.prepare_training(&input_files)?;
+        folds = train_folds(config, &corpus, &dev, fold_lines, &model_folder, observer)?;
+        start_model = train(corpus, settings, &model_folder.path, observer)?;
+        system = cache.load(config.adapt(start_model.clone()), observer)?;
     } else {
+        let source = starting_model(&description, config);
         system = cache.load(description, observer)?;
         directory = RunDirectory::open(out, config, identity.run, observer)?;
+        own_config = copy_inputs(config, out, root)?;
+        start_model = stage(observer, "store model", None, || {
+            model_folder.import(&source, &system.model, &input_files)
+        })?;
+        use_model_of_run(&mut own_config, out);
     }
-    directory.write_set("dev", &dev)?;
-    if let Some(test) = &test {
-        directory.write_set("test", test)?;
-    }
-    let run = RunContext { config, identity, system, folds, dev: &dev, directory, root, observer };
+    set_files.write()?;
+    write_run_config(&own_config, out, &input_files)?;
+    let own_model = own_config.adapt(start_model);
+    let run = RunContext { config, identity, system, own_model, folds, dev: &dev, directory, root, observer };
 
     // Tune the weights.
     let TuningResult { best, iterations, stop_reason, recorded } =
@@ -92,7 +107,7 @@ pub fn run_with_cache(
     if let Some(warning) = mismatch(&best.translations, &dev.references) {
         observer.notify(&Event::Notice(&warning));
     }
-    run.system.description.write(out, &best.weights)?;
+    run.own_model.write(out, &best.weights)?;
     export_to_moses(config, &run.system.description, &best.weights)?;
 
     // Translate the dev and test sets with them.
@@ -137,8 +152,7 @@ pub fn run_with_cache(
     };
     summary.seconds.insert("total".into(), clock.elapsed().as_secs_f64());
     write_run_report(out, &summary, recording, variant)?;
-    run.directory.clear_journal_except(&result_slot(&run))?;
-    run.directory.write_summary(&summary)?;
+    run.directory.finish(&summary, &result_slot(&run))?;
     Ok(summary)
 }
 

@@ -114,7 +114,7 @@ impl LoopObserver for Checkpointer<'_, '_> {
 
     /// Writes the best weights so far, so that a run that is stopped at any moment leaves a usable model.
     fn on_new_best(&self, best: &Trial) -> Result<()> {
-        self.run.system.description.write(&self.run.directory.path, &best.weights)
+        self.run.own_model.write(&self.run.directory.path, &best.weights)
     }
 
     /// Keeps the optimizer's answer in the journal, together with what the optimizer showed for the report.
