@@ -1,0 +1,8 @@
+version: 1
+Distortion0: 0.3
+LM0: 0.5
+WordPenalty0: -1.0
+TranslationModel0:
+- 0.2
+- 0.2
+UnknownWordPenalty0: 1.0
