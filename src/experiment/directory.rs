@@ -86,12 +86,13 @@ impl RunDirectory {
         let config_path = path.join(files::CONFIG);
         if config_path.exists() {
             yaml::check_version(&Document::read(&config_path)?, Config::VERSION)?;
+        } else {
+            // This marks the folder as ours. The caller replaces it once the folder holds the inputs.
+            yaml::write(&config_path, config)?;
         }
-        let is_resumed = can_resume(path, config, identity) && config_path.exists();
-        if !is_resumed {
+        if !can_resume(path, config, identity) {
             keep_results(path, config, observer)?;
             io::remove(&journal_file(path, CHECKSUMS))?;
-            yaml::write(&config_path, config)?;
         }
         let journal = Store::open(&path.join(files::JOURNAL))?;
         if config.fresh {

@@ -74,16 +74,8 @@ pub fn write_run_config(own: &Config, dir: &Path, originals: &[PathBuf]) -> Resu
     remove_unused_inputs(dir, &[&input_files(own), originals].concat())
 }
 
-/// Copies the input files of a study and of its variants into `dir`. Its runs link to those copies.
-pub fn copy_study_inputs(config: &Config, dir: &Path) -> Result<()> {
-    copy_inputs(config, dir, dir)?;
-    for variant in config.changed_variants()? {
-        copy_inputs(&variant.config, dir, dir)?;
-    }
-    Ok(())
-}
-
-/// Writes the `resolved.yaml` of a study. Each variant takes its model from its folder in `first_runs`.
+/// Copies the input files of a study into `dir`, where its runs link to them, and writes its `resolved.yaml`.
+/// Each variant that has a folder in `first_runs` takes its model from there.
 pub fn write_study_config(config: &Config, dir: &Path, first_runs: &[PathBuf]) -> Result<()> {
     let mut used = Vec::new();
     let mut own_config = |config: &Config, run_dir: Option<&PathBuf>| -> Result<Config> {
@@ -98,8 +90,8 @@ pub fn write_study_config(config: &Config, dir: &Path, first_runs: &[PathBuf]) -
     let with_same_model =
         variants.iter().position(|variant| model_source(&variant.config) == model_source(config));
     let mut study = own_config(config, first_runs.get(with_same_model.unwrap_or(0)))?;
-    for (variant, run_dir) in variants.iter().zip(first_runs) {
-        let changes = study.changes_to(&own_config(&variant.config, Some(run_dir))?)?;
+    for (index, variant) in variants.iter().enumerate() {
+        let changes = study.changes_to(&own_config(&variant.config, first_runs.get(index))?)?;
         study.variants.insert(variant.name.clone(), changes);
     }
     yaml::write(&dir.join(files::CONFIG), &study)?;

@@ -7,7 +7,7 @@ use super::comparison::{ComparisonMethod, RunOutput, SystemOutputs, TableFormat}
 use super::config::{Config, Variant};
 use super::directory::RunDirectory;
 use super::files;
-use super::own_inputs::{copy_study_inputs, write_study_config};
+use super::own_inputs::write_study_config;
 use super::run::{Folders, ModelCache, Plan, run_with_cache};
 use super::sets::ScoredFiles;
 use crate::error::Result;
@@ -37,7 +37,9 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
     }
     RunDirectory::check(out, config)?;
     let _directory = RunDirectory::open(out, &resolved, identity, observer)?;
-    copy_study_inputs(&resolved, out)?;
+    if !out.join(files::TABLE_JSON).exists() {
+        write_study_config(&resolved, out, &[])?;
+    }
 
     let mut neighbours = model_folders_in(out);
     let mut first_runs = Vec::new();

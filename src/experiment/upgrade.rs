@@ -6,8 +6,7 @@ use super::config::Config;
 use super::earlier::runs_of_study;
 use super::files;
 use super::own_inputs::{
-    copy_inputs, copy_study_inputs, model_source, reads_only_from, use_model_of_run, write_run_config,
-    write_study_config,
+    copy_inputs, model_source, reads_only_from, use_model_of_run, write_run_config, write_study_config,
 };
 use super::own_model::{ModelFolder, starting_model};
 use crate::error::Result;
@@ -31,7 +30,7 @@ pub fn upgrade(dir: &Path) -> Result<()> {
     let first_runs: Vec<PathBuf> =
         variants.iter().filter_map(|runs| runs.first()).map(|run| dir.join(run)).collect();
     let models: Vec<PathBuf> = first_runs.iter().map(|run| run.join(files::MODEL)).collect();
-    copy_study_inputs(&config, dir)?;
+    write_study_config(&config, dir, &[])?;
     for run in variants.concat() {
         upgrade_run(&dir.join(run), dir, models.clone())?;
     }
@@ -48,7 +47,7 @@ fn upgrade_run(dir: &Path, root: &Path, neighbours: Vec<PathBuf>) -> Result<()> 
     let loaded = Model::load(&tuned)?;
     let mut start = starting_model(&tuned, &config);
 
-    let own_start = if let Some(source) = model_source(&config) {
+    let mut own_model = if let Some(source) = model_source(&config) {
         start.weights = Description::read(source)?.weights;
         folder.import(&start, &loaded, &tuned.paths())?
     } else {
@@ -59,6 +58,7 @@ fn upgrade_run(dir: &Path, root: &Path, neighbours: Vec<PathBuf>) -> Result<()> 
     };
     let mut own_config = copy_inputs(&config, dir, root)?;
     use_model_of_run(&mut own_config, dir);
-    own_config.adapt(own_start).write_without_weights(dir)?;
+    own_model.features.extend(own_config.features.iter().cloned());
+    own_model.write_without_weights(dir)?;
     write_run_config(&own_config, dir, &[])
 }

@@ -82,6 +82,7 @@ pub fn run_with_cache(
     {
         directory = RunDirectory::open(out, config, identity.run, observer)?;
         own_config = copy_inputs(config, out, root)?;
+        write_run_config(&own_config, out, &input_files)?;
         model_folder.prepare_training(&input_files)?;
         folds = train_folds(config, &corpus, &dev, fold_lines, &model_folder, observer)?;
         start_model = train(corpus, settings, &model_folder.path, observer)?;
@@ -95,9 +96,9 @@ pub fn run_with_cache(
             model_folder.import(&source, &system.model, &input_files)
         })?;
         use_model_of_run(&mut own_config, out);
+        write_run_config(&own_config, out, &input_files)?;
     }
     set_files.write()?;
-    write_run_config(&own_config, out, &input_files)?;
     let own_model = own_config.adapt(start_model);
     let run = RunContext { config, identity, system, own_model, folds, dev: &dev, directory, root, observer };
 
