@@ -7,6 +7,7 @@
 //! | `mbr` | How are the final translations chosen by minimum Bayes risk? |
 //! | `plan` | What is checked before the first long step? |
 //! | `model_cache` | How do several runs share one loaded model? |
+//! | `preparation` | How does the run directory get its model and its inputs? |
 //! | `context` | What do the stages after training share? |
 //! | `tuning` | How does the tuning loop keep its steps in the journal? |
 //! | `stages` | In which order does it all happen? |
@@ -17,6 +18,7 @@ mod identity;
 mod mbr;
 mod model_cache;
 mod plan;
+mod preparation;
 mod stages;
 mod tuning;
 

@@ -4,25 +4,25 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::context::RunContext;
-use super::folds::train_folds;
 use super::mbr::MbrStage;
 use super::model_cache::ModelCache;
 use super::plan::Plan;
+use super::preparation::{Preparation, Prepared};
 use super::tuning::{TuningResult, result_slot, tune};
 use crate::error::Result;
 use crate::experiment::config::Config;
 use crate::experiment::data::{Dataset, Inputs};
 use crate::experiment::directory::RunDirectory;
 use crate::experiment::files;
-use crate::experiment::own_inputs::{copy_inputs, input_files, use_model_of_run, write_run_config};
-use crate::experiment::own_model::{ModelFolder, starting_model};
+use crate::experiment::own_inputs::input_files;
+use crate::experiment::own_model::ModelFolder;
 use crate::experiment::page::write_run_report;
 use crate::experiment::recording::Recorder;
 use crate::experiment::sets::NewSetFiles;
 use crate::metrics::mismatch;
 use crate::model::{Description, Weights};
 use crate::records::{Event, MbrScale, Observer, SetScore, SparseSummary, Stopwatch, Summary, stage};
-use crate::train::{export_ini, train};
+use crate::train::export_ini;
 
 /// The folders that a run writes to.
 pub struct Folders<'a> {
@@ -69,37 +69,22 @@ pub fn run_with_cache(
     observer.check_cancelled()?;
     export_to_moses(config, &description, &weights)?;
 
-    // Train or load the model. One that fails to load leaves the directory alone, but training needs the
-    // directory first.
+    // Train or load the model.
     let model_folder = ModelFolder { path: out.join(files::MODEL), neighbours: neighbours.to_vec() };
-    let mut folds = Vec::new();
-    let system;
-    let directory;
-    let mut own_config;
-    let start_model;
-    if let Some(corpus) = corpus
-        && let Some(settings) = &config.model.train
-    {
-        directory = RunDirectory::open(out, config, identity.run, observer)?;
-        own_config = copy_inputs(config, out, root)?;
-        write_run_config(&own_config, out, &input_files)?;
-        model_folder.prepare_training(&input_files)?;
-        folds = train_folds(config, &corpus, &dev, fold_lines, &model_folder, observer)?;
-        start_model = train(corpus, settings, &model_folder.path, observer)?;
-        system = cache.load(config.adapt(start_model.clone()), observer)?;
-    } else {
-        let source = starting_model(&description, config);
-        system = cache.load(description, observer)?;
-        directory = RunDirectory::open(out, config, identity.run, observer)?;
-        own_config = copy_inputs(config, out, root)?;
-        start_model = stage(observer, "store model", None, || {
-            model_folder.import(&source, &system.model, &input_files)
-        })?;
-        use_model_of_run(&mut own_config, out);
-        write_run_config(&own_config, out, &input_files)?;
-    }
+    let preparation = Preparation {
+        config,
+        identity: identity.run,
+        input_files: &input_files,
+        out,
+        root,
+        model_folder,
+        observer,
+    };
+    let Prepared { directory, system, own_model, folds } = match (corpus, &config.model.train) {
+        (Some(corpus), Some(settings)) => preparation.train(corpus, settings, &dev, fold_lines, cache)?,
+        _ => preparation.load(description, cache)?,
+    };
     set_files.write()?;
-    let own_model = own_config.adapt(start_model);
     let run = RunContext { config, identity, system, own_model, folds, dev: &dev, directory, root, observer };
 
     // Tune the weights.
