@@ -51,6 +51,8 @@ fn tuning_bleu_smooths_precisions_and_length() {
     let ours = metric("bleu").tuning_score(&statistics("bleu", "a b x", &["a b c"]));
     let expected = 100.0 * (2.0 / 3.0 * 2.0 / 3.0 * 0.5f64).powf(0.25) * (1.0 - 4.0 / 3.0f64).exp();
     assert!((ours - expected).abs() < 1e-9);
+    let plain = metric("bleu").uncorrected_tuning_score(&statistics("bleu", "a b x", &["a b c"]));
+    assert!((plain - 100.0 * (2.0 / 3.0 * 2.0 / 3.0 * 0.5f64).powf(0.25)).abs() < 1e-9);
 }
 
 #[test]
@@ -139,4 +141,26 @@ fn a_difference_within_the_spread_of_the_runs_is_not_significant() {
         Resampler { metric: &*bleu, samples: 199, seed: 1 }.p_value(Test::Randomization, &first, &second)
             > 0.1
     );
+}
+
+#[test]
+fn runs_that_nearly_agree_are_no_more_evidence_than_one() {
+    let bleu = metric("bleu");
+    let random = &mut Pcg64Mcg::seed_from_u64(3);
+    let references = vec![lines(&["a b cd a a b b cd cd a"]); 200];
+    let mut near_copies = || {
+        let output: Vec<String> = references.iter().map(|_| random_line(random, 10)).collect();
+        let change_one_line = |line: usize| {
+            let mut output = output.clone();
+            output[line] += "a";
+            Statistics::measure(&*bleu, &output, &references)
+        };
+        (0..5).map(change_one_line).collect::<Vec<_>>()
+    };
+    let first = near_copies();
+    let second = near_copies();
+    let resampler = Resampler { metric: &*bleu, samples: 2000, seed: 1 };
+    let of_one = resampler.p_value(Test::Randomization, &first[..1], &second[..1]);
+    let of_five = resampler.p_value(Test::Randomization, &first, &second);
+    assert!((0.02..0.8).contains(&of_one) && (of_five - of_one).abs() < 0.06, "{of_one} and {of_five}");
 }
