@@ -114,7 +114,10 @@ fn the_quotes_of_a_spreadsheet_are_told_from_those_of_speech() {
         ("a\t\"b\"\n", "\"b\""),
         ("\"\t\"\"\n", "\"\""),
     ] {
-        assert_eq!(beamtune::train::read_tsv(&folder.write("pairs", file)).unwrap()[1], [target]);
+        assert_eq!(
+            beamtune::train::read_table(&folder.write("pairs", file), Default::default()).unwrap().target,
+            [target]
+        );
     }
 }
 
@@ -268,11 +271,10 @@ fn held_out_sets_follow_the_seed_and_leave_no_duplicates_behind() {
     let run = |options: &str| {
         messages(&folder, &format!("run experiment.yaml --set tuning.max_iterations=0 {options}"))
     };
+    let notes = run("--out sized --set model.train.hold_out=40");
+    assert!(notes.contains("80 held out, 80 left out as duplicates"), "{notes}");
     let notes = run("--out one");
-    assert!(
-        notes.contains("80 held out, 80 left out as duplicates") && !notes.contains("also stand"),
-        "{notes}"
-    );
+    assert!(!notes.contains("also stand"), "{notes}");
     let [dev, test] = ["dev", "test"].map(|set| folder.read(&format!("one/sets/{set}.source")));
     assert!(dev.lines().all(|line| !test.lines().any(|other| other == line)));
     run("--out same");

@@ -11,7 +11,7 @@ use beamtune::text::{Mode, Modes};
 use beamtune::train::{Settings, TrainingText};
 use beamtune::{Result, features, tune};
 
-pub const SAMPLES: [(&str, &str); 10] = [
+pub const SAMPLES: [(&str, &str); 13] = [
     ("phrase-table", include_str!("../../corpora/tiny/phrase-table")),
     ("lm.arpa", include_str!("../../corpora/tiny/lm.arpa")),
     ("model.yaml", include_str!("../../corpora/tiny/model.yaml")),
@@ -32,6 +32,13 @@ pub const SAMPLES: [(&str, &str); 10] = [
         "0 ||| a b ||| F= 1 2 g=3 ||| -1\n0 ||| %7C%7C%7C ||| F= 0 1 ||| -2 ||| 0-0\n1 |||  ||| g= 1 ||| 0\n",
     ),
     ("corpus.tsv", "Der Hund (7.5).\t\"The \"\"dog\"\".\"\nEin Mann\tA man\n"),
+    ("corpus.csv", "Title\n\nid;German;English\n1;\"Der \"\"Hund\"\";\nja\";The dog\n2;Ein Mann;A man\n"),
+    (
+        "corpus.tmx",
+        "<?xml version=\"1.0\"?><tmx><header srclang=\"de\"/><body><tu><tuv xml:lang=\"en-GB\"><seg>A <ph>%s</ph> \
+         &amp;</seg></tuv><tuv xml:lang=\"de\"><seg>Ein <![CDATA[%s]]> &#38;</seg></tuv></tu></body></tmx>",
+    ),
+    ("corpus.dict", ";;; A lexicon\nread  R EH1 D\nread(2)  R IY1 D # present\n"),
     ("alignment", "0-0 1-1 2-1\n0-0 1-1\n"),
 ];
 
@@ -60,10 +67,11 @@ impl Bench {
                 let config = Config::read(&path(name))?;
                 config.weights(&config.description()?).and(config.optimizer())?;
             }
-            "corpus.tsv" | "alignment" => {
+            "corpus.tsv" | "corpus.csv" | "corpus.tmx" | "corpus.dict" | "alignment" => {
                 let alignment = (name == "alignment").then(|| path(name));
                 let mode = if alignment.is_some() { Mode::Tokenized } else { Mode::Raw };
-                let settings = Settings { tsv: Some(path("corpus.tsv")), alignment, ..Settings::default() };
+                let corpus = if alignment.is_some() { "corpus.tsv" } else { name };
+                let settings = Settings { tsv: Some(path(corpus)), alignment, ..Settings::default() };
                 TrainingText::read(&settings, Modes::both(mode))?;
             }
             _ => {

@@ -27,9 +27,21 @@ pub struct Init {
 
 impl Init {
     pub fn execute(self) -> Result<()> {
-        let CorpusArgs { source, target, tsv } = self.corpus;
-        let options = InitOptions { source, target, tsv, text: self.text, demo: self.demo, out: self.out };
+        let CorpusArgs { source, target, tsv, columns, languages } = self.corpus;
+        let options = InitOptions {
+            source,
+            target,
+            tsv,
+            columns,
+            languages,
+            text: self.text,
+            demo: self.demo,
+            out: self.out,
+        };
         let written = init(&options)?;
+        for note in &written.notes {
+            say(note);
+        }
         if let Some(modes) = written.text {
             say(&format!("the text mode is `{modes}`"));
         }

@@ -61,6 +61,9 @@ pub struct Train {
     /// Skip pairs in which one side is this many times longer than the other suggests
     #[arg(long, value_name = "X", default_value_t = Settings::default().max_length_ratio)]
     max_length_ratio: f64,
+    /// Train even if the two sides have slipped against each other
+    #[arg(long)]
+    allow_slips: bool,
     /// Also write Moses' text tables, an ARPA file and a moses.ini
     #[arg(long, value_name = "DIR")]
     export_moses: Option<PathBuf>,
@@ -72,6 +75,9 @@ impl Train {
             source: self.corpus.source,
             target: self.corpus.target,
             tsv: self.corpus.tsv,
+            columns: self.corpus.columns,
+            languages: self.corpus.languages,
+            allow_slips: self.allow_slips,
             monolingual: self.monolingual,
             word_lists: self.word_lists,
             protect: self.protect,

@@ -13,6 +13,7 @@ mod output;
 pub(crate) mod result_files;
 mod split;
 mod stream;
+pub(crate) mod table;
 mod text_stream;
 pub mod yaml;
 

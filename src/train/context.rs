@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use serde::Serialize;
+
 use super::align::Alignment;
 use super::aligned::AlignedCorpus;
 use super::corpus::Sentences;
@@ -32,12 +34,12 @@ pub(crate) struct AlignedText<'a> {
     /// The same as [`NumberedText::target_text`].
     pub target_text: &'a Sentences,
     /// The two columns of the user's tag file: source words, and the tag of each.
-    pub tags: Option<[Vec<String>; 2]>,
+    pub tags: Option<TaggedWords>,
     word_classes: OnceCell<[WordClasses; 2]>,
 }
 
 impl<'a> AlignedText<'a> {
-    pub(super) fn new(text: &'a NumberedText, alignment: &Alignment, tags: Option<[Vec<String>; 2]>) -> Self {
+    pub(super) fn new(text: &'a NumberedText, alignment: &Alignment, tags: Option<TaggedWords>) -> Self {
         let [source, target] = &text.pairs;
         Self {
             corpus: AlignedCorpus::new(&text.pairs, alignment),
@@ -65,4 +67,11 @@ impl<'a> AlignedText<'a> {
         })?;
         Ok(self.word_classes.get_or_init(|| output.table.into()))
     }
+}
+
+/// Source words, and the tag of each.
+#[derive(Clone, Serialize)]
+pub(crate) struct TaggedWords {
+    pub words: Vec<String>,
+    pub tags: Vec<String>,
 }

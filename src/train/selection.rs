@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use hashbrown::HashSet;
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
 use super::align::Alignment;
-use super::files::{read_alignment, read_parallel, read_tsv};
+use super::context::TaggedWords;
+use super::corpus_files::{ParallelText, read_parallel};
+use super::files::{read_alignment, read_tags};
+use super::hold_out::{self, HeldOutSets, HoldOut, TranslatedSet, Unit};
+use super::screening::{Lengths, Status, find_slip, statuses};
 use super::settings::Settings;
 use crate::error::{Error, Place, Result};
 use crate::io::{read_lines, tokens};
@@ -19,55 +20,47 @@ use crate::text::{LinePair, Modes, Side, Tokenizer, mode_mismatch};
 /// This limit keeps every position and count within 32 bits.
 const MAX_TOKENS: usize = 200_000_000;
 
-/// What becomes of a pair of the corpus.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Status {
-    /// It is trained on.
-    Used,
-    /// A side has no tokens.
-    Empty,
-    /// A side has too many tokens. The language model still learns from it.
-    Overlong,
-    /// The two sides' lengths do not fit. The language model still learns from it.
-    Mismatched,
-    /// It is part of a dev or test set.
-    HeldOut,
-    /// It shares a sentence with a pair that is held out.
-    Duplicate,
-}
-
 /// A corpus that has been read, checked and split into tokens.
 #[derive(Clone)]
 pub struct TrainingText {
     pub(super) modes: Modes,
     pub(super) tokenizer: Tokenizer,
     /// The source and target lines as the user wrote them.
-    lines: [Vec<String>; 2],
+    lines: ParallelText,
     /// The same lines as tokens.
-    tokenized: [Vec<String>; 2],
+    tokenized: ParallelText,
     statuses: Vec<Status>,
     monolingual: Vec<String>,
     alignment: Option<Alignment>,
     /// The lines of each word list, as the user wrote them.
     pub(super) word_lists: Vec<Vec<String>>,
-    /// Source words, and the tag of each.
-    pub(super) tags: Option<[Vec<String>; 2]>,
+    pub(super) tags: Option<TaggedWords>,
 }
 
 impl TrainingText {
     /// Reads every file that `settings` names.
     pub fn read(settings: &Settings, modes: Modes) -> Result<Self> {
         let [source, target, tsv] = [&settings.source, &settings.target, &settings.tsv].map(Option::as_deref);
-        let lines = read_parallel(source, target, tsv)?;
-        let mut tokenizer =
-            Tokenizer::for_corpus(modes, &lines[0], &lines[1], &settings.protect).map_err(Error::Refused)?;
+        let mut lines = read_parallel(source, target, tsv, settings.column_names())?;
+        if let Some(slip) = find_slip(&lines) {
+            if slip.is_serious && !settings.allow_slips {
+                let advice =
+                    "mend the corpus, or train on it as it is with `--allow-slips` or `allow_slips: true`";
+                return Err(slip.place.error(format!("{}; {advice}", slip.description)));
+            }
+            lines.notes.push(format!("{}: {}", slip.place, slip.description));
+        }
+        let mut tokenizer = Tokenizer::for_corpus(modes, &lines.source, &lines.target, &settings.protect)
+            .map_err(Error::Refused)?;
         if settings.alignment.is_some() {
             tokenizer = tokenizer.for_given_alignment();
         }
-        let split_all = |side, lines: &[String]| -> Vec<_> {
-            lines.par_iter().map(|line| tokenizer.split(side, line)).collect()
+        let split_all = |side| lines.side(side).par_iter().map(|line| tokenizer.split(side, line)).collect();
+        let tokenized = ParallelText {
+            source: split_all(Side::Source),
+            target: split_all(Side::Target),
+            ..Default::default()
         };
-        let tokenized = Side::BOTH.map(|side| split_all(side, &lines[side as usize]));
         let read_all =
             |paths: &[PathBuf]| -> Result<Vec<_>> { paths.iter().map(|path| read_lines(path)).collect() };
         let monolingual = read_all(&settings.monolingual)?.concat();
@@ -77,22 +70,24 @@ impl TrainingText {
             return Err(Place::file(&settings.word_lists[empty]).error("the file has no words"));
         }
         let tags = match &settings.tags {
-            Some(path) => Some(read_tsv(path)?),
+            Some(path) => Some(read_tags(path)?),
             None => None,
         };
 
         let length = |line: &String| tokens(line).count();
-        let lengths: Vec<_> = tokenized[0]
+        let lengths: Vec<_> = tokenized
+            .source
             .par_iter()
-            .zip(&tokenized[1])
-            .map(|(source, target)| [length(source), length(target)])
+            .zip(&tokenized.target)
+            .map(|(source, target)| Lengths { source: length(source), target: length(target) })
             .collect();
         let unpaired = word_lists
             .par_iter()
             .flatten()
             .chain(&monolingual)
             .map(|line| length(&tokenizer.split(Side::Target, line)));
-        let total = lengths.as_flattened().iter().sum::<usize>() + unpaired.sum::<usize>();
+        let total =
+            lengths.iter().map(|pair| pair.source + pair.target).sum::<usize>() + unpaired.sum::<usize>();
         if total > MAX_TOKENS {
             return Err(Error::Refused(format!("the text has {total} tokens; the limit is {MAX_TOKENS}")));
         }
@@ -101,7 +96,7 @@ impl TrainingText {
             Some(path) => Some(read_alignment(path, corpus, &lengths)?),
             None => None,
         };
-        let statuses = statuses(&lengths, settings, modes);
+        let statuses = statuses(&lines, &lengths, settings, modes, tokenizer.has_word_pairs());
         let text =
             Self { modes, tokenizer, lines, tokenized, statuses, monolingual, alignment, word_lists, tags };
         if text.is_empty() {
@@ -123,9 +118,11 @@ impl TrainingText {
     }
 
     /// Says how many pairs are used, and why the others are not.
-    fn summary(&self) -> String {
+    pub fn summary(&self) -> String {
         let reasons = [
             (Status::Empty, "skipped as empty"),
+            (Status::Filler, "skipped as filler"),
+            (Status::Untranslated, "skipped as untranslated"),
             (Status::Overlong, "skipped as overlong"),
             (Status::Mismatched, "skipped as badly matched in length"),
             (Status::HeldOut, "held out"),
@@ -141,42 +138,30 @@ impl TrainingText {
         summary
     }
 
-    /// The size of a held-out set, unless the user gives one: a tenth of the corpus, up to a limit.
-    pub fn default_hold_out(&self) -> usize {
-        (self.count(Status::Used) / 10).clamp(1, if self.modes.is_spelling() { 4000 } else { 1000 })
-    }
+    /// Takes dev and test sets out of training. A source leaves with all its translations, which become its
+    /// references, and the pairs that share one of those leave too.
+    ///
+    /// Words recur by nature. So word pairs that only share a target stay, and from the words of a running text
+    /// single occurrences are taken.
+    pub fn hold_out(&mut self, request: HoldOut) -> Result<HeldOutSets> {
+        let is_running_text =
+            self.tokenizer.has_word_pairs() && hold_out::is_running_text(self.written_pairs().into_iter());
+        let sources = self.with_status(Status::Used).map(|id| (id, self.tokenized.source[id].as_str()));
+        let mut units = hold_out::units_by_source(sources, request.seed);
+        if is_running_text {
+            units = hold_out::units_by_occurrence(units);
+        }
 
-    /// Takes up to `size` random pairs out of training, and returns their source and target lines.
-    /// Pairs that share a sentence with them leave too, except in spelling, where words recur by nature.
-    pub fn hold_out(&mut self, size: usize, seed: u64) -> Result<[Vec<String>; 2]> {
-        let mut order: Vec<usize> = self.with_status(Status::Used).collect();
-        order.shuffle(&mut Pcg64::seed_from_u64(seed));
-        let mut taken: [HashSet<&str>; 2] = Default::default();
-        let is_taken = |taken: &[HashSet<&str>; 2], id: usize| {
-            !self.modes.is_spelling()
-                && (0..2).any(|side| taken[side].contains(self.tokenized[side][id].as_str()))
+        let mut rows = Vec::new();
+        let mut take = |start| {
+            let set = hold_out::take_set(&mut units, start, request.size, self.modes.is_spelling());
+            rows.extend(set.iter().flat_map(|unit| &unit.rows));
+            self.translated_set(&set)
         };
-        let mut chosen = Vec::new();
-        for id in order {
-            if chosen.len() < size && !is_taken(&taken, id) {
-                for (taken, lines) in taken.iter_mut().zip(&self.tokenized) {
-                    taken.insert(&lines[id]);
-                }
-                self.statuses[id] = Status::HeldOut;
-                chosen.push(id);
-            }
-        }
-        for (id, status) in self.statuses.iter_mut().enumerate() {
-            if !matches!(status, Status::HeldOut | Status::Empty) && is_taken(&taken, id) {
-                *status = Status::Duplicate;
-            }
-        }
-        for lines in self.word_lists.iter_mut().chain([&mut self.monolingual]) {
-            lines.retain(|line| {
-                self.modes.is_spelling()
-                    || !taken[1].contains(self.tokenizer.split(Side::Target, line).as_str())
-            });
-        }
+        let dev = request.dev.then(|| take(hold_out::DEV_START));
+        let test = request.test.then(|| take(hold_out::TEST_START));
+        self.remove_held_out(&rows);
+
         if self.is_empty() {
             let advice = "give `dev` and `test` sets, or lower `hold_out`";
             return Err(Error::Refused(format!(
@@ -184,8 +169,48 @@ impl TrainingText {
                 self.summary()
             )));
         }
-        chosen.sort_unstable();
-        Ok(self.lines.each_ref().map(|lines| chosen.iter().map(|&id| lines[id].clone()).collect()))
+        Ok(HeldOutSets { dev, test })
+    }
+
+    fn translated_set(&self, units: &[Unit]) -> TranslatedSet {
+        let source = |unit: &Unit| self.lines.source[unit.rows[0]].clone();
+        let references =
+            |unit: &Unit| hold_out::as_references(unit.rows.iter().map(|&id| self.lines.target[id].as_str()));
+        TranslatedSet {
+            source: units.iter().map(source).collect(),
+            references: units.iter().map(references).collect(),
+        }
+    }
+
+    /// Takes these rows out of training, and in a corpus of sentences all else that has one of their sentences.
+    fn remove_held_out(&mut self, rows: &[usize]) {
+        let has_recurring_lines = self.tokenizer.has_word_pairs() || self.modes.is_spelling();
+        if !has_recurring_lines {
+            let sentences = |side| rows.iter().map(|&id| self.tokenized.side(side)[id].clone()).collect();
+            self.remove_sentences(&sentences(Side::Source), &sentences(Side::Target));
+        }
+        // The further copies of a sentence pair are counted as duplicates.
+        let mut seen = HashSet::new();
+        for &id in rows {
+            if has_recurring_lines || seen.insert((&self.tokenized.source[id], &self.tokenized.target[id])) {
+                self.statuses[id] = Status::HeldOut;
+            }
+        }
+    }
+
+    /// Takes out all that has one of these sources or targets, which are given as tokens.
+    fn remove_sentences(&mut self, sources: &HashSet<String>, targets: &HashSet<String>) {
+        for (id, status) in self.statuses.iter_mut().enumerate() {
+            if matches!(status, Status::Used | Status::Overlong | Status::Mismatched)
+                && (sources.contains(&self.tokenized.source[id])
+                    || targets.contains(&self.tokenized.target[id]))
+            {
+                *status = Status::Duplicate;
+            }
+        }
+        for lines in self.word_lists.iter_mut().chain([&mut self.monolingual]) {
+            lines.retain(|line| !targets.contains(&self.tokenizer.split(Side::Target, line)));
+        }
     }
 
     /// How many of these source lines are also trained on.
@@ -201,16 +226,8 @@ impl TrainingText {
     pub fn without(&self, sources: &[String], targets: &[String]) -> Self {
         let split =
             |side, lines: &[String]| lines.iter().map(|line| self.tokenizer.split(side, line)).collect();
-        let taken: [HashSet<String>; 2] = [split(Side::Source, sources), split(Side::Target, targets)];
         let mut rest = self.clone();
-        for (id, status) in rest.statuses.iter_mut().enumerate() {
-            if (0..2).any(|side| taken[side].contains(&self.tokenized[side][id])) {
-                *status = Status::HeldOut;
-            }
-        }
-        for lines in rest.word_lists.iter_mut().chain([&mut rest.monolingual]) {
-            lines.retain(|line| !taken[1].contains(&self.tokenizer.split(Side::Target, line)));
-        }
+        rest.remove_sentences(&split(Side::Source, sources), &split(Side::Target, targets));
         rest
     }
 
@@ -221,28 +238,27 @@ impl TrainingText {
 
     /// What the user should know before training starts.
     pub(super) fn notices(&self) -> impl Iterator<Item = String> {
-        let mismatch =
-            |(side, what)| mode_mismatch(what, &self.lines[side as usize], self.modes.of(side), false);
+        let mismatch = |(side, what)| mode_mismatch(what, self.lines.side(side), self.modes.of(side), false);
         let sides = Side::BOTH.into_iter().zip(["training source", "training target"]);
-        std::iter::once(self.summary()).chain(sides.filter_map(mismatch))
+        self.lines.notes.iter().cloned().chain([self.summary()]).chain(sides.filter_map(mismatch))
     }
 
     /// One side of the pairs that are used, as tokens.
     pub(super) fn pairs(&self, side: Side) -> Vec<&str> {
-        self.with_status(Status::Used).map(|id| self.tokenized[side as usize][id].as_str()).collect()
+        self.with_status(Status::Used).map(|id| self.tokenized.side(side)[id].as_str()).collect()
     }
 
     /// The same pairs as the user wrote them.
     pub(super) fn written_pairs(&self) -> Vec<LinePair<'_>> {
         self.with_status(Status::Used)
-            .map(|id| (self.lines[0][id].as_str(), self.lines[1][id].as_str()))
+            .map(|id| (self.lines.source[id].as_str(), self.lines.target[id].as_str()))
             .collect()
     }
 
     /// The target text that only the language model learns from, as the user wrote it.
     pub(super) fn unpaired(&self) -> Vec<&str> {
         let skipped = self.with_status(Status::Overlong).chain(self.with_status(Status::Mismatched));
-        let lines = skipped.map(|id| &self.lines[1][id]).chain(&self.monolingual);
+        let lines = skipped.map(|id| &self.lines.target[id]).chain(&self.monolingual);
         lines.map(String::as_str).filter(|line| !line.trim_ascii().is_empty()).collect()
     }
 
@@ -254,31 +270,4 @@ impl TrainingText {
     fn with_status(&self, status: Status) -> impl Iterator<Item = usize> {
         (0..self.statuses.len()).filter(move |&id| self.statuses[id] == status)
     }
-}
-
-/// Decides from its two lengths whether each pair can be trained on.
-fn statuses(lengths: &[[usize; 2]], settings: &Settings, modes: Modes) -> Vec<Status> {
-    let [longest_source, longest_target] =
-        Side::BOTH.map(|side| settings.max_sentence_length(modes.of(side)));
-    let by_length = |&[source, target]: &[usize; 2]| {
-        if source == 0 || target == 0 {
-            Status::Empty
-        } else if source > longest_source || target > longest_target {
-            Status::Overlong
-        } else {
-            Status::Used
-        }
-    };
-    // Characters outnumber words, so each side is measured against its own usual length.
-    let fitting = lengths.iter().filter(|pair| by_length(pair) == Status::Used);
-    let [source_total, target_total] =
-        [0, 1].map(|side| fitting.clone().map(|pair| pair[side]).sum::<usize>() as f64);
-    let status = |pair: &[usize; 2]| {
-        let ratio = (pair[0] as f64 / source_total) / (pair[1] as f64 / target_total);
-        match by_length(pair) {
-            Status::Used if ratio.max(1.0 / ratio) > settings.max_length_ratio => Status::Mismatched,
-            status => status,
-        }
-    };
-    lengths.iter().map(status).collect()
 }

@@ -5,12 +5,15 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::files::TWO_FORMS;
+use super::corpus_files::{ColumnNames, TWO_FORMS, names_or_numbers};
 use super::part::{Part, Recipe, Situation};
 use crate::error::{Place, Result};
 use crate::io::yaml;
 use crate::model::NGrams;
 use crate::text::{Mode, Modes, Tokenizer};
+
+/// The most tokens that a side of a pair can be allowed.
+const MAX_SENTENCE_LENGTH: usize = 1000;
 
 /// What to train on, and how: the `model.train` section of an experiment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,8 +23,17 @@ pub struct Settings {
     pub source: Option<PathBuf>,
     /// Their translations.
     pub target: Option<PathBuf>,
-    /// In place of those two, one file with a tab between source and target.
+    /// In place of those two, one file with both: TSV, CSV, TMX or a lexicon in the form of CMUdict.
     pub tsv: Option<PathBuf>,
+    /// That file's source and target column, each by its heading or by its number, counted from 1.
+    #[serde(deserialize_with = "names_or_numbers", skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
+    /// That file's source and target language.
+    #[serde(deserialize_with = "names_or_numbers", skip_serializing_if = "Vec::is_empty")]
+    pub languages: Vec<String>,
+    /// Whether to train even if the two sides have slipped against each other.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub allow_slips: bool,
     /// More target text for the language model.
     #[serde(deserialize_with = "yaml::one_or_many")]
     pub monolingual: Vec<PathBuf>,
@@ -53,7 +65,7 @@ pub struct Settings {
     pub max_sentence_length: Option<usize>,
     /// Pairs are skipped if one side is this many times longer than the other side suggests.
     pub max_length_ratio: f64,
-    /// How many pairs to hold out for a missing dev or test set. The default depends on the corpus.
+    /// How many sources to hold out for a missing dev or test set. The default depends on the corpus.
     pub hold_out: Option<usize>,
     /// The seed that picks them. The default is the experiment's.
     pub hold_out_seed: Option<u64>,
@@ -67,6 +79,9 @@ impl Default for Settings {
             source: None,
             target: None,
             tsv: None,
+            columns: Vec::new(),
+            languages: Vec::new(),
+            allow_slips: false,
             monolingual: Vec::new(),
             word_lists: Vec::new(),
             protect: Vec::new(),
@@ -95,6 +110,11 @@ impl Settings {
         single.into_iter().flatten().chain(monolingual).chain(word_lists)
     }
 
+    /// The names that pick the source and the target out of the file `tsv`.
+    pub fn column_names(&self) -> ColumnNames<'_> {
+        ColumnNames { columns: &self.columns, languages: &self.languages, of_training: &[] }
+    }
+
     /// Refuses what cannot work. `place_of` says where the user set a key.
     pub fn check(&self, modes: Modes, place_of: impl Fn(&str) -> Place) -> Result<()> {
         let check_range = |key: &str, value: Option<usize>, most: usize| match value {
@@ -106,13 +126,15 @@ impl Settings {
         check_range("alignment_iterations", Some(self.alignment_iterations), 100)?;
         check_range("max_phrase_length", Some(self.max_phrase_length), 20)?;
         check_range("lm_order", self.lm_order, NGrams::MAX_ORDER)?;
-        check_range("max_sentence_length", self.max_sentence_length, 1000)?;
+        check_range("max_sentence_length", self.max_sentence_length, MAX_SENTENCE_LENGTH)?;
         if !matches!(
             (&self.source, &self.target, &self.tsv),
             (Some(_), Some(_), None) | (None, None, Some(_))
         ) {
             return Err(place_of("train").error(TWO_FORMS));
         }
+        let key = if self.columns.is_empty() { "languages" } else { "columns" };
+        self.column_names().validate(self.tsv.is_some()).map_err(|cause| place_of(key).error(cause))?;
         if !(1.0..).contains(&self.max_length_ratio) {
             return Err(place_of("max_length_ratio").error("max_length_ratio must be at least 1"));
         }
@@ -172,7 +194,11 @@ impl Settings {
         self.lm_order.unwrap_or(if modes.target == Mode::Characters { 8 } else { 5 })
     }
 
-    pub(super) fn max_sentence_length(&self, mode: Mode) -> usize {
-        self.max_sentence_length.unwrap_or(if mode == Mode::Characters { 300 } else { 100 })
+    pub(super) fn max_sentence_length(&self, mode: Mode, has_word_pairs: bool) -> usize {
+        self.max_sentence_length.unwrap_or(match mode {
+            _ if has_word_pairs => MAX_SENTENCE_LENGTH,
+            Mode::Characters => 300,
+            _ => 100,
+        })
     }
 }

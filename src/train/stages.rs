@@ -53,12 +53,17 @@ impl Stages<'_> {
     ) -> Result<StageOutput<T>> {
         self.observer.check_cancelled()?;
         let slot = self.slot(name, inputs);
+        // Two features of one model can have the same table, which the first of them has just made.
+        let is_shared = self.files.iter().filter(|&file| *file == slot.path).count() > 1;
         // An export needs counts that the stored tables do not keep.
         let is_exported = self.export_dir.is_some()
             && [FeatureSpec::LANGUAGE_MODEL, FeatureSpec::PHRASE_TABLE].contains(&name);
         let title = name.replace('-', " ");
         if !is_exported && let Some(table) = slot.load_table() {
-            self.observer.notify(&Event::Notice(&format!("reused the {title}, whose inputs are unchanged")));
+            if !is_shared {
+                self.observer
+                    .notify(&Event::Notice(&format!("reused the {title}, whose inputs are unchanged")));
+            }
             return Ok(StageOutput { table, path: slot.path });
         }
         stage(self.observer, &title, None, || {

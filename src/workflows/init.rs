@@ -7,7 +7,7 @@ use crate::error::{Error, Place, Result};
 use crate::io::{check_outside_results, create_dir, write_text};
 use crate::model::Weights;
 use crate::text::{Appearance, Mode, Modes};
-use crate::train::read_parallel;
+use crate::train::{ColumnNames, read_parallel};
 use crate::translator::TuningDefaults;
 
 const DEMO_CONFIG: &str = include_str!("../../configs/demo.yaml");
@@ -35,8 +35,12 @@ pub struct InitOptions {
     pub source: Option<PathBuf>,
     /// Their translations.
     pub target: Option<PathBuf>,
-    /// In place of those two, one file with a tab between source and target.
+    /// In place of those two, one file with both: TSV, CSV, TMX or a lexicon in the form of CMUdict.
     pub tsv: Option<PathBuf>,
+    /// That file's source and target column, each by its heading or by its number, counted from 1.
+    pub columns: Vec<String>,
+    /// That file's source and target language.
+    pub languages: Vec<String>,
     /// The text modes. The default is what the corpus looks like.
     pub text: Option<Modes>,
     /// Whether to use a small German-English corpus, which is written into `demo/` beside the file.
@@ -47,7 +51,16 @@ pub struct InitOptions {
 
 impl Default for InitOptions {
     fn default() -> Self {
-        Self { source: None, target: None, tsv: None, text: None, demo: false, out: "experiment.yaml".into() }
+        Self {
+            source: None,
+            target: None,
+            tsv: None,
+            columns: Vec::new(),
+            languages: Vec::new(),
+            text: None,
+            demo: false,
+            out: "experiment.yaml".into(),
+        }
     }
 }
 
@@ -58,6 +71,8 @@ pub struct Initialized {
     pub text: Option<Modes>,
     /// Whether the file names a corpus, so that it can be run as it is.
     pub has_corpus: bool,
+    /// How the corpus was understood, if it is more than two plain columns.
+    pub notes: Vec<String>,
 }
 
 /// Writes an experiment's YAML file. No file with other contents is replaced.
@@ -72,10 +87,11 @@ pub fn init(options: &InitOptions) -> Result<Initialized> {
         let config = DEMO_CONFIG.replace("../corpora/demo/", "demo/");
         files.push((options.out.clone(), &config));
         write_new_files(&files)?;
-        return Ok(Initialized { text: None, has_corpus: true });
+        return Ok(Initialized { text: None, has_corpus: true, notes: Vec::new() });
     }
 
     let mut corpus_keys = String::new();
+    let mut notes = Vec::new();
     let mut appearance = Appearance { modes: Modes::both(Mode::Raw), has_word_pairs: false };
     if has_own_corpus {
         for (key, path) in [("source", &options.source), ("target", &options.target), ("tsv", &options.tsv)] {
@@ -83,9 +99,21 @@ pub fn init(options: &InitOptions) -> Result<Initialized> {
                 corpus_keys += &format!("    {key}: {}\n", quote_path(path, &options.out)?);
             }
         }
-        let [source, target] =
-            read_parallel(options.source.as_deref(), options.target.as_deref(), options.tsv.as_deref())?;
-        appearance = Appearance::of(&source, &target);
+        for (key, names) in [("columns", &options.columns), ("languages", &options.languages)] {
+            if !names.is_empty() {
+                corpus_keys += &format!("    {key}: {}\n", serde_json::json!(names));
+            }
+        }
+        let names =
+            ColumnNames { columns: &options.columns, languages: &options.languages, of_training: &[] };
+        let corpus = read_parallel(
+            options.source.as_deref(),
+            options.target.as_deref(),
+            options.tsv.as_deref(),
+            names,
+        )?;
+        appearance = Appearance::of(&corpus.source, &corpus.target);
+        notes = corpus.notes;
     } else {
         corpus_keys += "    source: corpus.source\n    target: corpus.target\n";
     }
@@ -94,7 +122,7 @@ pub fn init(options: &InitOptions) -> Result<Initialized> {
         options.out.clone(),
         &config_text(&corpus_keys, Appearance { modes, ..appearance }),
     )])?;
-    Ok(Initialized { text: Some(modes), has_corpus: has_own_corpus })
+    Ok(Initialized { text: Some(modes), has_corpus: has_own_corpus, notes })
 }
 
 /// Writes each text to its path, or writes nothing if one of the paths holds something else.

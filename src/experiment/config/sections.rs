@@ -38,9 +38,15 @@ pub struct SetFiles {
     /// The reference translations. Each file holds one reference for every sentence.
     #[serde(deserialize_with = "yaml::one_or_many")]
     pub references: Vec<PathBuf>,
-    /// One file with a tab between source and reference, in place of `source` and `references`.
+    /// In place of those two, one file with both, of any kind that a training corpus can be.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tsv: Option<PathBuf>,
+    /// That file's source and reference column, each by its heading or by its number, counted from 1.
+    #[serde(deserialize_with = "crate::train::names_or_numbers", skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
+    /// That file's source and target language.
+    #[serde(deserialize_with = "crate::train::names_or_numbers", skip_serializing_if = "Vec::is_empty")]
+    pub languages: Vec<String>,
 }
 
 impl SetFiles {

@@ -9,7 +9,8 @@ use crate::experiment::config::SetFiles;
 use crate::io::read_lines;
 use crate::metrics::{Metric, Scorer, read_references_for};
 use crate::records::SetScore;
-use crate::train::read_tsv;
+use crate::text::are_word_pairs;
+use crate::train::{ColumnNames, ParallelText, TranslatedSet, find_slip, read_table};
 
 /// A dev or test set.
 pub struct Dataset {
@@ -19,36 +20,73 @@ pub struct Dataset {
     pub scorer: Scorer,
     /// Whether the source and the references are in files of their own.
     pub has_files: bool,
+    /// What the user should know about how its files were read.
+    pub notes: Vec<String>,
 }
 
 impl Dataset {
-    /// Reads the files that the user named at `place`.
-    pub fn read(files: &SetFiles, place: &Place, metric: &Arc<dyn Metric>) -> Result<Self> {
-        let (path, set) = match (&files.source, &files.references[..], &files.tsv) {
+    /// Reads the files that the user named at `place`. `of_training` are the names that picked the two sides of
+    /// the training corpus.
+    pub fn read(
+        files: &SetFiles,
+        of_training: &[String],
+        place: &Place,
+        metric: &Arc<dyn Metric>,
+    ) -> Result<Self> {
+        let names = ColumnNames { columns: &files.columns, languages: &files.languages, of_training };
+        names.validate(files.tsv.is_some()).map_err(|cause| place.error(cause))?;
+        let (mut pairs, set) = match (&files.source, &files.references[..], &files.tsv) {
             (Some(path), references @ [_, ..], None) => {
                 let mut source = read_lines(path)?;
                 let references = read_references_for((path, &mut source), references)?;
-                (path, Self::new(source, references, metric))
+                let target = references.iter().map(|all| all[0].clone()).collect();
+                let pairs = ParallelText {
+                    source: source.clone(),
+                    target,
+                    place: Place::file(path),
+                    ..Default::default()
+                };
+                (pairs, Self::new(source, references, metric))
             }
-            (None, [], Some(path)) => (path, Self::from_columns(read_tsv(path)?, metric)),
+            (None, [], Some(path)) => {
+                let pairs = read_table(path, names)?;
+                let has_word_pairs = are_word_pairs(&pairs.source, &pairs.target);
+                let set = TranslatedSet::of_rows(&pairs.source, &pairs.target, has_word_pairs);
+                (pairs, Self::without_files(set, metric))
+            }
             _ => {
-                return Err(place.error("a set is either `source` and `references`, or one two-column `tsv`"));
+                return Err(
+                    place.error("a set is either `source` and `references`, or one file with both as `tsv`")
+                );
             }
         };
         if set.source.is_empty() {
-            return Err(Place::file(path).error("the file is empty"));
+            return Err(pairs.place.error("the file is empty"));
         }
-        Ok(set)
+        if let Some(slip) = find_slip(&pairs) {
+            if slip.is_serious {
+                return Err(slip.place.error(slip.description));
+            }
+            pairs.notes.push(format!("{}: {}", slip.place, slip.description));
+        }
+        Ok(Self { notes: pairs.notes, ..set })
     }
 
-    /// A set with one reference for each sentence, which has no files of its own.
-    pub fn from_columns([source, target]: [Vec<String>; 2], metric: &Arc<dyn Metric>) -> Self {
-        let references = target.into_iter().map(|line| vec![line]).collect();
+    /// A set that has no files of its own. Blank references fill up each sentence's to the same number.
+    pub fn without_files(
+        TranslatedSet { source, mut references }: TranslatedSet,
+        metric: &Arc<dyn Metric>,
+    ) -> Self {
+        let count = references.iter().map(Vec::len).max().unwrap_or(0);
+        for references in &mut references {
+            references.resize(count, String::new());
+        }
         Self { has_files: false, ..Self::new(source, references, metric) }
     }
 
     fn new(source: Vec<String>, references: Vec<Vec<String>>, metric: &Arc<dyn Metric>) -> Self {
-        Self { scorer: Scorer::new(metric.clone(), &references), source, references, has_files: true }
+        let scorer = Scorer::new(metric.clone(), &references);
+        Self { source, references, scorer, has_files: true, notes: Vec::new() }
     }
 
     /// Brings the references into Unicode form NFC, which our output has too. Returns how many lines changed.

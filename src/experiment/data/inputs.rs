@@ -9,7 +9,7 @@ use crate::metrics::Metric;
 use crate::records::{Event, Observer, stage};
 use crate::search::check_length;
 use crate::text::{Mode, Side, Tokenizer, mode_mismatch};
-use crate::train::TrainingText;
+use crate::train::{HoldOut, TrainingText};
 
 /// All the text of an experiment.
 pub struct Inputs {
@@ -29,12 +29,13 @@ impl Inputs {
         if let Some(settings) = &config.model.train {
             let modes = config.text.unwrap_or_default();
             let mut text = stage(observer, "read corpus", None, || TrainingText::read(settings, modes))?;
-            let size = settings.hold_out.unwrap_or_else(|| text.default_hold_out());
-            let seed = settings.hold_out_seed.unwrap_or(config.seed);
-            for set in [&mut dev, &mut test] {
-                if set.is_none() && size > 0 {
-                    *set = Some(Dataset::from_columns(text.hold_out(size, seed)?, metric));
-                }
+            if settings.hold_out != Some(0) && (dev.is_none() || test.is_none()) {
+                let seed = settings.hold_out_seed.unwrap_or(config.seed);
+                let request =
+                    HoldOut { dev: dev.is_none(), test: test.is_none(), size: settings.hold_out, seed };
+                let held_out = text.hold_out(request)?;
+                dev = dev.or(held_out.dev.map(|set| Dataset::without_files(set, metric)));
+                test = test.or(held_out.test.map(|set| Dataset::without_files(set, metric)));
             }
             corpus = Some(text);
         }
@@ -67,7 +68,11 @@ struct SetReader<'a> {
 impl SetReader<'_> {
     fn read(&self, name: &str, files: Option<&SetFiles>) -> Result<Option<Dataset>> {
         let Some(files) = files else { return Ok(None) };
-        Ok(Some(Dataset::read(files, &self.config.place_of(name), self.metric)?))
+        let of_training = match &self.config.model.train {
+            Some(settings) => [&settings.columns[..], &settings.languages].concat(),
+            None => Vec::new(),
+        };
+        Ok(Some(Dataset::read(files, &of_training, &self.config.place_of(name), self.metric)?))
     }
 
     /// Refuses overlong lines, normalises the references, and warns of what would distort the set's score.
@@ -81,6 +86,10 @@ impl SetReader<'_> {
                 return Err(place.error(format!("line {number} of the source has {cause}")));
             }
         }
+        for note in &set.notes {
+            self.warn(note);
+        }
+        self.warn_of_blank_lines(name, set);
         let seen = corpus.map_or(0, |corpus| corpus.overlap(&set.source));
         if seen > 0 {
             let size = set.source.len();
@@ -99,6 +108,30 @@ impl SetReader<'_> {
             ));
         }
         Ok(())
+    }
+
+    fn warn_of_blank_lines(&self, name: &str, set: &Dataset) {
+        let is_blank = |line: &String| line.trim().is_empty();
+        let size = set.source.len();
+        let blank = Vec::from_iter((0..size).filter(|&index| is_blank(&set.source[index])));
+        if let Some(first) = blank.first() {
+            self.warn(&format!(
+                "{} of {size} {name} sources are blank and get an empty translation; the first is number {}",
+                blank.len(),
+                first + 1
+            ));
+        }
+        let lacks_reference =
+            |&index: &usize| !is_blank(&set.source[index]) && set.references[index].iter().all(is_blank);
+        let unreferenced = Vec::from_iter((0..size).filter(lacks_reference));
+        if let Some(first) = unreferenced.first() {
+            self.warn(&format!(
+                "{} of {size} {name} sources have only a blank reference, so all of their translation counts as \
+                 wrong; the first is number {}",
+                unreferenced.len(),
+                first + 1
+            ));
+        }
     }
 
     fn warn(&self, warning: &str) {

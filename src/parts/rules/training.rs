@@ -20,7 +20,7 @@ const MIN_RATE: f32 = 0.2;
 pub fn learn(text: &AlignedText, observer: &dyn Observer) -> Result<Rules> {
     let corpus = &text.corpus;
     let classes = match &text.tags {
-        Some([words, tags]) => WordClasses::from_tags(words, tags),
+        Some(tagged) => WordClasses::from_tags(&tagged.words, &tagged.tags),
         None => cluster(corpus.source(), MAX_CLASSES, observer)?,
     };
     let class_text = classes.replace_words(corpus.source());
