@@ -38,6 +38,13 @@ pub const SAMPLES: [(&str, &str); 13] = [
         "dev: &a {source: 1.10, references: [2016]}\ntest: {<<: *a}\ncluster: {partition: [a, 1]}\n",
     ),
     ("corpus.tsv", "Der Hund (7.5).\t\"The \"\"dog\"\".\"\nEin Mann\tA man\n"),
+    ("corpus.csv", "Title\n\nid;German;English\n1;\"Der \"\"Hund\"\";\nja\";The dog\n2;Ein Mann;A man\n"),
+    (
+        "corpus.tmx",
+        "<?xml version=\"1.0\"?><tmx><header srclang=\"de\"/><body><tu><tuv xml:lang=\"en-GB\"><seg>A <ph>%s</ph> \
+         &amp;</seg></tuv><tuv xml:lang=\"de\"><seg>Ein <![CDATA[%s]]> &#38;</seg></tuv></tu></body></tmx>",
+    ),
+    ("corpus.dict", ";;; A lexicon\nread  R EH1 D\nread(2)  R IY1 D # present\n"),
     ("alignment", "0-0 1-1 2-1\n0-0 1-1\n"),
 ];
 
@@ -68,10 +75,11 @@ impl Bench {
                 let config = Config::read(&path(name))?;
                 config.weights(&config.description()?).and(config.optimizer())?;
             }
-            "corpus.tsv" | "alignment" => {
+            "corpus.tsv" | "corpus.csv" | "corpus.tmx" | "corpus.dict" | "alignment" => {
                 let alignment = (name == "alignment").then(|| path(name));
                 let mode = if alignment.is_some() { Mode::Tokenized } else { Mode::Raw };
-                let settings = Settings { tsv: Some(path("corpus.tsv")), alignment, ..Settings::default() };
+                let corpus = if alignment.is_some() { "corpus.tsv" } else { name };
+                let settings = Settings { tsv: Some(path(corpus)), alignment, ..Settings::default() };
                 TrainingText::read(&settings, Modes::both(mode))?;
             }
             _ => {
