@@ -27,3 +27,4 @@ mod train;
 use commands::Cli;
 pub use commands::{main, run};
 pub use options::MetricSettingsArgs;
+pub use terminal::{describe_explanation, progress_text};

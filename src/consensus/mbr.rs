@@ -9,6 +9,7 @@ use super::expectations::Expectations;
 use crate::lattice::{Candidate, Lattice, Path, log_sum_exp, softmax};
 use crate::metrics::{self, Metric, Options, PairScorer, Tokenizer};
 use crate::model::Weights;
+use crate::tune::argmax;
 
 /// Lattice MBR ignores the arcs whose posterior probability is below this.
 const MIN_POSTERIOR: f64 = 1e-3;
@@ -58,15 +59,30 @@ impl Mbr {
 
     /// Prepares to choose among the `size` best candidates, under the metric with this name.
     pub fn new(space: MbrSpace, metric: &str, size: usize) -> Result<Self, String> {
-        let metric =
-            metrics::by_name(metric, &Options { tokenize: Some(Tokenizer::None), ..Options::default() })?;
-        if space == MbrSpace::Lattice && metric.name() != "BLEU" {
+        Self::with_own_metrics(space, &[], metric, size)
+    }
+
+    /// Does the same, but the name may also be that of one of a program's `own` metrics.
+    pub fn with_own_metrics(
+        space: MbrSpace,
+        own: &[Arc<dyn Metric>],
+        metric: &str,
+        size: usize,
+    ) -> Result<Self, String> {
+        let options = Options { tokenize: Some(Tokenizer::None), ..Options::default() };
+        let metric = metrics::by_name_among(own, metric, &options)?;
+        if space == MbrSpace::Lattice && (metric.name() != "BLEU" || metric.batching().is_some()) {
             return Err(format!("lattice MBR works with BLEU only; use k-best MBR for {}", metric.name()));
         }
         if !(1..=MAX_CANDIDATES).contains(&size) {
             return Err(format!("MBR takes from 1 to {MAX_CANDIDATES} candidates"));
         }
         Ok(Self { space, metric, size })
+    }
+
+    /// The metric whose expected score counts.
+    pub fn metric(&self) -> &dyn Metric {
+        &*self.metric
     }
 
     /// Chooses a translation from a lattice, once for each of the scales.
@@ -119,8 +135,21 @@ impl Mbr {
     /// Returns the index of the winner, given the logarithm of each candidate's unnormalised probability.
     fn choose(&self, pairs: &mut PairScorer, mut scores: Vec<f64>) -> usize {
         softmax(&mut scores);
+        if self.metric.batching().is_some() {
+            return best_expected_score(pairs, self.metric.sign(), &scores);
+        }
         minimum_risk_candidate(pairs, self.metric.sign(), &scores)
     }
+}
+
+/// Returns the index of the candidate with the best expected score. Unlike [`minimum_risk_candidate`], it
+/// assumes nothing about the metric, and so looks at every pair. A tie goes to the first.
+fn best_expected_score(pairs: &mut PairScorer, sign: f64, probabilities: &[f64]) -> usize {
+    let expected_score = |candidate| {
+        let references = probabilities.iter().enumerate();
+        references.map(|(reference, probability)| sign * probability * pairs(candidate, reference)).sum()
+    };
+    argmax((0..probabilities.len()).map(expected_score))
 }
 
 /// Returns the index of the candidate with the lowest expected loss, when each candidate is taken to be the

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::cluster::cancel_jobs;
-use super::config::{ClusterConfig, Config};
+use super::config::{ClusterConfig, Config, OwnCode};
 use super::run::run_alone;
 use super::study::run_study;
 use crate::error::{Error, Result};
@@ -82,6 +82,23 @@ impl Experiment {
     /// Changes one setting, given as `key.path=value`. A path is relative to the working directory.
     pub fn set(&mut self, assignment: &str) -> Result<()> {
         self.config.set(assignment)
+    }
+
+    /// Supplies an optimizer, a metric or a scorer of the program's own, and returns the name by which the
+    /// settings refer to it. They may do so for the whole experiment, or in one of its variants.
+    ///
+    /// Stored steps are reused only if they were made under the same `version`, so it must change whenever the
+    /// code may give other results. Without a version, nothing that was stored before this call is reused.
+    ///
+    /// ```no_run
+    /// # use beamtune::{Experiment, Learner, experiment::OwnCode};
+    /// # fn example(mut experiment: Experiment, learner: Learner) {
+    /// let name = experiment.supply(OwnCode::Optimizer(learner), Some("1.0"));
+    /// experiment.config_mut().tuning.optimizer = Some(name);
+    /// # }
+    /// ```
+    pub fn supply(&mut self, code: OwnCode, version: Option<&str>) -> String {
+        self.config.own_code.add(code, version)
     }
 
     /// Sets the seed of all random choices.

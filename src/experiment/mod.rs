@@ -34,6 +34,7 @@ pub use api::{Experiment, Outcome, Results};
 pub use cluster::{decode_shard, set_default_cluster_program};
 pub use comparison::{CompareOptions, ComparedSystem, TableFormat, compare};
 pub use config::{
-    ClusterConfig, Config, MbrConfig, ModelSource, ReportConfig, SearchConfig, SetFiles, TuningConfig,
+    ClusterConfig, Config, MbrConfig, ModelSource, OwnCode, ReportConfig, SearchConfig, SetFiles,
+    TuningConfig,
 };
 pub use page::{ReportOptions, report};

@@ -100,7 +100,8 @@ fn check_variants(config: &Config, variants: &[Variant], observer: &dyn Observer
 fn table_metrics(config: &Config, baseline: &Config) -> Result<Vec<Arc<dyn Metric>>> {
     let options = baseline.metric_options();
     let build = |name: &String| {
-        metrics::by_name(name, &options).map_err(|cause| config.place_of("metrics").error(cause))
+        metrics::by_name_among(&config.own_code.metrics(), name, &options)
+            .map_err(|cause| config.place_of("metrics").error(cause))
     };
     baseline.table_metrics().iter().map(build).collect()
 }

@@ -15,6 +15,7 @@ mod language_model;
 mod lexical;
 mod phrase_table;
 mod reordering;
+mod rescoring;
 mod surface;
 
 pub use framework::{
@@ -24,5 +25,6 @@ pub use framework::{
 pub(crate) use framework::{FeatureSet, LanguageModelCache, PendingExtension, WordMap};
 pub use inventory::submit;
 pub(crate) use language_model::{LanguageModelFeature, WordMapping};
+pub(crate) use rescoring::scorer_depth;
 pub use surface::SurfaceFeature;
 pub(crate) use surface::SurfaceFeatures;

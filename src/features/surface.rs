@@ -162,7 +162,7 @@ impl PhraseFeature for Placeholder {
     fn score(&self, _: &Phrase, _: &mut Scores) {}
 }
 
-fn build_placeholder(_: &FeatureSpec, _: &Model) -> Result<AnyFeature> {
+pub(super) fn build_placeholder(_: &FeatureSpec, _: &Model) -> Result<AnyFeature> {
     Ok(AnyFeature::new(Placeholder))
 }
 

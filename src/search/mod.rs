@@ -8,6 +8,7 @@
 //! | File | The question that it answers |
 //! |---|---|
 //! | `limits` | How large may a sentence, a beam or a list be? |
+//! | `rescorers` | How does a program's own code rerank k-best lists? |
 //! | `system`, `weighted_system` | Which model, weights and settings does a search use? |
 //! | `options`, `sources` | How can each span of the sentence be translated? |
 //! | `future_cost` | What will the untranslated words cost? |
@@ -40,6 +41,7 @@ mod k_best_lists;
 mod limits;
 mod moves;
 mod options;
+mod rescorers;
 mod source_order;
 mod sources;
 mod stack;
@@ -53,6 +55,7 @@ pub use decoded::Decoded;
 pub use decoder::Decoder;
 pub use forced::Unreachable;
 pub use limits::{DEFAULT_BEAM, MAX_BEAM, MAX_K_BEST, MAX_SENTENCE, check_length};
+pub use rescorers::Rescorers;
 pub use system::System;
 pub use target_tokens::PathWriter;
 pub use trace::{Fate, TracedHypothesis};

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::limits::DEFAULT_BEAM;
+use super::rescorers::Rescorers;
 use crate::error::Result;
 use crate::features::{self, FeatureSet, SurfaceFeatures};
 use crate::model::{Description, Model};
@@ -17,6 +18,8 @@ pub struct System {
     pub(super) features: FeatureSet,
     /// The features that are scored on finished translations, after the search.
     pub(super) surface_features: SurfaceFeatures,
+    /// The features that a program's own code scores on whole k-best lists.
+    pub rescorers: Rescorers,
     pub(super) has_sparse_features: bool,
     /// The number of dense weights.
     pub(super) weight_count: usize,
@@ -37,6 +40,7 @@ impl System {
         Ok(Arc::new(Self {
             features: FeatureSet::new(&description, &model)?,
             surface_features: SurfaceFeatures::of(&description)?,
+            rescorers: Rescorers::of(&description, &weights)?,
             has_sparse_features: weights.has_sparse_features(),
             weight_count: weights.values.len(),
             description,

@@ -1,7 +1,7 @@
 //! A tuning loop that is under way, and its outcome.
 
 use super::translate::Translator;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::metrics;
 use crate::model::Weights;
 use crate::records::{Event, Iteration, Monitor, Observer, StopReason};
@@ -21,16 +21,22 @@ impl TuningSession {
     ///
     /// A step that is cancelled changes nothing, and can be taken again.
     pub fn step(&mut self, monitor: &Monitor) -> Result<Option<LoopStep>> {
-        let Translator { system, beam, .. } = &self.translator;
-        let source = Decoding { system, sentences: &self.sentences, beam: *beam };
         let step = self.state.next_step();
-        match step {
-            Some(LoopStep::Decode) => self.state.decode(&source, monitor, &())?,
-            Some(LoopStep::Merge) => self.state.merge(monitor, &())?,
-            Some(LoopStep::Optimise) => self.state.optimise(&source, monitor, &())?,
-            None => {}
+        if let Some(step) = step {
+            self.take(step, monitor)?;
         }
         Ok(step)
+    }
+
+    /// Takes this step, which is refused unless it is the next one.
+    pub fn take(&mut self, step: LoopStep, monitor: &Monitor) -> Result<()> {
+        let Translator { system, beam, .. } = &self.translator;
+        let source = Decoding { system, sentences: &self.sentences, beam: *beam };
+        match step {
+            LoopStep::Decode => self.state.decode(&source, monitor, &()),
+            LoopStep::Merge => self.state.merge(monitor, &()),
+            LoopStep::Optimise => self.state.optimise(&source, monitor, &()),
+        }
     }
 
     /// The current weights, lists, pool and records.
@@ -39,18 +45,20 @@ impl TuningSession {
     }
 
     /// Takes all steps that are left.
-    pub fn finish(mut self, monitor: &Monitor) -> Result<TuningResult> {
+    pub fn finish(&mut self, monitor: &Monitor) -> Result<TuningResult> {
         while self.step(monitor)?.is_some() {}
-        let tuned = self.state.finish()?;
-        if let Some(mismatch) = metrics::mismatch(&tuned.best.translations, &self.references) {
+        let (Some(best), Some(stop_reason)) = (self.state.best(), self.state.stop_reason()) else {
+            return Err(Error::Refused("tuning has not stopped yet".into()));
+        };
+        if let Some(mismatch) = metrics::mismatch(&best.translations, &self.references) {
             monitor.notify(&Event::Notice(&mismatch));
         }
         Ok(TuningResult {
-            translator: self.translator.with_weights(tuned.best.weights)?,
-            score: tuned.best.score,
-            signature: tuned.pool.scorer().signature().to_owned(),
-            iterations: tuned.iterations,
-            stop_reason: tuned.stop_reason,
+            translator: self.translator.with_weights(best.weights.clone())?,
+            score: best.score,
+            signature: self.state.pool().scorer().signature().to_owned(),
+            iterations: self.state.iterations().to_vec(),
+            stop_reason,
         })
     }
 }

@@ -24,6 +24,8 @@ pub struct TuningOptions {
     pub optimizer: Option<Learner>,
     /// The name of the metric.
     pub metric: Option<String>,
+    /// A program's own metric, which is used in place of the named one.
+    pub own_metric: Option<Arc<dyn Metric>>,
     /// The length of each sentence's k-best list.
     pub k_best: Option<usize>,
     /// The most times that the optimizer runs.
@@ -36,7 +38,15 @@ pub struct TuningOptions {
 
 impl Default for TuningOptions {
     fn default() -> Self {
-        Self { optimizer: None, metric: None, k_best: None, max_iterations: 25, freeze: Vec::new(), seed: 1 }
+        Self {
+            optimizer: None,
+            metric: None,
+            own_metric: None,
+            k_best: None,
+            max_iterations: 25,
+            freeze: Vec::new(),
+            seed: 1,
+        }
     }
 }
 
@@ -102,8 +112,11 @@ impl Tuner {
         };
         optimizer.validate().map_err(Error::Refused)?;
         let settings = metrics::Options { tokenize: defaults.tokenizer, ..metrics::Options::default() };
-        let metric = metrics::by_name(options.metric.as_deref().unwrap_or(defaults.metric), &settings)
-            .map_err(Error::Refused)?;
+        let name = options.metric.as_deref().unwrap_or(defaults.metric);
+        let metric = match &options.own_metric {
+            Some(metric) => metric.clone(),
+            None => metrics::by_name(name, &settings).map_err(Error::Refused)?,
+        };
         let k_best = options.k_best.unwrap_or(defaults.k_best);
         Translator::check_k_best(k_best)?;
         let mut start = translator.weights().clone();
@@ -125,6 +138,7 @@ impl Tuner {
         if let Some(cause) = metric.objection(&references) {
             return Err(Error::Refused(cause));
         }
+        metric.check_scale(&references)?;
         Ok(Self {
             translator: translator.clone(),
             start,

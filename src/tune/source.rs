@@ -41,6 +41,14 @@ pub struct Decoding<'a> {
 impl Decoding<'_> {
     /// The best translation of each sentence.
     pub fn translate(&self, weights: &Weights, observer: &dyn Observer) -> Result<Vec<String>> {
+        if !self.system.rescorers.is_empty() {
+            return Ok(self
+                .k_best(weights, 1, observer)?
+                .into_iter()
+                .flatten()
+                .map(|best| best.text)
+                .collect());
+        }
         self.map_distinct(weights, observer, |decoder, sentence| decoder.translate(sentence))
     }
 
@@ -96,7 +104,11 @@ impl CandidateSource for Decoding<'_> {
     }
 
     fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Candidate>>> {
-        self.map_distinct(weights, observer, |decoder, sentence| decoder.k_best(sentence, k))
+        let rescorers = &self.system.rescorers;
+        let length = rescorers.list_length(k);
+        let mut lists = self.map_distinct(weights, observer, |decoder, sentence| decoder.k_best(sentence, length))?;
+        rescorers.rerank(self.sentences, &mut lists, weights, k)?;
+        Ok(lists)
     }
 
     fn searches(&self) -> Vec<&Decoding<'_>> {

@@ -83,7 +83,11 @@ pub fn rerank(
     } else {
         choose_by_totals(&lists, path, options.mbr.as_ref(), monitor)?
     };
-    let scores = scorer.map(|scorer| score_choices(&scorer, lists.sentences, &translations));
+    let mut scores = None;
+    if let Some(scorer) = scorer {
+        scores = Some(score_choices(&scorer, lists.sentences, &translations));
+        scorer.metric().take_failure()?;
+    }
     Ok(Reranked { translations, scores })
 }
 
@@ -183,7 +187,9 @@ fn choose_entries(
         monitor.check_cancelled()?;
         Ok(match minimum_risk {
             Some(minimum_risk) => {
-                minimum_risk.rule.rerank(list, score, minimum_risk.scale(weights)).to_owned()
+                let chosen = minimum_risk.rule.rerank(list, score, minimum_risk.scale(weights));
+                minimum_risk.rule.metric().take_failure()?;
+                chosen.to_owned()
             }
             None => list[argmax(list.iter().map(score))].text.clone(),
         })

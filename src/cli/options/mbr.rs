@@ -25,6 +25,7 @@ pub struct MbrArgs {
 impl MbrArgs {
     pub fn options(self) -> Option<MbrOptions> {
         Some(MbrOptions {
+            own_metric: None,
             space: self.mbr?,
             metric: self.mbr_metric,
             size: self.mbr_size,

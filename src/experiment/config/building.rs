@@ -7,7 +7,7 @@ use super::sections::{MODEL_START, NOISY_CHANNEL_START};
 use crate::error::Result;
 use crate::io::yaml;
 use crate::metrics::{self, Metric};
-use crate::model::{Description, NamedWeights, Weights};
+use crate::model::{Description, FeatureSpec, NamedWeights, Weights};
 use crate::search::{DEFAULT_BEAM, MAX_BEAM, MAX_K_BEST};
 use crate::text::{Mode, Modes};
 use crate::translator::TuningDefaults;
@@ -40,7 +40,29 @@ impl Config {
             );
             return Err(self.place_of("text").error(cause));
         }
-        Ok(self.adapt(model))
+        let model = self.adapt(model);
+        self.check_scorers(&model)?;
+        Ok(model)
+    }
+
+    /// Refuses a scorer that lacks its code, or that some stage of the experiment would ignore.
+    fn check_scorers(&self, model: &Description) -> Result<()> {
+        model.features.iter().try_for_each(FeatureSpec::check_has_code)?;
+        let has_scorer = model.features.iter().any(|spec| spec.rescorer.is_some());
+        for (section, is_used) in [("mbr", self.mbr.is_some()), ("cluster", self.cluster.is_some())] {
+            if has_scorer && is_used {
+                return Err(self.place_of(section).error(format!("`{section}` cannot go with a scorer")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Extends `hash` by the versions of the program's own code that a run with this model uses.
+    pub(crate) fn hash_own_code(&self, hash: u64, model: &Description) -> u64 {
+        let mbr_metric = self.mbr.as_ref().and_then(|mbr| mbr.metric.as_deref());
+        let scorers = model.features.iter().filter_map(|spec| Some(spec.rescorer.as_ref()?.name.as_str()));
+        let names = [self.optimizer_name(), self.metric_name()].into_iter().chain(mbr_metric).chain(scorers);
+        self.own_code.extend_hash(hash, names)
     }
 
     fn check_range(&self, key: &str, value: usize, max: usize) -> Result<()> {
@@ -53,6 +75,7 @@ impl Config {
     /// Adds this experiment's features and limits to a model.
     pub(crate) fn adapt(&self, mut model: Description) -> Description {
         model.features.extend(self.features.iter().cloned());
+        self.own_code.attach_scorers(&mut model.features);
         model.set_limits(self.search.distortion_limit, self.search.table_limit);
         model
     }
@@ -93,13 +116,19 @@ impl Config {
 
     /// The metric to tune for.
     pub(crate) fn metric(&self) -> Result<Arc<dyn Metric>> {
-        metrics::by_name(self.metric_name(), &self.metric_options())
+        metrics::by_name_among(&self.own_code.metrics(), self.metric_name(), &self.metric_options())
             .map_err(|cause| self.place_of("metric").error(cause))
     }
 
     /// The optimizer, with its settings.
     pub fn optimizer(&self) -> Result<Learner> {
         let place = self.place_of(if self.tuning.settings.is_empty() { "optimizer" } else { "settings" });
-        optimizers::by_name(self.optimizer_name(), yaml::mapping(&self.tuning.settings), &place)
+        let settings = yaml::mapping(&self.tuning.settings);
+        let own = self.own_code.optimizer(self.optimizer_name());
+        match own.map_err(|cause| self.place_of("optimizer").error(cause))? {
+            Some(learner) if self.tuning.settings.is_empty() => Ok(learner.clone()),
+            Some(learner) => learner.with_shared_settings(settings, &place),
+            None => optimizers::by_name(self.optimizer_name(), settings, &place),
+        }
     }
 }

@@ -3,7 +3,8 @@
 use indexmap::IndexSet;
 
 use super::schema::Config;
-use crate::metrics::{self};
+use crate::error::OWN_PREFIX;
+use crate::metrics;
 use crate::model::Weights;
 use crate::search::DEFAULT_BEAM;
 use crate::translator::TuningDefaults;
@@ -46,8 +47,14 @@ impl Config {
         if !self.metrics.is_empty() {
             return self.metrics.clone();
         }
-        let names = [self.metric_name()].into_iter().chain(USUAL_METRICS);
-        let distinct: IndexSet<String> = names.map(str::to_lowercase).collect();
+        let mut distinct = IndexSet::new();
+        let tuned_for = self.metric_name();
+        if !tuned_for.starts_with(OWN_PREFIX) {
+            distinct.insert(tuned_for.to_lowercase());
+        } else if self.own_code.has(tuned_for) {
+            distinct.insert(tuned_for.to_owned());
+        }
+        distinct.extend(USUAL_METRICS.map(String::from));
         distinct.into_iter().collect()
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! | File | Question |
 //! |---|---|
+//! | `own_code` | Which optimizers, metrics and scorers has a program supplied? |
 //! | `schema` | Which keys does the file have? |
 //! | `sections`, `cluster` | Which keys does each section have? |
 //! | `reading` | How is a configuration read and changed, and what are its paths relative to? |
@@ -12,6 +13,7 @@
 mod building;
 mod cluster;
 mod defaults;
+mod own_code;
 mod reading;
 mod schema;
 mod sections;
@@ -19,6 +21,7 @@ mod variants;
 
 pub use cluster::ClusterConfig;
 pub(super) use defaults::USUAL_METRICS;
+pub use own_code::OwnCode;
 pub use schema::Config;
 pub use sections::{MbrConfig, ModelSource, ReportConfig, SearchConfig, SetFiles, TuningConfig};
 pub(super) use variants::Variant;

@@ -47,6 +47,7 @@ impl Config {
             document: self.document.with_override(key, &place),
             folder: self.folder.clone(),
             fresh: self.fresh,
+            own_code: self.own_code.clone(),
             ..written.with_values(&base, [(key, value)], &place)?
         };
         changed.anchor(Path::new(""))?;

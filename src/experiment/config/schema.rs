@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::cluster::ClusterConfig;
+use super::own_code::OwnCodeRegistry;
 use super::sections::{MbrConfig, ModelSource, ReportConfig, SearchConfig, SetFiles, TuningConfig};
 use crate::error::Place;
 use crate::io::yaml::{self, Document, Value};
@@ -61,6 +62,9 @@ pub struct Config {
     /// The folder that the paths in `variants` are relative to.
     #[serde(skip)]
     pub(super) folder: PathBuf,
+    /// The optimizers, metrics and scorers that a program has supplied.
+    #[serde(skip)]
+    pub(in crate::experiment) own_code: OwnCodeRegistry,
 }
 
 impl Default for Config {
@@ -85,6 +89,7 @@ impl Default for Config {
             seed: 1,
             document: Document::default(),
             folder: PathBuf::new(),
+            own_code: OwnCodeRegistry::default(),
         }
     }
 }

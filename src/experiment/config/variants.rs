@@ -83,6 +83,7 @@ impl Config {
             changes.iter().find_map(fails_alone).unwrap_or(error)
         })?;
         variant.document = base.document;
+        variant.own_code = base.own_code;
         variant.anchor(&self.folder)?;
         Ok(variant)
     }

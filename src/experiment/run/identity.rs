@@ -30,6 +30,7 @@ impl Identity {
         // The starting weights count by their values, and not by the name of their file.
         let settings = TuningConfig { start: PathBuf::new(), max_iterations: 0, ..config.tuning.clone() };
         let steps = hash_value(&(model, set_digest(&inputs.dev), start, settings, config.seed));
+        let steps = config.hash_own_code(steps, description);
         let tuning = hash_value(&(steps, config.tuning.max_iterations));
         let export = config.model.train.as_ref().map(|settings| &settings.export_moses);
         let test = inputs.test.as_ref().map(set_digest);

@@ -29,7 +29,7 @@ impl MbrStage {
         let is_lattice = section.space == MbrSpace::Lattice;
         let default_metric = if is_lattice { "bleu" } else { config.metric_name() };
         let metric = section.metric.as_deref().unwrap_or(default_metric);
-        let mbr = Mbr::new(section.space, metric, section.size)
+        let mbr = Mbr::with_own_metrics(section.space, &config.own_code.metrics(), metric, section.size)
             .map_err(|cause| config.place_of("mbr").error(cause))?;
         let mut fixed_scale = None;
         if let Some(scale) = section.scale {
@@ -56,6 +56,7 @@ impl MbrStage {
         let translate = || self.translate(dev, weights, &scales, observer);
         let mut outputs = stage(observer, "tune MBR", Some(dev.sentences.len()), translate)?;
         let scores: Vec<f64> = outputs.iter().map(|output| scorer.corpus_score(output)).collect();
+        scorer.metric().take_failure()?;
         let best = argmax(scores.iter().map(|score| scorer.metric().sign() * score));
         let tuned = MbrScale {
             scale: scales[best],
@@ -84,6 +85,7 @@ impl MbrStage {
             let by_word = Vec::from_iter(running.words().iter().map(texts));
             (0..scales.len()).map(|scale| running.write(by_word.iter().map(|texts| &*texts[scale]))).collect()
         })?;
+        self.mbr.metric().take_failure()?;
         let at_scale = |scale: usize| by_sentence.iter().map(|choices| choices[scale].clone()).collect();
         Ok((0..scales.len()).map(at_scale).collect())
     }

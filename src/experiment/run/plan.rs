@@ -38,6 +38,7 @@ impl Plan {
         let optimizer = config.optimizer()?;
         let mbr = MbrStage::new(config)?;
         let inputs = Inputs::read(config, &metric, observer)?;
+        metric.check_scale(&inputs.dev.references)?;
         if let Some(settings) = &config.cluster {
             check_settings(settings, &config.place_of("cluster"), observer)?;
         }

@@ -135,6 +135,7 @@ pub fn run_with_cache(
         iterations,
         seconds: observer.seconds(),
     };
+    metric.take_failure()?;
     summary.seconds.insert("total".into(), clock.elapsed().as_secs_f64());
     write_run_report(out, &summary, recording, variant)?;
     run.directory.clear_journal_except(&result_slot(&run))?;

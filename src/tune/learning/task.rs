@@ -124,7 +124,7 @@ impl<'a> Task<'a> {
 
     /// The decoders that produced the pool, under other weights. An error names the `optimizer` that asked.
     pub(in crate::tune) fn decoders(&self, weights: &Weights, optimizer: &str) -> Result<Decoders<'_>> {
-        if self.searches.iter().any(|search| search.system.reranks()) {
+        if self.searches.iter().any(|search| search.system.reranks() || !search.system.rescorers.is_empty()) {
             let cause = "works inside the search, so it cannot learn features that are scored in reranking";
             return Err(Error::Refused(format!("{optimizer} {cause}")));
         }
