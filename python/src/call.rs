@@ -46,7 +46,9 @@ pub fn ask_python<T: Send + 'static>(
     job: impl FnOnce(Python) -> PyResult<T> + Send + 'static,
 ) -> beamtune::Result<T> {
     let Some(caller) = CALLER.with(|caller| caller.get().cloned()) else {
-        return Python::attach(job).map_err(|error| Error::Refused(error.to_string()));
+        // This is the calling thread itself, which finds the exception when it is back in the interpreter.
+        return Python::attach(|py| job(py).map_err(|error| error.restore(py)))
+            .map_err(|()| Error::Cancelled);
     };
     let (answer, answered) = mpsc::channel();
     let job = move |py: Python| {

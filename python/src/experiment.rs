@@ -75,7 +75,9 @@ impl Experiment {
         let out = out.unwrap_or_else(|| experiment.default_out().to_owned());
         let outcome = call(progress, move |monitor| experiment.run(out, monitor))?;
         let results = match outcome.results {
-            Results::Run(summary) => json!({"summary": summary, "stop_reason": summary.stop_reason.to_string()}),
+            Results::Run(summary) => {
+                json!({"summary": summary, "stop_reason": summary.stop_reason.to_string()})
+            }
             Results::Study(table) => json!({"table": table}),
         };
         Ok((outcome.folder, to_json(&results)?))
@@ -94,7 +96,8 @@ pub fn init(out: PathBuf) -> PyResult<()> {
 pub fn train(out: PathBuf, text: Option<&str>, settings: &str, progress: &Bound<PyAny>) -> PyResult<()> {
     let mut options = TrainOptions::default();
     options.text = parse_or("text", text, options.text)?;
-    options.settings = yaml::from_value(to_yaml("train", settings)?, &Place::named("train")).map_err(exception)?;
+    options.settings =
+        yaml::from_value(to_yaml("train", settings)?, &Place::named("train")).map_err(exception)?;
     call(progress, move |monitor| beamtune::train(out, &options, monitor))?;
     Ok(())
 }
@@ -118,7 +121,11 @@ pub struct CompareArguments<'py> {
 }
 
 #[pyfunction]
-pub fn compare(systems: Vec<GivenSystem>, arguments: CompareArguments, progress: &Bound<PyAny>) -> PyResult<String> {
+pub fn compare(
+    systems: Vec<GivenSystem>,
+    arguments: CompareArguments,
+    progress: &Bound<PyAny>,
+) -> PyResult<String> {
     let mut options = CompareOptions {
         references: arguments.references,
         metric_options: metric_settings(&arguments.settings)?,
@@ -149,6 +156,7 @@ pub fn compare(systems: Vec<GivenSystem>, arguments: CompareArguments, progress:
 /// Returns the table in a JSON text in the given format, and as cells and notes.
 #[pyfunction]
 pub fn render_table(table: &str, format: &str) -> PyResult<(String, Vec<Vec<String>>, Vec<String>)> {
-    let table: Comparison = serde_json::from_str(table).map_err(|error| InputError::new_err(error.to_string()))?;
+    let table: Comparison =
+        serde_json::from_str(table).map_err(|error| InputError::new_err(error.to_string()))?;
     Ok((parse_or("format", Some(format), TableFormat::Text)?.render(&table), table.cells(), table.notes()))
 }

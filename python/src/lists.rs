@@ -151,7 +151,8 @@ pub fn rerank_lists(
         weights.push(&label, &[weight], false);
     }
     let candidate = |(text, values)| Candidate { text, values, ..Candidate::default() };
-    let lists: Vec<Vec<_>> = lists.into_iter().map(|list| list.into_iter().map(candidate).collect()).collect();
+    let lists: Vec<Vec<_>> =
+        lists.into_iter().map(|list| list.into_iter().map(candidate).collect()).collect();
     call_for_items(progress, lists.len(), move |monitor| {
         beamtune::rerank_lists(&lists, &weights, mbr.as_ref(), monitor)
     })

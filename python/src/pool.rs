@@ -22,7 +22,8 @@ pub struct PoolData {
 impl PoolData {
     /// The texts of the rows from `start` up to `end`.
     fn texts(&self, start: usize, end: usize) -> PyResult<Vec<&str>> {
-        let starts = self.text_starts.get(start..=end).ok_or_else(|| PyIndexError::new_err("no such rows"))?;
+        let starts =
+            self.text_starts.get(start..=end).ok_or_else(|| PyIndexError::new_err("no such rows"))?;
         Ok(starts.array_windows().map(|&[from, to]| &self.texts[from..to]).collect())
     }
 

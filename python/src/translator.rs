@@ -85,8 +85,9 @@ impl Translator {
 
     fn translate_batch(&self, lines: Vec<String>, progress: &Bound<PyAny>) -> PyResult<Vec<Translation>> {
         let translator = self.inner.clone();
-        let translations =
-            call_for_items(progress, lines.len(), move |monitor| translator.translate_batch(&lines, monitor))?;
+        let translations = call_for_items(progress, lines.len(), move |monitor| {
+            translator.translate_batch(&lines, monitor)
+        })?;
         Ok(translations.into_iter().map(|inner| Translation { inner }).collect())
     }
 
@@ -101,7 +102,8 @@ impl Translator {
 
     /// The explanation as JSON, and as the text that the command prints.
     fn explain(&self, py: Python, line: String, given: Option<String>) -> PyResult<(String, String)> {
-        let explanation = self.on_this_thread(py, |translator| translator.explain(&line, given.as_deref()))?;
+        let explanation =
+            self.on_this_thread(py, |translator| translator.explain(&line, given.as_deref()))?;
         Ok((to_json(&explanation)?, describe_explanation(&explanation).join("\n")))
     }
 }
@@ -113,7 +115,7 @@ impl Translator {
         py: Python,
         work: impl FnOnce(&beamtune::Translator) -> beamtune::Result<T> + Send,
     ) -> PyResult<T> {
-        py.detach(|| work(&self.inner)).map_err(exception)
+        py.detach(|| work(&self.inner)).map_err(|error| PyErr::take(py).unwrap_or_else(|| exception(error)))
     }
 }
 

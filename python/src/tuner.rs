@@ -51,8 +51,9 @@ impl Tuner {
         GivenMetric::assign(arguments.metric, &mut options.metric, &mut options.own_metric);
         options.max_iterations = arguments.max_iterations.unwrap_or(options.max_iterations);
         options.seed = arguments.seed.unwrap_or(options.seed);
-        let session =
-            call(progress, move |_| beamtune::Tuner::new(&translator, &sentences, &references, &options)?.start())?;
+        let session = call(progress, move |_| {
+            beamtune::Tuner::new(&translator, &sentences, &references, &options)?.start()
+        })?;
         Ok(Self { session: Arc::new(Mutex::new(session)) })
     }
 
@@ -61,15 +62,18 @@ impl Tuner {
         self.call(progress, |session, monitor| {
             session.take(LoopStep::Decode, monitor)?;
             let lists = session.state().decoded_lists().unwrap_or_default().iter();
-            Ok(lists.map(|list| list.iter().map(|entry| (entry.text.clone(), entry.score)).collect()).collect())
+            Ok(lists
+                .map(|list| list.iter().map(|entry| (entry.text.clone(), entry.score)).collect())
+                .collect())
         })
     }
 
-    /// Returns the number of new entries.
+    /// Returns the number of entries by which the pool has grown.
     fn merge(&self, progress: &Bound<PyAny>) -> PyResult<usize> {
         self.call(progress, |session, monitor| {
+            let size_before = session.state().pool().size();
             session.take(LoopStep::Merge, monitor)?;
-            Ok(session.state().new_entries())
+            Ok(session.state().pool().size().saturating_sub(size_before))
         })
     }
 

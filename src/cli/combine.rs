@@ -72,6 +72,7 @@ impl Combine {
         let tuning = CombineTuning {
             optimizer: Learner::named(&self.optimizer)?,
             metric: self.metric,
+            own_metric: None,
             max_iterations: self.max_iterations,
             seed: self.seed,
         };

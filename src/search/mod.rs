@@ -55,7 +55,7 @@ pub use decoded::Decoded;
 pub use decoder::Decoder;
 pub use forced::Unreachable;
 pub use limits::{DEFAULT_BEAM, MAX_BEAM, MAX_K_BEST, MAX_SENTENCE, check_length};
-pub use rescorers::Rescorers;
+pub use rescorers::{Rescorable, Rescorers};
 pub use system::System;
 pub use target_tokens::PathWriter;
 pub use trace::{Fate, TracedHypothesis};

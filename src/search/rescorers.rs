@@ -43,44 +43,62 @@ impl Rescorers {
         k.max(self.depth)
     }
 
-    /// Adds the scorers' values to the list of each sentence, sorts it again, and keeps its first `k` entries.
-    /// `candidate` finds the candidate in an entry.
-    pub fn rerank<Entry>(
+    /// Adds the scorers' values to the list of each line, sorts it again, and keeps its first `k` entries.
+    pub fn rerank(
         &self,
-        sentences: &[impl AsRef<str>],
-        lists: &mut [Vec<Entry>],
-        candidate: impl Fn(&mut Entry) -> &mut Candidate,
+        lines: &[impl AsRef<str>],
+        lists: &mut [Vec<impl Rescorable>],
         weights: &Weights,
         k: usize,
     ) -> Result<()> {
-        if self.is_empty() {
-            return Ok(());
-        }
         for Member { rescorer, columns } in &self.members {
             let mut translations = Vec::new();
-            for (sentence, list) in sentences.iter().zip(lists.iter_mut()) {
-                for entry in list {
-                    let translation = &candidate(entry).text;
-                    translations.push(TranslatedSentence { source: sentence.as_ref(), translation });
-                }
+            for (line, list) in lines.iter().zip(&*lists) {
+                let source = line.as_ref();
+                translations.extend(
+                    list.iter().map(|entry| TranslatedSentence { source, translation: entry.text() }),
+                );
             }
             let rows = rescorer.values(&translations)?;
             for (entry, row) in lists.iter_mut().flatten().zip(rows) {
-                let candidate = candidate(entry);
                 for (column, value) in columns.clone().zip(row) {
-                    candidate.values[column] = value;
-                    candidate.score += weights.values[column] * value;
+                    entry.add_value(column, value, weights.values[column]);
                 }
             }
         }
         for list in lists {
             // Entries beyond the depth keep their places, so that the winner does not depend on `k`.
-            let rest = list.split_off(self.depth.min(list.len()));
-            let mut scored: Vec<_> =
-                list.drain(..).map(|mut entry| (candidate(&mut entry).score, entry)).collect();
-            scored.sort_by(|(first, _), (second, _)| second.total_cmp(first));
-            list.extend(scored.into_iter().map(|(_, entry)| entry).chain(rest).take(k));
+            let depth = self.depth.min(list.len());
+            list[..depth].sort_by(|first, second| second.score().total_cmp(&first.score()));
+            list.truncate(k);
         }
         Ok(())
+    }
+}
+
+/// An entry of a k-best list that scorers can rerank.
+pub trait Rescorable {
+    /// The translation, as the user reads it.
+    fn text(&self) -> &str;
+
+    /// The model score.
+    fn score(&self) -> f64;
+
+    /// Records the value that belongs to the weight at `column`, and adds their product to the score.
+    fn add_value(&mut self, column: usize, value: f64, weight: f64);
+}
+
+impl Rescorable for Candidate {
+    fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn score(&self) -> f64 {
+        self.score
+    }
+
+    fn add_value(&mut self, column: usize, value: f64, weight: f64) {
+        self.values[column] = value;
+        self.score += weight * value;
     }
 }

@@ -14,6 +14,7 @@ mod forced;
 mod mbr;
 mod options;
 mod references;
+mod rescoring;
 mod session;
 mod translate;
 mod tuner;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::mbr::{MbrOptions, MinimumRisk};
 use crate::error::{Error, Place, Result};
 use crate::features;
-use crate::model::{Description, FeatureSpec, NamedWeights, Weights};
+use crate::model::{Description, FeatureSpec, NamedWeights, Rescorer, Weights};
 use crate::search::MAX_BEAM;
 use crate::text::Tokenizer;
 
@@ -14,6 +14,8 @@ use crate::text::Tokenizer;
 pub struct TranslatorOptions {
     /// Features to add to the model's own.
     pub features: Vec<FeatureSpec>,
+    /// A program's own scorers. Each stands for the model's scorer of its name, or else is a new feature.
+    pub scorers: Vec<Rescorer>,
     /// Whether to start from the plain noisy channel: the language model and p(f|e) at 1, other weights at 0.
     pub noisy_channel: bool,
     /// A weights file, whose weights replace the model's.
@@ -52,6 +54,7 @@ impl Plan {
         }
         let mut description = Description::read(model)?;
         description.features.extend_from_slice(&options.features);
+        add_scorers(&mut description.features, options)?;
         Tokenizer::check_patterns(description.text, &options.protect)
             .map_err(|cause| Place::named("--protect").error(cause))?;
         description.protect.extend_from_slice(&options.protect);
@@ -69,4 +72,21 @@ impl Plan {
         let minimum_risk = MinimumRisk::new(options.mbr.as_ref())?;
         Ok(Self { description, weights, beam: options.beam, minimum_risk, confidence: options.confidence })
     }
+}
+
+/// Gives the program's scorers to a model, and refuses code that is missing or could not be used.
+fn add_scorers(features: &mut Vec<FeatureSpec>, options: &TranslatorOptions) -> Result<()> {
+    for rescorer in &options.scorers {
+        if !FeatureSpec::attach_scorer(features, rescorer) {
+            features.push(FeatureSpec::of_scorer(rescorer));
+        }
+    }
+    features.iter().try_for_each(FeatureSpec::check_has_code)?;
+    let Some(mbr) = &options.mbr else { return Ok(()) };
+    if mbr.own_metric.is_some() || features.iter().any(|spec| spec.rescorer.is_some()) {
+        let cause =
+            "with a program's own metric or scorer, make k-best lists and give them to `minimum_risk`";
+        return Err(Place::named("mbr").error(cause));
+    }
+    Ok(())
 }

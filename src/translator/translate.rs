@@ -10,17 +10,21 @@ use super::derivation::{describe, join_derivations};
 use super::forced::{ForcedDecoders, LONGEST_FORCED};
 use super::mbr::MinimumRisk;
 use super::options::{Plan, TranslatorOptions};
+use super::rescoring::translations;
 use crate::consensus::default_scale;
 use crate::error::{Error, Place, Result};
 use crate::lattice::Lattice;
 use crate::model::{Description, Weights};
 use crate::records::{Derivation, Event, Explanation, Monitor, Observer, stage};
-use crate::search::{Decoded, Decoder, MAX_K_BEST, System, best_combinations, check_length};
+use crate::search::{Decoded, Decoder, MAX_K_BEST, Rescorable, System, best_combinations, check_length};
 use crate::text::{Sentence, Translation};
 
 /// How many translations are searched for a runner-up. Different tokens can read the same once they are
 /// turned into text, so the second entry of a list may not do.
 const RUNNER_UP_CANDIDATES: usize = 100;
+
+/// Scorers rerank the lists of this many lines at a time.
+const RESCORED_TOGETHER: usize = 64;
 
 /// A loaded model with weights. Clones share the model, and any number of threads can translate at once.
 ///
@@ -88,7 +92,11 @@ impl Translator {
 
     /// Translates one line.
     pub fn translate(&self, line: &str) -> Result<Translation> {
-        Ok(self.translate_sentence(&self.read(line)?))
+        let sentence = self.read(line)?;
+        if !self.system.rescorers.is_empty() {
+            return Ok(self.rescored_best(&[line], vec![self.candidates_for_scorers(&sentence)])?.remove(0));
+        }
+        Ok(self.translate_sentence(&sentence))
     }
 
     /// Translates many lines in parallel, and returns their translations in order.
@@ -98,6 +106,11 @@ impl Translator {
         monitor: &Monitor,
     ) -> Result<Vec<Translation>> {
         let sources = self.read_all(lines)?;
+        if !self.system.rescorers.is_empty() {
+            return stage(monitor, "decode", Some(lines.len()), || {
+                self.rescored_batch(lines, &sources, monitor)
+            });
+        }
         let translate = |source| {
             monitor.check_cancelled()?;
             let translation = self.translate_sentence(&source);
@@ -112,7 +125,48 @@ impl Translator {
     /// The `k` best distinct translations of a line by model score, best first.
     pub fn k_best(&self, line: &str, k: usize) -> Result<Vec<Derivation>> {
         Self::check_k_best(k)?;
-        Ok(self.derivations(&self.read(line)?, k))
+        self.rescored_derivations(line, &self.read(line)?, k)
+    }
+
+    /// The translations that the model's scorers choose among.
+    fn candidates_for_scorers(&self, sentence: &Sentence) -> Vec<Translation> {
+        let scale = self.gives_confidence.then(|| default_scale(&self.weights));
+        translations(&self.decoder, sentence, self.system.rescorers.list_length(1), scale)
+    }
+
+    /// The best entry of each line's list, once the scorers have had their say.
+    fn rescored_best<T: Rescorable>(
+        &self,
+        lines: &[impl AsRef<str>],
+        mut lists: Vec<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        self.system.rescorers.rerank(lines, &mut lists, &self.weights, 1)?;
+        Ok(lists.into_iter().flatten().collect())
+    }
+
+    fn rescored_batch(
+        &self,
+        lines: &[impl AsRef<str>],
+        sentences: &[Sentence],
+        monitor: &Monitor,
+    ) -> Result<Vec<Translation>> {
+        let mut best = Vec::new();
+        for (lines, sentences) in lines.chunks(RESCORED_TOGETHER).zip(sentences.chunks(RESCORED_TOGETHER)) {
+            monitor.check_cancelled()?;
+            let list_of = |sentence| {
+                monitor.notify(&Event::Stepped);
+                self.candidates_for_scorers(sentence)
+            };
+            best.extend(self.rescored_best(lines, sentences.par_iter().map(list_of).collect())?);
+        }
+        Ok(best)
+    }
+
+    fn rescored_derivations(&self, line: &str, sentence: &Sentence, k: usize) -> Result<Vec<Derivation>> {
+        let rescorers = &self.system.rescorers;
+        let mut list = self.derivations(sentence, rescorers.list_length(k));
+        rescorers.rerank(&[line], std::slice::from_mut(&mut list), &self.weights, k)?;
+        Ok(list)
     }
 
     fn derivations(&self, sentence: &Sentence, k: usize) -> Vec<Derivation> {
@@ -149,9 +203,9 @@ impl Translator {
     pub fn explain(&self, line: &str, given: Option<&str>) -> Result<Explanation> {
         let mut sentence = self.read(line)?;
         let mut tokens = sentence.legible_tokens();
-        let mut list = self.derivations(&sentence, 2);
+        let mut list = self.rescored_derivations(line, &sentence, 2)?;
         if list.last().is_some_and(|second| second.text == list[0].text) {
-            list = self.derivations(&sentence, RUNNER_UP_CANDIDATES);
+            list = self.rescored_derivations(line, &sentence, RUNNER_UP_CANDIDATES)?;
         }
         let best = list.first().cloned().unwrap_or_default();
         let runner_up = list.into_iter().find(|other| other.text != best.text);
@@ -170,6 +224,9 @@ impl Translator {
 
         let mut verdict = None;
         if let Some(given) = given {
+            if !self.system.rescorers.is_empty() {
+                return Err(Error::Refused("forced decoding cannot take a scorer into account".into()));
+            }
             if sentence.tokens().len() > LONGEST_FORCED {
                 return Err(Error::Refused(format!(
                     "forced decoding takes at most {LONGEST_FORCED} source tokens"

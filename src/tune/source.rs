@@ -106,7 +106,8 @@ impl CandidateSource for Decoding<'_> {
     fn k_best(&self, weights: &Weights, k: usize, observer: &dyn Observer) -> Result<Vec<Vec<Candidate>>> {
         let rescorers = &self.system.rescorers;
         let length = rescorers.list_length(k);
-        let mut lists = self.map_distinct(weights, observer, |decoder, sentence| decoder.k_best(sentence, length))?;
+        let mut lists =
+            self.map_distinct(weights, observer, |decoder, sentence| decoder.k_best(sentence, length))?;
         rescorers.rerank(self.sentences, &mut lists, weights, k)?;
         Ok(lists)
     }

@@ -215,6 +215,12 @@ impl TuningState {
         &self.pool
     }
 
+    /// What the optimizer would be given if it ran next.
+    pub fn task<'a>(&'a self, observer: &'a dyn Observer) -> Task<'a> {
+        let task = Task::new(&self.pool, &self.weights, self.settings.seed, self.iterations.len(), observer);
+        task.configured(self.learner.loss(), self.learner.settings)
+    }
+
     /// A record of each completed iteration.
     pub fn iterations(&self) -> &[Iteration] {
         &self.iterations

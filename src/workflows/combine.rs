@@ -2,13 +2,14 @@
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::input::ParallelTexts;
-use super::metric::{metric_named, note_mismatch};
+use super::metric::{note_mismatch, own_or_named};
 use crate::consensus::{Combination, Combiner, SystemOutput, SystemWeights, read_system_outputs};
 use crate::error::{Error, Place, Result};
 use crate::io::{check_output, check_same_length, write_atomically};
-use crate::metrics::{self, Scorer, Tokenizer};
+use crate::metrics::{self, Metric, Scorer, Tokenizer};
 use crate::model::{NamedWeights, Weights, load_language_model};
 use crate::records::{Event, Monitor, Observer, StopReason, stage};
 use crate::text::{Mode, Modes, Pipeline};
@@ -78,6 +79,8 @@ pub struct CombineTuning {
     pub optimizer: Learner,
     /// The name of the metric.
     pub metric: String,
+    /// A program's own metric, which is used in place of the named one.
+    pub own_metric: Option<Arc<dyn Metric>>,
     /// The most times that the optimizer runs.
     pub max_iterations: usize,
     /// The seed of all random choices.
@@ -86,7 +89,13 @@ pub struct CombineTuning {
 
 impl Default for CombineTuning {
     fn default() -> Self {
-        Self { optimizer: Learner::new(Mert::default()), metric: "bleu".into(), max_iterations: 10, seed: 1 }
+        Self {
+            optimizer: Learner::new(Mert::default()),
+            metric: "bleu".into(),
+            own_metric: None,
+            max_iterations: 10,
+            seed: 1,
+        }
     }
 }
 
@@ -230,8 +239,11 @@ impl DevSet {
             return Err(Error::Refused(cause));
         }
         let tokenize = (options.text.target == Mode::Tokenized).then_some(Tokenizer::None);
-        let metric =
-            metric_named(&options.tuning.metric, &metrics::Options { tokenize, ..Default::default() })?;
+        let metric = own_or_named(
+            &options.tuning.own_metric,
+            &options.tuning.metric,
+            &metrics::Options { tokenize, ..Default::default() },
+        )?;
 
         let mut outputs = read_outputs(dev, options.k_best, text)?;
         let mut first_system = outputs.iter().map(|sentence| sentence[0].text.clone()).collect();
@@ -240,6 +252,7 @@ impl DevSet {
         if let Some(cause) = metric.objection(&references) {
             return Err(Place::file(reference_sets.name_or("the references")).error(cause));
         }
+        metric.check_scale(&references)?;
         Ok(Some(Self { outputs, scorer: Scorer::new(metric, &references), references }))
     }
 

@@ -133,6 +133,9 @@ pub fn decode(
 ) -> Result<()> {
     let model = model.as_ref().to_owned();
     let plan = Plan::read(&model, &options.translator)?;
+    if plan.description.features.iter().any(|spec| spec.rescorer.is_some()) {
+        return Err(Error::Refused("a scorer works in batches; use `Translator::translate_batch`".into()));
+    }
     if let Some(k_best) = &options.k_best {
         Translator::check_k_best(k_best.size)?;
     }

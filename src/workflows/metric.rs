@@ -33,7 +33,7 @@ impl ListMetric {
 }
 
 /// The metric that `--metric` names.
-pub(super) fn metric_named(name: &str, settings: &metrics::Options) -> Result<Arc<dyn Metric>> {
+fn metric_named(name: &str, settings: &metrics::Options) -> Result<Arc<dyn Metric>> {
     metrics::by_name(name, settings).map_err(|cause| Place::named("--metric").error(cause))
 }
 

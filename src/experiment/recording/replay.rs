@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::iter::repeat_n;
+use std::slice;
 
 use super::stacks::drawn_stacks;
 use crate::error::Result;
@@ -48,8 +49,10 @@ impl Replay<'_> {
         let mut sparse_offsets: Vec<SparseValues> = Vec::new();
         for (frame, weights) in self.frames.iter().zip(self.weights) {
             observer.check_cancelled()?;
-            let decode = |index, decoder: &Decoder, line: &Sentence| self.decode(decoder, index, line);
+            let decode =
+                |index, decoder: &Decoder, line: &Sentence| self.decode(decoder, weights, index, line);
             let decoded = Decoders::new(self.searches, weights)?.map_sentences(sample.to_vec(), decode);
+            let decoded = decoded.into_iter().collect::<Result<Vec<_>>>()?;
             if sparse_offsets.is_empty() {
                 sparse_offsets = decoded.iter().map(|sentence| sentence.k_best[0].sparse.clone()).collect();
             }
@@ -105,23 +108,35 @@ impl Replay<'_> {
     }
 
     /// Decodes the dev sentence with this index, whose tokens are `line`.
-    fn decode(&self, decoder: &Decoder, index: usize, line: &Sentence) -> DecodedSentence {
+    fn decode(
+        &self,
+        decoder: &Decoder,
+        weights: &Weights,
+        index: usize,
+        line: &Sentence,
+    ) -> Result<DecodedSentence> {
         let is_drawn = line.tokens().len() <= MAX_DRAWN_TOKENS && self.config.beam() <= MAX_DRAWN_BEAM;
         let (decoded, trace) =
             if is_drawn { decoder.trace(line) } else { (decoder.search(line), Vec::new()) };
+        let rescorers = &self.searches[0].system.rescorers;
+        let length = rescorers.list_length(self.config.k_best());
         let (paths, k_best): (Vec<_>, Vec<_>) =
-            decoded.k_best_of(decoded.lattice().distinct_paths(), self.config.k_best()).into_iter().unzip();
+            decoded.k_best_of(decoded.lattice().distinct_paths(), length).into_iter().unzip();
         // Running text is searched word by word, so the drawing of the whole line is not its derivation.
         let is_whole = decoder.running_text(line).is_none();
-        let k_best = if is_whole { k_best } else { decoder.k_best(line, self.config.k_best()) };
+        let mut k_best = if is_whole { k_best } else { decoder.k_best(line, length) };
+        let texts: Vec<String> = k_best.iter().map(|entry| entry.text.clone()).collect();
+        let source = &self.dev.source[index];
+        rescorers.rerank(&[source], slice::from_mut(&mut k_best), weights, self.config.k_best())?;
+        let winner = texts.iter().position(|text| *text == k_best[0].text).unwrap_or(0);
         let attempt = RecordedSearch {
             text: k_best[0].text.clone(),
             score: self.dev.scorer.sentence_score(index, &k_best[0].text) as f32,
-            phrases: if is_whole { phrases(&decoded, &paths[0]) } else { Vec::new() },
+            phrases: if is_whole { phrases(&decoded, &paths[winner]) } else { Vec::new() },
             pool_size: 0,
             stacks: if is_whole { drawn_stacks(&trace) } else { Vec::new() },
         };
-        DecodedSentence { attempt, k_best }
+        Ok(DecodedSentence { attempt, k_best })
     }
 
     /// The entries of a sentence's list that the report shows. `points` are the frames' weights, in the order
