@@ -49,7 +49,7 @@ pub mod translator;
 pub mod tune;
 pub mod workflows;
 
-pub use error::{Error, Place, Result};
+pub use error::{Error, OWN_PREFIX, Place, Result};
 pub use experiment::{
     CompareOptions, ComparedSystem, Experiment, Outcome, ReportOptions, Results, compare, report,
 };

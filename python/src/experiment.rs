@@ -84,6 +84,12 @@ impl Experiment {
     }
 }
 
+/// The entry that stands for a scorer among an experiment's `features`, as JSON.
+#[pyfunction]
+pub fn scorer_feature(scorer: OwnScorer) -> PyResult<String> {
+    to_json(&FeatureSpec::of_scorer(&scorer.build()))
+}
+
 /// Writes the demo's experiment to `out`, and its corpus beside it.
 #[pyfunction]
 pub fn init(out: PathBuf) -> PyResult<()> {
@@ -153,10 +159,18 @@ pub fn compare(
     to_json(&call(progress, move |monitor| beamtune::compare(&systems, &options, monitor))?)
 }
 
-/// Returns the table in a JSON text in the given format, and as cells and notes.
 #[pyfunction]
-pub fn render_table(table: &str, format: &str) -> PyResult<(String, Vec<Vec<String>>, Vec<String>)> {
-    let table: Comparison =
-        serde_json::from_str(table).map_err(|error| InputError::new_err(error.to_string()))?;
-    Ok((parse_or("format", Some(format), TableFormat::Text)?.render(&table), table.cells(), table.notes()))
+pub fn render_table(table: &str, format: &str) -> PyResult<String> {
+    Ok(parse_or("format", Some(format), TableFormat::Text)?.render(&read_table(table)?))
+}
+
+/// The rows of a table, and its notes.
+#[pyfunction]
+pub fn table_cells(table: &str) -> PyResult<(Vec<Vec<String>>, Vec<String>)> {
+    let table = read_table(table)?;
+    Ok((table.cells(), table.notes()))
+}
+
+fn read_table(json: &str) -> PyResult<Comparison> {
+    serde_json::from_str(json).map_err(|error| InputError::new_err(error.to_string()))
 }

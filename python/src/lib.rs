@@ -25,7 +25,10 @@ mod _native {
     #[pymodule_export]
     use crate::convert::InputError;
     #[pymodule_export]
-    use crate::experiment::{Experiment, command, compare, init, render_table, set_cluster_program, train};
+    use crate::experiment::{
+        Experiment, command, compare, init, render_table, scorer_feature, set_cluster_program, table_cells,
+        train,
+    };
     #[pymodule_export]
     use crate::lists::{combine, minimum_risk, read_lines, rerank_file, rerank_lists, score};
     #[pymodule_export]
@@ -35,6 +38,8 @@ mod _native {
     #[pymodule_export]
     use crate::tuner::Tuner;
 
+    #[pymodule_export]
+    const OWN_PREFIX: &str = beamtune::OWN_PREFIX;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -44,6 +44,7 @@ pub fn metric_settings(given: &Bound<PyDict>) -> PyResult<metrics::Options> {
     Ok(options)
 }
 
+/// The lines of a text file, read as every command reads them. The file may be compressed.
 #[pyfunction]
 pub fn read_lines(py: Python, path: PathBuf) -> PyResult<Vec<String>> {
     py.detach(|| beamtune::io::read_lines(&path)).map_err(exception)

@@ -73,6 +73,7 @@ pub struct PoolArrays {
     /// The label of each weight: the dense ones, and then the sparse ones.
     names: Vec<String>,
     dense_count: usize,
+    statistic_count: usize,
     weights: Array<f64>,
     /// The positions of the weights that are learned.
     free: Vec<usize>,
@@ -116,6 +117,7 @@ impl PoolArrays {
             seed: task.random(0).random(),
             names,
             dense_count: task.dense_count(),
+            statistic_count: metric.width(),
             weights: Array(task.point.clone()),
             free: task.free.clone(),
             offsets: Array(offsets),
