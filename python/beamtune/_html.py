@@ -20,6 +20,7 @@ def paragraph(text: str) -> str:
 
 def embedded_page(path: Path) -> str:
     """A whole page in a frame. The notebook then holds the page, and needs no access to its file."""
-    page = escape(path.read_text(encoding="utf-8"))
+    # Without a base of its own, the page's links to its own parts would lead to the notebook's address.
+    page = escape(path.read_text(encoding="utf-8").replace("<head>", '<head><base href="about:srcdoc">', 1))
     style = "width: 100%; height: 720px; border: 1px solid #8884"
     return f'<iframe title="Report" sandbox="allow-scripts allow-downloads" style="{style}" srcdoc="{page}"></iframe>'
