@@ -69,7 +69,7 @@ def rerank(
         mbr: If it is given, entries are chosen by minimum risk under the model scores.
         progress: Whether to show a bar while it works.
     """
-    mbr_arguments = mbr and mbr._arguments()
+    mbr_arguments = None if mbr is None else mbr._arguments()
     if is_file(lists) and is_file(weights):
         return _native.rerank_file(lists, weights, mbr_arguments, Progress(progress))
     if is_file(lists) or not isinstance(lists, Iterable) or not isinstance(weights, Mapping):

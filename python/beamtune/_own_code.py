@@ -36,7 +36,7 @@ class OwnCode:
     """Stands for all that the function uses and that cannot be inspected, such as files and neural models.
 
     Without it, a run with such a function reuses nothing that is stored. With it, you must change the version when
-    any of that changes. Edits to the code itself are noticed either way.
+    any of that changes. Edits to your own code are noticed either way.
     """
 
     def __post_init__(self) -> None:

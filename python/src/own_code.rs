@@ -7,7 +7,7 @@ use std::sync::Arc;
 use beamtune::metrics::{BatchedMetric, Metric, ScoreRequest};
 use beamtune::model::{Rescorer, TranslatedSentence};
 use beamtune::tune::{Capability, Optimizer, Task, optimizers};
-use beamtune::{Learner, Place};
+use beamtune::{Error, Learner, Place};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -53,6 +53,10 @@ impl Optimizer for OwnOptimizer {
     }
 
     fn optimize(&self, task: &Task) -> beamtune::Result<Vec<f64>> {
+        if task.settings.l1 != 0.0 || task.settings.l2.is_some() {
+            let cause = format!("`l1` and `l2` do not apply to `{}`; regularize in the function", self.name);
+            return Err(Error::Refused(cause));
+        }
         self.function.call((PoolArrays::new(task),))
     }
 

@@ -104,6 +104,8 @@ def test_settings_have_sacrebleus_names():
 def test_minimum_risk_equals_brute_force(demo):
     lines = beamtune.read_lines(demo / "test.en")
     lists = [lines[start : start + 12] + [lines[start + 3]] for start in range(0, 48, 12)]
+    # So many unrelated texts are compared in another way than a few.
+    lists.append(beamtune.read_lines(demo / "train.de")[::10][:70])
     chrf = sacrebleu.CHRF()
 
     def expected(texts):

@@ -229,6 +229,9 @@ def test_a_scorer_is_tuned_and_used_on_the_test_set(config, demo, command):
     entry = translator.k_best(lines[0], 1)[0]
     assert entry.text == expected[0] and entry.features["oracle"] == oracle(lines[:1], expected[:1])[0]
 
+    again = beamtune.run(config | {"model": {"path": scored}, "tuning": {"max_iterations": 0}}, scorers=[oracle])
+    assert again.test == scored.test
+
     with pytest.raises(KeyError):
         translator.translate("Unbekannt")
     with pytest.raises(beamtune.InputError, match="the scorer `oracle`"):

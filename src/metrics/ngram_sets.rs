@@ -1,8 +1,13 @@
-//! Counts the n-grams that each pair among many similar sequences has in common.
+//! Counts the n-grams that each pair among many sequences has in common.
 
 use hashbrown::HashMap;
+use multiversion::multiversion;
 
 use super::ngrams::{ROOT, child_key};
+
+/// Sets of more blocks than this are mostly empty, since the sequences have little in common. Only their used
+/// blocks are compared, so that the time for a pair does not grow with the number of sequences.
+const MAX_FULL_WIDTH: usize = 16;
 
 /// The n-grams of many sequences, as one set of bits for each sequence and order.
 ///
@@ -18,6 +23,13 @@ struct BitSets {
     width: usize,
     /// The sets, end to end.
     blocks: Vec<u64>,
+    /// For wide sets, the blocks of each set that are not 0.
+    used_blocks: Vec<Vec<UsedBlock>>,
+}
+
+struct UsedBlock {
+    position: usize,
+    bits: u64,
 }
 
 impl NgramSets {
@@ -43,6 +55,9 @@ impl NgramSets {
     #[inline]
     pub fn matches(&self, first: usize, second: usize) -> impl Iterator<Item = u32> {
         self.orders.iter().map(move |sets| {
+            if let Some(used_blocks) = sets.used_blocks.get(second) {
+                return count_shared(sets.of_sequence(first), used_blocks);
+            }
             sets.of_sequence(first)
                 .iter()
                 .zip(sets.of_sequence(second))
@@ -77,13 +92,26 @@ impl BitSets {
                 blocks[sequence * width + bit / 64] |= 1 << (bit % 64);
             });
         }
-        Self { width, blocks }
+        let mut used_blocks = Vec::new();
+        if width > MAX_FULL_WIDTH {
+            for set in blocks.chunks(width) {
+                let used = set.iter().enumerate().filter(|(_, bits)| **bits != 0);
+                used_blocks.push(used.map(|(position, &bits)| UsedBlock { position, bits }).collect());
+            }
+        }
+        Self { width, blocks, used_blocks }
     }
 
     #[inline]
     fn of_sequence(&self, sequence: usize) -> &[u64] {
         &self.blocks[sequence * self.width..][..self.width]
     }
+}
+
+/// The number of bits that a whole set shares with the used blocks of another.
+#[multiversion(targets("x86_64+popcnt"))]
+fn count_shared(set: &[u64], used_blocks: &[UsedBlock]) -> u32 {
+    used_blocks.iter().map(|block| (set[block.position] & block.bits).count_ones()).sum()
 }
 
 /// Calls `visit` with each n-gram and the number of its earlier occurrences. `counts` is scratch space, which

@@ -74,7 +74,14 @@ impl Config {
 
     /// Adds this experiment's features and limits to a model.
     pub(crate) fn adapt(&self, mut model: Description) -> Description {
-        model.features.extend(self.features.iter().cloned());
+        for feature in &self.features {
+            // A model that was tuned with a scorer names it already.
+            let is_same_scorer =
+                |other: &FeatureSpec| other.kind == FeatureSpec::SCORER && other.name == feature.name;
+            if feature.kind != FeatureSpec::SCORER || !model.features.iter().any(is_same_scorer) {
+                model.features.push(feature.clone());
+            }
+        }
         self.own_code.attach_scorers(&mut model.features);
         model.set_limits(self.search.distortion_limit, self.search.table_limit);
         model
