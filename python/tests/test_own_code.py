@@ -243,7 +243,8 @@ def test_a_scorer_is_tuned_and_used_on_the_test_set(config, demo, command):
 def test_a_scorer_can_belong_to_one_variant(config):
     scorer = beamtune.Scorer(word_count, start=[100], depth=10)
     variants = {"plain": {}, "long": {"features": [scorer]}}
-    beamtune.run(config, "study", variants=variants, set={"repeats": 1, "tuning.max_iterations": 0}, progress=False)
+    settings = {"repeats": 1, "tuning.max_iterations": 0, "tuning.start": "model"}
+    beamtune.run(config, "study", variants=variants, set=settings, progress=False)
     plain, long = (Path(f"study/{name}/seed-1/test.out").read_text().split() for name in ["1-plain", "2-long"])
     assert len(long) > len(plain)
 
