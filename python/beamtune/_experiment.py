@@ -96,7 +96,7 @@ def run(
     seed: int | None = None,
     fresh: bool = False,
     progress: bool = True,
-) -> Any:
+) -> Run | Study:
     """Trains or loads a model, tunes it and scores the test set. Returns a `Run`, or a `Study` for several runs.
 
     After Ctrl-C, the same call goes on from the last finished step.

@@ -1,7 +1,9 @@
 """The module gives what the command and sacreBLEU give."""
 
+import io
 import json
 import multiprocessing
+import re
 import signal
 import subprocess
 import sys
@@ -33,6 +35,32 @@ def test_ctrl_c_ends_the_command_at_once(command, model, ctrl_c):
         assert process.stdout.readline()
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == -signal.SIGINT
+
+
+def test_ctrl_c_stops_a_run_that_can_go_on(config, ctrl_c, monkeypatch):
+    class Interrupter(io.StringIO):
+        def write(self, text):
+            if text.startswith("iteration"):
+                signal.raise_signal(signal.SIGINT)
+            return super().write(text)
+
+    config["tuning"]["max_iterations"] = 8
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(sys, "stderr", Interrupter())
+        beamtune.run(config, "broken")
+    assert not Path("broken/summary.json").exists()
+    assert beamtune.run(config, "broken").weights == beamtune.run(config, "whole").weights
+
+
+def test_cluster_jobs_run_the_installed_command(config, command, monkeypatch):
+    # This Slurm has no jobs, accepts a trial submission, and refuses a real one.
+    sbatch = 'case "$*" in *job.sh*) echo "sbatch: error: Invalid account: $*" >&2; exit 1;; esac'
+    for name, script in {"sbatch": sbatch, "squeue": "", "scancel": ""}.items():
+        Path(name).write_text(f"#!/bin/sh\n{script}\n")
+        Path(name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path.cwd()))
+    with pytest.raises(beamtune.InputError, match=f"job.sh {re.escape(str(command.program))} "):
+        beamtune.run(config | {"cluster": {"shards": 2}}, progress=False)
 
 
 def test_a_dict_runs_as_the_command_runs_its_file(config, command):
