@@ -55,7 +55,7 @@ def minimum_risk(
 
 def rerank(
     lists: File | Iterable[Iterable[Derivation | tuple[str, Mapping[str, float]]]],
-    weights: File | Mapping[str, float],
+    weights: File | Mapping[str, float] | None = None,
     *,
     mbr: MinimumRisk | None = None,
     progress: bool = True,
@@ -66,14 +66,15 @@ def rerank(
         lists: A k-best file, or a list of entries for each sentence. An entry is one of `Translator.k_best`, or a
             text and a dict of its feature values.
         weights: A weights file for a k-best file, and else a dict. A feature that it does not name has the weight 0.
+            Without weights, a file's entries are ranked by their totals.
         mbr: If it is given, entries are chosen by minimum risk under the model scores.
         progress: Whether to show a bar while it works.
     """
     mbr_arguments = None if mbr is None else mbr._arguments()
-    if is_file(lists) and is_file(weights):
+    if is_file(lists) and (weights is None or is_file(weights)):
         return _native.rerank_file(lists, weights, mbr_arguments, Progress(progress))
     if is_file(lists) or not isinstance(lists, Iterable) or not isinstance(weights, Mapping):
-        raise TypeError("a k-best file needs a weights file, and lists need a dict of weights")
+        raise TypeError("a k-best file takes a weights file, and lists need a dict of weights")
     entries = [[text_and_features(entry) for entry in entries] for entries in lists]
     known = {name for row in entries for _, features in row for name in features}
     # A sparse feature, whose name has a colon, may well be absent from all lists.

@@ -130,12 +130,14 @@ pub fn minimum_risk(
 #[pyfunction]
 pub fn rerank_file(
     path: PathBuf,
-    weights: PathBuf,
+    weights: Option<PathBuf>,
     mbr: Option<MbrArguments>,
     progress: &Bound<PyAny>,
 ) -> PyResult<Vec<String>> {
     let options = RerankOptions { mbr: mbr_options(mbr)?, ..RerankOptions::default() };
-    call(progress, move |monitor| Ok(beamtune::rerank(path, weights, &options, monitor)?.translations))
+    call(progress, move |monitor| {
+        Ok(beamtune::rerank(path, weights.as_deref(), &options, monitor)?.translations)
+    })
 }
 
 /// Each entry of `lists` is a text and its value for each of the `labels`.

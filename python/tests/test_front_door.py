@@ -108,6 +108,13 @@ def test_lists_lattices_and_explanations_agree(model):
     assert len(lattice.pruned(0.1).arcs) < len(lattice.arcs) and lattice.dot().startswith("digraph")
 
 
+def test_a_k_best_file_is_reranked():
+    Path("lists").write_text("0 ||| a dog ||| F0= -1 ||| -1\n0 ||| the dog ||| F0= -2 ||| -2\n")
+    Path("weights.yaml").write_text("F0: -1\n")
+    assert beamtune.rerank("lists") == ["a dog"]
+    assert beamtune.rerank("lists", "weights.yaml") == ["the dog"]
+
+
 def test_weights_can_be_changed_and_saved(model):
     changed = beamtune.Translator(model).with_weights({"LM0": 0.25, "TranslationModel0": [1, 2, 3, 4]})
     changed.save_weights("weights.yaml")
