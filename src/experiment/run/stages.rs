@@ -136,6 +136,7 @@ pub fn run_with_cache(
         iterations,
         seconds: observer.seconds(),
     };
+    metric.take_failure()?;
     summary.seconds.insert("total".into(), clock.elapsed().as_secs_f64());
     write_run_report(out, &summary, recording, variant)?;
     run.directory.finish(&summary, &result_slot(&run))?;
