@@ -11,7 +11,7 @@ use beamtune::text::{Mode, Modes};
 use beamtune::train::{Settings, TrainingText};
 use beamtune::{Result, features, tune};
 
-pub const SAMPLES: [(&str, &str); 13] = [
+pub const SAMPLES: [(&str, &str); 16] = [
     ("phrase-table", include_str!("../../corpora/tiny/phrase-table")),
     ("lm.arpa", include_str!("../../corpora/tiny/lm.arpa")),
     ("model.yaml", include_str!("../../corpora/tiny/model.yaml")),
