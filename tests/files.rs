@@ -190,3 +190,23 @@ fn a_misspelt_key_of_a_feature_is_named_with_its_own_line() {
     folder.write("model.yaml", folder.read("model.yaml") + features);
     folder.refuses("decode --model .", &["model.yaml:12:", "charcters"]);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_named_pipe_is_read_once_or_refused() {
+    let with_pipe = |name: &str| {
+        let folder = Folder::tiny();
+        let (path, text) = (folder.path(name), folder.read(name));
+        std::fs::remove_file(&path).unwrap();
+        assert!(std::process::Command::new("mkfifo").arg(&path).status().unwrap().success());
+        std::thread::spawn(move || std::fs::write(path, text));
+        folder
+    };
+    let refusal = ["read more than once"];
+    with_pipe("dev.de").refuses("run tiny.yaml --set repeats=2", &refusal);
+    with_pipe("dev.de").refuses("run tiny.yaml --set test.source=dev.de", &refusal);
+    with_pipe("lm.arpa").refuses("run tiny.yaml", &refusal);
+    with_pipe("dev.de").run("run tiny.yaml");
+    let translation = Folder::tiny().pipe("decode --model .", TEXT);
+    assert_eq!(with_pipe("lm.arpa").pipe("decode --model .", TEXT), translation);
+}

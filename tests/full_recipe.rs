@@ -60,7 +60,7 @@ fn scores_in_context_do_not_depend_on_where_phrases_end() {
     folder.run("train --source demo/train.de --target demo/train.en --out m");
     let description = Description::read(&folder.path("m")).unwrap();
     let path = description.feature(operations::KIND).unwrap().unwrap().required_path().unwrap();
-    let operations = load_language_model(path).unwrap();
+    let operations = load_language_model(path, beamtune::records::SILENT).unwrap();
     let weights = features::weights(&description).unwrap();
     let column = |label: &str| weights.labels().iter().position(|name| name.starts_with(label)).unwrap();
     let system = System::load(description).unwrap();

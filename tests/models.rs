@@ -114,7 +114,7 @@ fn an_irregular_arpa_file_gets_notes() {
     assert!(!messages("run tiny.yaml --out regular").contains("lm.arpa"));
     folder.edit("lm.arpa", "-3\t<unk>", "0.001\tother");
     folder.edit("lm.arpa", "\t<s> man", "\t<s> man\t-0.25");
-    for command in ["run tiny.yaml --out irregular"] {
+    for command in ["run tiny.yaml --out irregular", "decode --model .", "compile --model . --out copy"] {
         let messages = messages(command);
         for note in
             ["`<unk>` is not listed", "lm.arpa:6: a log probability just above 0", "order is ignored (1 in"]

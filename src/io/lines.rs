@@ -232,6 +232,16 @@ pub fn read_lines(path: &Path) -> Result<Vec<String>> {
     Ok(read_text(path)?.lines().map(str::to_owned).collect())
 }
 
+/// Refuses a pipe, for callers that read `path` more than once. A second read would wait for ever.
+pub(crate) fn check_not_pipe(path: &Path) -> Result<()> {
+    // A missing file is reported by the code that opens it.
+    if path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir()) {
+        let cause = "this is a pipe or a device, but it has to be read more than once; save it to a file";
+        return Err(Place::file(path).error(cause));
+    }
+    Ok(())
+}
+
 /// Refuses two files that should be parallel if their numbers of lines differ.
 pub fn check_same_length(
     (first_path, first_count): (&Path, usize),

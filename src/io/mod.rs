@@ -24,7 +24,7 @@ pub use folder::create_dir;
 pub(crate) use folder::{FolderLock, list_folder, parent_folder, remove, sync_folder};
 pub(crate) use guard::{check_not_input, check_outside_results, is_same_path};
 pub use guard::{check_output, check_output_folder};
-pub(crate) use lines::{Block, make_parallel};
+pub(crate) use lines::{Block, check_not_pipe, make_parallel};
 pub use lines::{Reader, check_same_length, read_lines, read_text};
 pub use number::parse_number;
 pub(crate) use number::write_number;

@@ -149,8 +149,13 @@ fn open_if_named<T: Stored>(path: Option<&Path>, checking: Checking) -> Result<O
 }
 
 /// Reads a language model from an ARPA file, or maps a compiled one.
-pub fn load_language_model(path: &Path) -> Result<LanguageModel> {
-    load_language_model_with(path, Checking::Whole, &mut Vec::new())
+pub fn load_language_model(path: &Path, observer: &dyn Observer) -> Result<LanguageModel> {
+    let mut notes = Vec::new();
+    let model = load_language_model_with(path, Checking::Whole, &mut notes)?;
+    for note in &notes {
+        observer.notify(&Event::Notice(note));
+    }
+    Ok(model)
 }
 
 fn load_language_model_with(

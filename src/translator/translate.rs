@@ -67,6 +67,11 @@ impl Translator {
         })
     }
 
+    /// Tells the observer what was irregular in the model's files, and how that was read.
+    pub fn send_notes(&self, observer: &dyn Observer) {
+        self.system.model.send_notes(observer);
+    }
+
     /// A translator with the same model and settings, but other weights. Nothing is loaded again.
     pub fn with_weights(&self, weights: Weights) -> Result<Self> {
         if !weights.values.iter().all(|weight| weight.abs() <= Weights::MAX_MAGNITUDE) {

@@ -131,7 +131,7 @@ pub fn combine(systems: &ParallelTexts, options: &CombineOptions, monitor: &Moni
     let outputs = read_outputs(systems, options.k_best, &text)?;
     let dev_set = DevSet::read(systems, options, &text)?;
     let language_model = match &options.language_model {
-        Some(path) => Some(load_language_model(path)?),
+        Some(path) => Some(load_language_model(path, monitor)?),
         None => None,
     };
     let language_model = language_model.as_ref();

@@ -39,6 +39,7 @@ pub fn compile(
     model_in(out, &weights)?;
 
     let model = stage(monitor, "load model", None, || Model::load(&description))?;
+    model.send_notes(monitor);
     monitor.check_cancelled()?;
     let _lock = FolderLock::take(out)?;
     stage(monitor, "write", None, || {

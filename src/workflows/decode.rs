@@ -150,6 +150,7 @@ pub fn decode(
         lattices.prepare()?;
     }
     let translator = Translator::load(plan)?;
+    translator.send_notes(monitor);
 
     let work = |id, line| {
         monitor.check_cancelled()?;

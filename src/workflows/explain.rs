@@ -38,6 +38,7 @@ pub fn explain(
     }
 
     let translator = Translator::load(plan)?;
+    translator.send_notes(monitor);
     let work = |id: usize, line: String| {
         monitor.check_cancelled()?;
         let explanation = translator.explain(&line, given_lines.get(id).map(String::as_str));

@@ -109,7 +109,7 @@ pub fn optimize(
     if let Some(cause) = metric.objection(&references) {
         return Err(Place::file(first_references).error(cause));
     }
-    options.additions.apply(&mut lists, first_lists, &given)?;
+    options.additions.apply(&mut lists, first_lists, &given, monitor)?;
     let mut start = lists.weights(&given)?;
     if options.weights_file.is_none() {
         start = weights_from_totals(&lists, &start);

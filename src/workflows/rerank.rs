@@ -78,7 +78,7 @@ pub fn rerank(
     }
 
     let translations = if let Some(given) = given {
-        options.additions.apply(&mut lists, path, &given)?;
+        options.additions.apply(&mut lists, path, &given, monitor)?;
         choose_entries(&lists.sentences, &lists.weights(&given)?, minimum_risk.as_ref(), monitor)?
     } else {
         choose_by_totals(&lists, path, options.mbr.as_ref(), monitor)?
@@ -160,7 +160,7 @@ fn choose_by_totals(
     if !lists.has_totals {
         return Err(Place::file(path).error("not every entry has a total, so --weights or --mbr is needed"));
     }
-    Ok(texts.iter().zip(totals).map(|(list, totals)| list[argmax(totals.into_iter())].clone()).collect())
+    Ok(texts.iter().zip(totals).map(|(list, totals)| list[argmax(totals)].clone()).collect())
 }
 
 fn minimum_risk_for_lists(options: Option<&MbrOptions>) -> Result<Option<MinimumRisk>> {

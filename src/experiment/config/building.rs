@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::schema::Config;
 use super::sections::{MODEL_START, NOISY_CHANNEL_START};
 use crate::error::Result;
-use crate::io::yaml;
+use crate::io::{check_not_pipe, yaml};
 use crate::metrics::{self, Metric};
 use crate::model::{Description, FeatureSpec, NamedWeights, Weights};
 use crate::search::{DEFAULT_BEAM, MAX_BEAM, MAX_K_BEST};
@@ -19,6 +19,7 @@ impl Config {
     pub fn description(&self) -> Result<Description> {
         self.check_range("beam", self.beam(), MAX_BEAM)?;
         self.check_range("k_best", self.k_best(), MAX_K_BEST)?;
+        self.check_no_pipe_is_reread(false)?;
         let model = match (&self.model.moses, &self.model.path, &self.model.train) {
             (Some(path), None, None) | (None, Some(path), None) => Description::read(path)?,
             (None, None, Some(settings)) => {
@@ -40,7 +41,9 @@ impl Config {
             );
             return Err(self.place_of("text").error(cause));
         }
-        let model = self.adapt(model);
+        let mut model = self.adapt(model);
+        // A run hashes the model's tables before it loads them.
+        model.paths_mut().try_for_each(|path| check_not_pipe(path))?;
         self.check_scorers(&model)?;
         Ok(model)
     }

@@ -1,10 +1,12 @@
 //! Reads a configuration, changes single keys of it, and makes its paths absolute.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::schema::Config;
 use super::sections::{ModelSource, SetFiles};
 use crate::error::{Place, Result};
+use crate::io::check_not_pipe;
 use crate::io::yaml::{self, Document};
 use crate::model::FeatureSpec;
 use crate::train;
@@ -71,6 +73,18 @@ impl Config {
             *path = folder.join(&*path);
         }
         Ok(())
+    }
+
+    /// Refuses a pipe in place of a file that will be read more than once.
+    ///
+    /// A single run reads its sets and its corpus once, unless it names a file twice. A study reads them for each
+    /// of its runs. The model's description is always read more than once.
+    pub(crate) fn check_no_pipe_is_reread(&self, is_in_study: bool) -> Result<()> {
+        let mut copy = self.clone();
+        let paths: Vec<&mut PathBuf> = copy.paths_mut().collect();
+        let mut seen = HashSet::new();
+        let reread = paths.iter().map(|path| &**path).filter(|path| is_in_study || !seen.insert(*path));
+        reread.chain(&self.model.moses).chain(&self.model.path).try_for_each(|path| check_not_pipe(path))
     }
 
     /// Every path except those of the features.

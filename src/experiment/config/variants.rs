@@ -30,11 +30,15 @@ struct Change {
 impl Config {
     /// The systems of a study. Without `variants` there is one, which is named after its optimizer.
     pub(in crate::experiment) fn each_variant(&self) -> Result<Vec<Variant>> {
-        if self.variants.is_empty() {
+        let mut variants = self.changed_variants()?;
+        if variants.is_empty() {
             let name = self.resolved()?.optimizer_name().into();
-            return Ok(vec![Variant { name, config: self.as_single_run() }]);
+            variants.push(Variant { name, config: self.as_single_run() });
         }
-        self.changed_variants()
+        for variant in &variants {
+            variant.config.check_no_pipe_is_reread(true)?;
+        }
+        Ok(variants)
     }
 
     /// The variants that the `variants` section names.
@@ -90,7 +94,7 @@ impl Config {
 
     fn with_changes(&self, changes: &[Change], place: &Place) -> Result<Self> {
         let values = changes.iter().map(|change| (change.key.as_str(), change.value.clone()));
-        yaml::with_values(self, values, place)
+        self.document.with_values(self, values, place)
     }
 
     /// Lists the innermost keys of `value`, so that `tuning: {k_best: 50}` leaves the rest of `tuning` alone.

@@ -250,17 +250,6 @@ pub fn to_value(value: &impl Serialize, place: &Place) -> Result<Value> {
     serde_yaml::to_value(value).map_err(|error| place.error(error))
 }
 
-/// Like [`Document::with_values`], for changes whose text is not at hand.
-pub fn with_values<'a, T: Serialize + DeserializeOwned>(
-    original: &T,
-    changes: impl IntoIterator<Item = (&'a str, Value)>,
-    place: &Place,
-) -> Result<T> {
-    let changes: Vec<_> = changes.into_iter().collect();
-    let text = serde_yaml::to_string(&changes).map_err(|error| place.error(error))?;
-    Document { text, ..Document::default() }.with_values(original, changes, place)
-}
-
 /// Splits `key=value`, as typed on a command line, and reads the value as YAML.
 pub fn parse_assignment<'a>(assignment: &'a str, place: &Place) -> Result<(&'a str, Value)> {
     let (key, value) = assignment.split_once('=').ok_or_else(|| place.error("expected NAME=VALUE"))?;

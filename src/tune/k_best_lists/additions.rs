@@ -10,6 +10,7 @@ use crate::io::{Reader, check_same_length, parse_number, read_lines, tokens};
 use crate::lattice::Candidate;
 use crate::lattice::k_best_file::KBestFiles;
 use crate::model::{NamedWeights, SparseCounter, load_language_model};
+use crate::records::Observer;
 
 /// Features to add to k-best lists. Weights that were learned with them need the same files in reranking.
 #[derive(Clone, Debug, Default)]
@@ -34,7 +35,13 @@ impl AddedFeatures {
     }
 
     /// Adds the features to the lists that were read from `path`. The `given` weights are the user's.
-    pub fn apply(&self, lists: &mut KBestFiles, path: &Path, given: &[NamedWeights]) -> Result<()> {
+    pub fn apply(
+        &self,
+        lists: &mut KBestFiles,
+        path: &Path,
+        given: &[NamedWeights],
+        observer: &dyn Observer,
+    ) -> Result<()> {
         let surfaces = self.surface_features(lists, given)?;
         let mut sources = Vec::new();
         if let Some(file) = &self.source {
@@ -45,7 +52,7 @@ impl AddedFeatures {
             add_scores(lists, &format!("Scores{i}"), file)?;
         }
         for (i, file) in self.lm.iter().enumerate() {
-            let lm = load_language_model(file)?;
+            let lm = load_language_model(file, observer)?;
             declare(lists, &format!("AddedLM{i}"), 1, file)?;
             lists.sentences.par_iter_mut().flatten().for_each(|entry| {
                 entry.values.push(std::f64::consts::LN_10 * lm.score_sentence(tokens(&entry.text)));
