@@ -93,8 +93,8 @@ fn a_restarted_run_takes_over_the_jobs_of_a_killed_one() {
     let iterations = folder.json("local/summary.json")["iterations"].as_array().unwrap().len();
     assert_eq!(
         folder.read("starts").len(),
-        2 * iterations + 1,
-        "two shards of dev each time, and one of test"
+        2 * iterations + 2,
+        "two shards of dev each time, and one of test under the starting and under the tuned weights"
     );
 }
 

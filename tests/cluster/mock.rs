@@ -1,5 +1,6 @@
 //! Time-outs, other clusters and the user's variables, with `slurm.sh` in place of Slurm's commands.
 
+use std::collections::HashSet;
 use std::process::{Child, Command};
 use std::time::Duration;
 use std::{env, fs};
@@ -56,8 +57,11 @@ fn a_run_outlasts_a_time_out_of_each_command() {
     let output = command(&folder, "--set cluster.retries=0").output().unwrap();
     assert!(output.status.success(), "{output:?}");
     assert_eq!(folder.read("out/weights.yaml"), folder.read("local/weights.yaml"));
-    let iterations = folder.json("local/summary.json")["iterations"].as_array().unwrap().len();
-    assert_eq!(states(&folder, "local"), vec!["COMPLETED"; 2 * iterations + 1], "each shard has one job");
+    let jobs = folder.read("slurm/jobs.local");
+    // Without its array's id, a line names a shard of one pass.
+    let shards: HashSet<&str> = jobs.lines().map(|job| job.split_once(' ').unwrap().1).collect();
+    assert!(shards.len() > 4 && shards.len() == jobs.lines().count(), "each shard has one job: {jobs}");
+    assert!(states(&folder, "local").iter().all(|state| state == "COMPLETED"));
 }
 
 #[test]

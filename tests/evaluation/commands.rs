@@ -51,6 +51,43 @@ fn compare_pools_runs_and_keeps_names_as_text() {
 }
 
 #[test]
+fn score_names_decomposed_accents_and_keeps_the_figure() {
+    let folder = with_files(&[("composed", "ok\nun café\n"), ("decomposed", "ok\nun cafe\u{301}\n")]);
+    let note = |files: &str| {
+        String::from_utf8(folder.output(&format!("score --metric chrf {files}"), "").stderr).unwrap()
+    };
+    assert!(note("--hyp decomposed --ref composed").contains("the translations have decomposed accents"));
+    assert!(note("--hyp composed --ref decomposed").contains("the references have decomposed accents"));
+    assert!(note("--hyp composed --ref decomposed").contains("line 2"));
+    assert_eq!(note("--hyp decomposed --ref decomposed"), "");
+    assert!(folder.run("score --metric exact-match --hyp decomposed --ref composed").contains(" 50.00 "));
+}
+
+#[test]
+fn score_tells_columns_of_systems_from_tabs_in_the_text() {
+    let folder = with_files(&[("ref", "a b\nc d\ne f\n")]);
+    let score = "score --ref ref --metric wer";
+    assert!(folder.pipe(score, "a\tb\nc d\ne f\n").starts_with("WER 0.00"));
+    assert!(folder.pipe(score, "a b\t\nc d\t\ne f\t\n").starts_with("WER 0.00"));
+    assert!(folder.pipe(score, "a b\t\nc d\tc d\ne f\te f\n").contains("\nSystem 2: WER 33.33"));
+    let ragged = folder.output(score, "a b\ta b\nc d\ne f\te f\n");
+    assert!(String::from_utf8(ragged.stderr).unwrap().contains("standard input:2: tabs separate systems"));
+}
+
+#[test]
+fn copies_of_an_output_count_once() {
+    let folder =
+        with_files(&[("a", "a b\nc d\ne f\n"), ("b", "a x\nc x\ne f\n"), ("copy", "a x\r\nc x\r\ne f")]);
+    let compare =
+        |systems: &str| parse(&folder.run(&format!("compare {systems} --ref a --metric wer --json")));
+    let copies = compare("a,a,a,a,a b,b,copy,b,b");
+    assert_eq!(copies["rows"][1]["scores"], compare("a b")["rows"][1]["scores"]);
+    assert!(copies["warnings"][1].as_str().unwrap().contains("1 of 5"));
+    assert!(folder.run("compare a,a b,copy --ref a").contains("says nothing about the methods"));
+    assert!(!folder.run("compare a,b b,a --ref a").contains("(outputs)"));
+}
+
+#[test]
 fn combine_takes_and_gives_raw_text() {
     let folder = with_files(&[
         ("a", "it does not go home\n\n\"Well,\" she said (twice): 3.5 km!\n"),

@@ -51,6 +51,8 @@ fn tuning_bleu_smooths_precisions_and_length() {
     let ours = metric("bleu").tuning_score(&statistics("bleu", "a b x", &["a b c"]));
     let expected = 100.0 * (2.0 / 3.0 * 2.0 / 3.0 * 0.5f64).powf(0.25) * (1.0 - 4.0 / 3.0f64).exp();
     assert!((ours - expected).abs() < 1e-9);
+    let plain = metric("bleu").uncorrected_tuning_score(&statistics("bleu", "a b x", &["a b c"]));
+    assert!((plain - 100.0 * (2.0 / 3.0 * 2.0 / 3.0 * 0.5f64).powf(0.25)).abs() < 1e-9);
 }
 
 #[test]
@@ -139,4 +141,28 @@ fn a_difference_within_the_spread_of_the_runs_is_not_significant() {
         Resampler { metric: &*bleu, samples: 199, seed: 1 }.p_value(Test::Randomization, &first, &second)
             > 0.1
     );
+}
+
+#[test]
+fn runs_that_nearly_agree_are_no_more_evidence_than_one() {
+    let wer = metric("wer");
+    let references = vec![lines(&["a b c d e f g h"]); 105];
+    // Five runs that get the same sentences wrong, and each add a word to one other sentence.
+    let near_copies = |wrong: std::ops::Range<usize>| {
+        let run = |number: usize| {
+            let mut output = references.concat();
+            output[wrong.clone()].fill("x".into());
+            output[100 + number] += " x";
+            Statistics::measure(&*wer, &output, &references)
+        };
+        (0..5).map(run).collect::<Vec<_>>()
+    };
+    let first = near_copies(0..44);
+    let second = near_copies(44..100);
+    let resampler = Resampler { metric: &*wer, samples: 2000, seed: 1 };
+    // By the sign test, a split of 44 to 56 has p = 0.27.
+    for count in [1, 5] {
+        let p = resampler.p_value(Test::Randomization, &first[..count], &second[..count]);
+        assert!((p - 0.27).abs() < 0.08, "{count} runs: {p}");
+    }
 }

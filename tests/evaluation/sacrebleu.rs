@@ -1,8 +1,15 @@
 //! Checks the metrics against sacreBLEU's own scores, which `scripts/sacrebleu_cases.py` recorded.
 
+use std::collections::BTreeMap;
+
 use beamtune::metrics::{Options, Scorer, Statistics, by_name};
 use clap::Parser;
 use serde::Deserialize;
+use serde_json::Value;
+
+use crate::common::Folder;
+
+const RECORDS: &str = "tests/data/sacrebleu.jsonl";
 
 #[derive(Parser)]
 #[command(no_binary_name = true)]
@@ -17,6 +24,57 @@ struct Arguments {
 enum Record {
     Case { hypothesis: String, references: Vec<String> },
     Scores { arguments: String, heading: String, corpus: f64, sentences: Vec<f64> },
+    Commands(Commands),
+}
+
+/// What sacreBLEU's command made of two systems. All figures are for BLEU, chrF and TER in turn.
+#[derive(Deserialize)]
+struct Commands {
+    reference: Vec<String>,
+    first: Vec<String>,
+    second: Vec<String>,
+    /// By the command's options: the first system's scores, and then the second's.
+    scores: BTreeMap<String, Vec<f64>>,
+    /// By our name for the test.
+    p_values: BTreeMap<String, Vec<f64>>,
+}
+
+#[test]
+fn the_commands_give_the_recorded_scores_and_p_values() {
+    let records = beamtune::io::read_lines(RECORDS.as_ref()).unwrap();
+    let Record::Commands(recorded) = serde_json::from_str(records.last().unwrap()).unwrap() else {
+        panic!("the last record is that of the commands");
+    };
+    let folder = Folder::new();
+    for (name, lines) in [("ref", &recorded.reference), ("a", &recorded.first), ("b", &recorded.second)] {
+        folder.write(name, lines.join("\n"));
+    }
+    let columns: String =
+        recorded.first.iter().zip(&recorded.second).map(|(a, b)| format!("{a}\t{b}\n")).collect();
+    let shared = "--ref ref --metric bleu chrf ter --json";
+    let compare = |options: &str, key: &str| -> Vec<f64> {
+        let table: Value =
+            serde_json::from_str(&folder.run(&format!("compare a b {shared} {options}"))).unwrap();
+        let estimates =
+            table["rows"].as_array().unwrap().iter().flat_map(|row| row["scores"].as_array().unwrap());
+        estimates.filter_map(|estimate| estimate[key].as_f64()).collect()
+    };
+    for (options, expected) in &recorded.scores {
+        let printed = folder.pipe(&format!("score {shared} {options}"), &columns);
+        let score = |line| serde_json::from_str::<Value>(line).unwrap()["score"].as_f64().unwrap();
+        assert_close(&printed.lines().map(score).collect::<Vec<_>>(), expected, 1e-3, options);
+        assert_close(&compare(&format!("--samples 1 {options}"), "mean"), expected, 1e-3, options);
+    }
+    // The two programs draw different random numbers, so their p-values agree only within sampling error.
+    for (test, expected) in &recorded.p_values {
+        assert_close(&compare(&format!("--test {test} --samples 10000"), "p"), expected, 0.025, test);
+    }
+}
+
+#[track_caller]
+fn assert_close(ours: &[f64], expected: &[f64], tolerance: f64, case: &str) {
+    let are_close = ours.iter().zip(expected).all(|(ours, expected)| (ours - expected).abs() < tolerance);
+    assert!(ours.len() == expected.len() && are_close, "{case}: {ours:?} for {expected:?}");
 }
 
 #[test]
@@ -24,12 +82,13 @@ fn scores_and_signatures_equal_the_recorded_ones() {
     let mut hypotheses = Vec::new();
     let mut all_references = Vec::new();
     let mut checked = 0;
-    for line in beamtune::io::read_lines("tests/data/sacrebleu.jsonl".as_ref()).unwrap() {
+    for line in beamtune::io::read_lines(RECORDS.as_ref()).unwrap() {
         match serde_json::from_str(&line).unwrap() {
             Record::Case { hypothesis, references } => {
                 hypotheses.push(hypothesis);
                 all_references.push(references);
             }
+            Record::Commands(_) => {}
             Record::Scores { arguments, heading, corpus, sentences } => {
                 let Arguments { metric, options } = Arguments::parse_from(arguments.split(' '));
                 let metric = by_name(&metric, &Options::from(options)).unwrap();

@@ -33,6 +33,33 @@ fn each_variant_runs_with_each_seed_on_one_loaded_model() {
 }
 
 #[test]
+fn variants_are_repeated_unless_one_run_is_asked_for() {
+    let folder = tiny_with("variants: {first: {}, second: {seed: 7}}\n");
+    assert!(folder.run("run tiny.yaml --out three").contains("test BLEU"));
+    assert_eq!(folder.json("three/table.json")["rows"][1]["outputs"].as_array().unwrap().len(), 3);
+    assert!(folder.read("three/resolved.yaml").contains("repeats: 3\n"));
+
+    folder.run("run tiny.yaml --out one --set repeats=1");
+    let printed = folder.run("run one/resolved.yaml --out again");
+    assert_eq!(folder.json("again/table.json")["rows"][1]["outputs"].as_array().unwrap().len(), 1);
+    for table in [printed, folder.read("one/table.md"), folder.read("one/table.tex")] {
+        assert!(table.contains("p (outputs)") && table.contains("says nothing about the methods"), "{table}");
+    }
+    assert!(folder.read("one/report.html").contains(r#""compares_methods":[false,false]"#));
+}
+
+#[test]
+fn a_table_says_when_it_is_from_the_dev_set() {
+    let folder = tiny_with("metrics: bleu\n");
+    assert!(folder.run("run tiny.yaml --out out --set test=null").contains("dev BLEU"));
+    assert!(folder.run("compare out").contains("the dev set, which was tuned on"));
+    // Version 1 of the format has no `set`.
+    folder.edit("out/table.json", "\"version\": 2,\n  \"set\": \"dev\",", "\"version\": 1,");
+    folder.run("report out --out old.html");
+    assert!(folder.read("old.html").contains(r#""set":"dev""#));
+}
+
+#[test]
 fn a_fault_in_the_last_variant_is_found_with_its_line_before_the_first_runs() {
     let line = Folder::tiny().read("tiny.yaml").lines().count() + 5;
     for (change, complaint) in [
