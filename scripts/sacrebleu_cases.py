@@ -82,6 +82,8 @@ def show_commands() -> None:
     reference, first, second = (
         [vary(rng, words, vocabulary) or "a" for words in sentences] for _ in range(3)
     )
+    # In the first line alone, sacreBLEU keeps the space before a tab, which it drops from a file.
+    first[0] = first[0].rstrip()
     columns = "".join(f"{a}\t{b}\n" for a, b in zip(first, second, strict=True))
     scores = {options: score_by_command(options, columns, reference) for options in COMMANDS}
     tests = {"bootstrap": "bs", "randomization": "ar"}

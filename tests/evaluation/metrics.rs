@@ -145,22 +145,24 @@ fn a_difference_within_the_spread_of_the_runs_is_not_significant() {
 
 #[test]
 fn runs_that_nearly_agree_are_no_more_evidence_than_one() {
-    let bleu = metric("bleu");
-    let random = &mut Pcg64Mcg::seed_from_u64(3);
-    let references = vec![lines(&["a b cd a a b b cd cd a"]); 200];
-    let mut near_copies = || {
-        let output: Vec<String> = references.iter().map(|_| random_line(random, 10)).collect();
-        let change_one_line = |line: usize| {
-            let mut output = output.clone();
-            output[line] += "a";
-            Statistics::measure(&*bleu, &output, &references)
+    let wer = metric("wer");
+    let references = vec![lines(&["a b c d e f g h"]); 105];
+    // Five runs that get the same sentences wrong, and each add a word to one other sentence.
+    let near_copies = |wrong: std::ops::Range<usize>| {
+        let run = |number: usize| {
+            let mut output = references.concat();
+            output[wrong.clone()].fill("x".into());
+            output[100 + number] += " x";
+            Statistics::measure(&*wer, &output, &references)
         };
-        (0..5).map(change_one_line).collect::<Vec<_>>()
+        (0..5).map(run).collect::<Vec<_>>()
     };
-    let first = near_copies();
-    let second = near_copies();
-    let resampler = Resampler { metric: &*bleu, samples: 2000, seed: 1 };
-    let of_one = resampler.p_value(Test::Randomization, &first[..1], &second[..1]);
-    let of_five = resampler.p_value(Test::Randomization, &first, &second);
-    assert!((0.02..0.8).contains(&of_one) && (of_five - of_one).abs() < 0.06, "{of_one} and {of_five}");
+    let first = near_copies(0..44);
+    let second = near_copies(44..100);
+    let resampler = Resampler { metric: &*wer, samples: 2000, seed: 1 };
+    // By the sign test, a split of 44 to 56 has p = 0.27.
+    for count in [1, 5] {
+        let p = resampler.p_value(Test::Randomization, &first[..count], &second[..count]);
+        assert!((p - 0.27).abs() < 0.08, "{count} runs: {p}");
+    }
 }
