@@ -19,6 +19,12 @@ pub trait Stored: Sized {
 
     /// Rebuilds the value by taking the same arrays in the same order. Returns `None` if they do not fit.
     fn from_sections(sections: &mut Sections) -> Option<Self>;
+
+    /// Checks now what would be checked on first use, so that no later use of the value can meet damage.
+    fn check_whole(&self) {
+        // An array is checked whole when it is used as a slice.
+        self.sections();
+    }
 }
 
 /// Implements [`Stored`] for a struct whose fields all implement it.

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::metrics;
 use crate::model::Weights;
 use crate::records::{Event, Iteration, Monitor, Observer, StopReason};
+use crate::storage::catch_damage;
 use crate::tune::{Decoding, LoopStep, TuningState};
 
 /// A tuning loop that the caller takes through its steps, and can look into between them.
@@ -25,9 +26,9 @@ impl TuningSession {
         let source = Decoding { system, sentences: &self.sentences, beam: *beam };
         let step = self.state.next_step();
         match step {
-            Some(LoopStep::Decode) => self.state.decode(&source, monitor, &())?,
+            Some(LoopStep::Decode) => catch_damage(|| self.state.decode(&source, monitor, &()))?,
             Some(LoopStep::Merge) => self.state.merge(monitor, &())?,
-            Some(LoopStep::Optimise) => self.state.optimise(&source, monitor, &())?,
+            Some(LoopStep::Optimise) => catch_damage(|| self.state.optimise(&source, monitor, &()))?,
             None => {}
         }
         Ok(step)

@@ -13,9 +13,10 @@ use super::options::{Plan, TranslatorOptions};
 use crate::consensus::default_scale;
 use crate::error::{Error, Place, Result};
 use crate::lattice::Lattice;
-use crate::model::{Description, Weights};
+use crate::model::{Description, Model, Weights};
 use crate::records::{Derivation, Event, Explanation, Monitor, Observer, stage};
 use crate::search::{Decoded, Decoder, MAX_K_BEST, System, best_combinations, check_length};
+use crate::storage::{Checking, Stored, catch_damage};
 use crate::text::{Sentence, Translation};
 
 /// How many translations are searched for a runner-up. Different tokens can read the same once they are
@@ -25,9 +26,11 @@ const RUNNER_UP_CANDIDATES: usize = 100;
 /// A loaded model with weights. Clones share the model, and any number of threads can translate at once.
 ///
 /// Its methods take a line as the user wrote it, and refuse one of more than
-/// [`MAX_SENTENCE`](crate::search::MAX_SENTENCE) tokens.
+/// [`MAX_SENTENCE`](crate::search::MAX_SENTENCE) tokens. They check each part of a compiled table when they first
+/// need it, so any of them can fail with an error that names a damaged file.
 #[derive(Clone)]
 pub struct Translator {
+    /// Its tables are checked on first use, so every way into them must pass through [`catch_damage`].
     pub(super) system: Arc<System>,
     pub(super) beam: usize,
     weights: Arc<Weights>,
@@ -50,7 +53,12 @@ impl Translator {
     }
 
     pub(crate) fn load(plan: Plan) -> Result<Self> {
-        let system = System::load(plan.description)?;
+        let system = catch_damage(|| {
+            let model = Model::load_with(&plan.description, Checking::OnFirstUse)?;
+            // A lattice shares these words, and callers read it outside of `catch_damage`.
+            model.table.target_words().check_whole();
+            System::new(plan.description, Arc::new(model))
+        })?;
         let beam = plan.beam.unwrap_or(system.default_beam());
         Ok(Self {
             decoder: Arc::new(Decoder::new(&system, &plan.weights, beam)?),
@@ -88,7 +96,7 @@ impl Translator {
 
     /// Translates one line.
     pub fn translate(&self, line: &str) -> Result<Translation> {
-        Ok(self.translate_sentence(&self.read(line)?))
+        catch_damage(|| Ok(self.translate_sentence(&self.read(line)?)))
     }
 
     /// Translates many lines in parallel, and returns their translations in order.
@@ -100,7 +108,7 @@ impl Translator {
         let sources = self.read_all(lines)?;
         let translate = |source| {
             monitor.check_cancelled()?;
-            let translation = self.translate_sentence(&source);
+            let translation = catch_damage(|| Ok(self.translate_sentence(&source)))?;
             monitor.notify(&Event::Stepped);
             Ok(translation)
         };
@@ -112,7 +120,7 @@ impl Translator {
     /// The `k` best distinct translations of a line by model score, best first.
     pub fn k_best(&self, line: &str, k: usize) -> Result<Vec<Derivation>> {
         Self::check_k_best(k)?;
-        Ok(self.derivations(&self.read(line)?, k))
+        catch_damage(|| Ok(self.derivations(&self.read(line)?, k)))
     }
 
     fn derivations(&self, sentence: &Sentence, k: usize) -> Vec<Derivation> {
@@ -129,7 +137,7 @@ impl Translator {
 
     /// The graph of all translations of a line that the search kept. Its words are the model's tokens.
     pub fn lattice(&self, line: &str) -> Result<Lattice> {
-        Ok(self.lattice_of(&self.read(line)?))
+        catch_damage(|| Ok(self.lattice_of(&self.read(line)?)))
     }
 
     pub(crate) fn lattice_of(&self, sentence: &Sentence) -> Lattice {
@@ -147,7 +155,10 @@ impl Translator {
 
     /// Explains which translation of a line has the best model score, and why it is not the `given` one.
     pub fn explain(&self, line: &str, given: Option<&str>) -> Result<Explanation> {
-        let mut sentence = self.read(line)?;
+        catch_damage(|| self.explain_sentence(self.read(line)?, given))
+    }
+
+    fn explain_sentence(&self, mut sentence: Sentence, given: Option<&str>) -> Result<Explanation> {
         let mut tokens = sentence.legible_tokens();
         let mut list = self.derivations(&sentence, 2);
         if list.last().is_some_and(|second| second.text == list[0].text) {
@@ -198,7 +209,8 @@ impl Translator {
 
     /// Does the same for many lines. An error names the first line that is too long.
     pub(super) fn read_all(&self, lines: &[impl AsRef<str> + Sync]) -> Result<Vec<Sentence>> {
-        let results: Vec<_> = lines.par_iter().map(|line| self.read(line.as_ref())).collect();
+        let results: Vec<_> =
+            catch_damage(|| Ok(lines.par_iter().map(|line| self.read(line.as_ref())).collect()))?;
         let with_place = |(result, number): (Result<Sentence>, usize)| {
             result.map_err(|cause| Place::named("the input").line(number).error(cause))
         };

@@ -16,6 +16,7 @@ use crate::lattice::{Candidate, Lattice, Segment};
 use crate::model::Weights;
 use crate::records::{Event, Monitor, Observer, stage};
 use crate::search::Decoded;
+use crate::storage::catch_damage;
 use crate::text::Sentence;
 use crate::translator::{Plan, Translation, Translator, TranslatorOptions};
 
@@ -150,7 +151,7 @@ pub fn decode(
 
     let work = |id, line| {
         monitor.check_cancelled()?;
-        decode_line(&translator, input, options, id, line)
+        catch_damage(|| decode_line(&translator, input, options, id, line))
     };
     let mut copied = 0;
     let mut line_number = 0;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::input::Input;
-use crate::error::{Place, Result};
+use crate::error::{Error, Place, Result};
 use crate::io::{check_same_length, process_in_order};
 use crate::records::{Explanation, Monitor, Observer};
 use crate::translator::{Plan, Translator, TranslatorOptions};
@@ -41,7 +41,10 @@ pub fn explain(
     let work = |id: usize, line: String| {
         monitor.check_cancelled()?;
         let explanation = translator.explain(&line, given_lines.get(id).map(String::as_str));
-        explanation.map_err(|cause| Place::file(input_name).line(id + 1).error(cause))
+        explanation.map_err(|error| match error {
+            Error::Refused(cause) => Place::file(input_name).line(id + 1).error(cause),
+            other => other,
+        })
     };
     process_in_order(sentences.into_iter().map(Ok), work, |explanation| emit(explanation?))
 }
