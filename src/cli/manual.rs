@@ -61,7 +61,7 @@ fn every_yaml_block_in_the_manual_is_read() {
         let path = folder.path().join("block.yaml");
         fs::write(&path, block).unwrap();
         // Experiments are shown without a version. Models and weights have one, and only models have features.
-        let read = match block.strip_prefix("version: 1\n") {
+        let read = match block.strip_prefix("version: ") {
             None => Config::read(&path).and_then(|config| config.optimizer()).map(drop),
             Some(rest) if rest.contains("features:") => {
                 Description::read(&path).and_then(|model| crate::features::weights(&model)).map(drop)

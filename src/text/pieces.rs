@@ -248,7 +248,7 @@ fn may_have_pieces(text: &str) -> bool {
             || "\t%$#@&_/\\<{".contains(c)
             || before.is_ascii_lowercase() && c.is_ascii_uppercase()
             || matches!(before, '.' | '-' | ':') && c.is_ascii_alphabetic()
-            || matches!((before, c), ('(', ')') | (' ', ' '))
+            || matches!((before, c), ('(', ')') | (' ', ' ') | ('-', '['))
     })
 }
 

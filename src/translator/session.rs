@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::metrics;
 use crate::model::Weights;
 use crate::records::{Event, Iteration, Monitor, Observer, StopReason};
+use crate::storage::catch_damage;
 use crate::tune::{Decoding, LoopStep, TuningState};
 
 /// A tuning loop that the caller takes through its steps, and can look into between them.
@@ -32,11 +33,11 @@ impl TuningSession {
     pub fn take(&mut self, step: LoopStep, monitor: &Monitor) -> Result<()> {
         let Translator { system, beam, .. } = &self.translator;
         let source = Decoding { system, sentences: &self.sentences, beam: *beam };
-        match step {
+        catch_damage(|| match step {
             LoopStep::Decode => self.state.decode(&source, monitor, &()),
             LoopStep::Merge => self.state.merge(monitor, &()),
             LoopStep::Optimise => self.state.optimise(&source, monitor, &()),
-        }
+        })
     }
 
     /// The current weights, lists, pool and records.

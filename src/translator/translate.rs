@@ -14,9 +14,10 @@ use super::rescoring::translations;
 use crate::consensus::default_scale;
 use crate::error::{Error, Place, Result};
 use crate::lattice::Lattice;
-use crate::model::{Description, Weights};
+use crate::model::{Description, Model, Weights};
 use crate::records::{Derivation, Event, Explanation, Monitor, Observer, stage};
 use crate::search::{Decoded, Decoder, MAX_K_BEST, Rescorable, System, best_combinations, check_length};
+use crate::storage::{Checking, Stored, catch_damage};
 use crate::text::{Sentence, Translation};
 
 /// How many translations are searched for a runner-up. Different tokens can read the same once they are
@@ -29,9 +30,11 @@ const RESCORED_TOGETHER: usize = 64;
 /// A loaded model with weights. Clones share the model, and any number of threads can translate at once.
 ///
 /// Its methods take a line as the user wrote it, and refuse one of more than
-/// [`MAX_SENTENCE`](crate::search::MAX_SENTENCE) tokens.
+/// [`MAX_SENTENCE`](crate::search::MAX_SENTENCE) tokens. They check each part of a compiled table when they first
+/// need it, so any of them can fail with an error that names a damaged file.
 #[derive(Clone)]
 pub struct Translator {
+    /// Its tables are checked on first use, so every way into them must pass through [`catch_damage`].
     pub(super) system: Arc<System>,
     pub(super) beam: usize,
     weights: Arc<Weights>,
@@ -54,7 +57,12 @@ impl Translator {
     }
 
     pub(crate) fn load(plan: Plan) -> Result<Self> {
-        let system = System::load(plan.description)?;
+        let system = catch_damage(|| {
+            let model = Model::load_with(&plan.description, Checking::OnFirstUse)?;
+            // A lattice shares these words, and callers read it outside of `catch_damage`.
+            model.table.target_words().check_whole();
+            System::new(plan.description, Arc::new(model))
+        })?;
         let beam = plan.beam.unwrap_or(system.default_beam());
         Ok(Self {
             decoder: Arc::new(Decoder::new(&system, &plan.weights, beam)?),
@@ -98,10 +106,12 @@ impl Translator {
     /// Translates one line.
     pub fn translate(&self, line: &str) -> Result<Translation> {
         let sentence = self.read(line)?;
-        if !self.system.rescorers.is_empty() {
-            return Ok(self.rescored_best(&[line], vec![self.candidates_for_scorers(&sentence)])?.remove(0));
-        }
-        Ok(self.translate_sentence(&sentence))
+        catch_damage(|| {
+            if self.system.rescorers.is_empty() {
+                return Ok(self.translate_sentence(&sentence));
+            }
+            Ok(self.rescored_best(&[line], vec![self.candidates_for_scorers(&sentence)])?.remove(0))
+        })
     }
 
     /// Translates many lines in parallel, and returns their translations in order.
@@ -113,12 +123,12 @@ impl Translator {
         let sources = self.read_all(lines)?;
         if !self.system.rescorers.is_empty() {
             return stage(monitor, "decode", Some(lines.len()), || {
-                self.rescored_batch(lines, &sources, monitor)
+                catch_damage(|| self.rescored_batch(lines, &sources, monitor))
             });
         }
         let translate = |source| {
             monitor.check_cancelled()?;
-            let translation = self.translate_sentence(&source);
+            let translation = catch_damage(|| Ok(self.translate_sentence(&source)))?;
             monitor.notify(&Event::Stepped);
             Ok(translation)
         };
@@ -130,7 +140,7 @@ impl Translator {
     /// The `k` best distinct translations of a line by model score, best first.
     pub fn k_best(&self, line: &str, k: usize) -> Result<Vec<Derivation>> {
         Self::check_k_best(k)?;
-        self.rescored_derivations(line, &self.read(line)?, k)
+        catch_damage(|| self.rescored_derivations(line, &self.read(line)?, k))
     }
 
     /// The translations that the model's scorers choose among.
@@ -188,7 +198,7 @@ impl Translator {
 
     /// The graph of all translations of a line that the search kept. Its words are the model's tokens.
     pub fn lattice(&self, line: &str) -> Result<Lattice> {
-        Ok(self.lattice_of(&self.read(line)?))
+        catch_damage(|| Ok(self.lattice_of(&self.read(line)?)))
     }
 
     pub(crate) fn lattice_of(&self, sentence: &Sentence) -> Lattice {
@@ -206,6 +216,10 @@ impl Translator {
 
     /// Explains which translation of a line has the best model score, and why it is not the `given` one.
     pub fn explain(&self, line: &str, given: Option<&str>) -> Result<Explanation> {
+        catch_damage(|| self.explain_line(line, given))
+    }
+
+    fn explain_line(&self, line: &str, given: Option<&str>) -> Result<Explanation> {
         let mut sentence = self.read(line)?;
         let mut tokens = sentence.legible_tokens();
         let mut list = self.rescored_derivations(line, &sentence, 2)?;
@@ -253,7 +267,7 @@ impl Translator {
 
     /// Turns a user's line into a sentence. It fails only if that has too many tokens.
     pub(crate) fn read(&self, line: &str) -> Result<Sentence> {
-        let sentence = self.decoder.read(line);
+        let sentence = catch_damage(|| Ok(self.decoder.read(line)))?;
         check_length(sentence.tokens().len()).map_err(Error::Refused)?;
         Ok(sentence)
     }
@@ -262,7 +276,10 @@ impl Translator {
     pub(super) fn read_all(&self, lines: &[impl AsRef<str> + Sync]) -> Result<Vec<Sentence>> {
         let results: Vec<_> = lines.par_iter().map(|line| self.read(line.as_ref())).collect();
         let with_place = |(result, number): (Result<Sentence>, usize)| {
-            result.map_err(|cause| Place::named("the input").line(number).error(cause))
+            result.map_err(|error| match error {
+                Error::Refused(cause) => Place::named("the input").line(number).error(cause),
+                other => other,
+            })
         };
         results.into_iter().zip(1..).map(with_place).collect()
     }
