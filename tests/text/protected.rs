@@ -171,7 +171,8 @@ fn any_mixture_of_marks_is_translated() {
 fn the_ends_of_a_line_and_its_tabs_are_kept() {
     DEMO.check(&[
         ("  der Hund\tdie Katze ", "  the dog\tthe cat "),
-        ("<b>Der Hund</b> schläft.", "<b>The dog</b> sleeps."),
+        ("der Hund      die Katze", "the dog      the cat"),
+        ("<b>Der Hund</b> und die Katze", "<b>The dog</b> and the cat"),
     ]);
     assert!(
         DEMO.translate("https://x.org/Haus/Buch?id=3 zu finden").contains("https://x.org/Haus/Buch?id=3")
@@ -188,6 +189,14 @@ fn one_placeholder_teaches_about_another() {
         ),
     );
     model.check(&[("the size {0}", "taille de {0}")]);
+}
+
+#[test]
+fn a_word_in_angle_brackets_is_a_tag_unless_the_corpus_translates_it() {
+    let frames = ["{} <file> => {} <fichier>", "{} the file => {} le fichier", "{} <br> => {} <br>"];
+    let model =
+        Model::train("", &fill(&frames, &[("open", "ouvrir"), ("close", "fermer"), ("read", "lire")]));
+    model.check(&[("open <file>", "ouvrir <fichier>"), ("<file>open</file>", "<file>ouvrir</file>")]);
 }
 
 #[test]
@@ -232,7 +241,7 @@ fn json_gives_each_word_its_source_and_origin() {
 #[test]
 fn a_word_that_nothing_translates_is_reported() {
     let folder = crate::common::Folder::tiny();
-    folder.write("phrase-table", "ja Hund ||| dog ||| 1 1 1 1 ||| 1-0\n");
+    folder.write("phrase-table", "ja Hund ||| dog ||| 1 1 ||| 1-0\n");
     let translator = Translator::open(folder.path("")).unwrap();
     let translation = translator.translate("ja Hund Xylo").unwrap();
     assert_eq!(Vec::from_iter(translation.omitted.iter().map(|range| [range.start, range.end])), [[0, 2]]);
