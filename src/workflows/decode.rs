@@ -215,7 +215,7 @@ fn decode_line(
     let mut k_best_list = Vec::new();
     let sentence = match translator.read(&line) {
         Ok(sentence) => sentence,
-        Err(too_long) => {
+        Err(Error::Refused(too_long)) => {
             let copy =
                 Candidate { text: line, values: vec![0.0; weights.values.len()], ..Default::default() };
             write_entry(&mut k_best_list, id, &copy, weights);
@@ -225,6 +225,7 @@ fn decode_line(
                 DecodedLine { translation: Translation::copy_of(copy.text), k_best: Vec::new(), failure };
             return Ok(LineOutput { line, k_best_list });
         }
+        Err(error) => return Err(error),
     };
     // One search serves the translation, the list and the lattice, unless the line is searched word by word.
     let needs_lattice = options.k_best.is_some() || options.lattices.is_some();
