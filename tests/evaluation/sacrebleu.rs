@@ -67,8 +67,32 @@ fn the_commands_give_the_recorded_scores_and_p_values() {
     }
     // The two programs draw different random numbers, so their p-values agree only within sampling error.
     for (test, expected) in &recorded.p_values {
-        assert_close(&compare(&format!("--test {test} --samples 10000"), "p"), expected, 0.025, test);
+        let mut expected = expected.clone();
+        if test == "randomization" {
+            // We count the trials that tie, and sacreBLEU does not. Edits are whole numbers, so TER has many.
+            expected[2] += chance_of_a_tie_in_ter(&recorded);
+        }
+        assert_close(&compare(&format!("--test {test} --samples 10000"), "p"), &expected, 0.025, test);
     }
+}
+
+/// The exact probability that swapping sentences at random leaves the two systems equally many edits apart.
+fn chance_of_a_tie_in_ter(recorded: &Commands) -> f64 {
+    let ter = by_name("ter", &Options::default()).unwrap();
+    let references: Vec<_> = recorded.reference.iter().map(|line| vec![line.clone()]).collect();
+    let first = Statistics::measure(&*ter, &recorded.first, &references);
+    let second = Statistics::measure(&*ter, &recorded.second, &references);
+    let mut observed = 0;
+    let mut chances = BTreeMap::from([(0, 1.0)]);
+    for (first, second) in first.rows().zip(second.rows()) {
+        let difference = (first[0] - second[0]) as i32;
+        observed += difference;
+        for (sum, chance) in std::mem::take(&mut chances) {
+            *chances.entry(sum + difference).or_default() += chance / 2.0;
+            *chances.entry(sum - difference).or_default() += chance / 2.0;
+        }
+    }
+    chances[&observed] + chances[&-observed]
 }
 
 #[track_caller]
