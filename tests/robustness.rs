@@ -48,8 +48,9 @@ fn steps(folder: &Folder, out: &str) -> Vec<(PathBuf, SystemTime)> {
         .flat_map(|name| folder.path(out).join(name).read_dir())
         .flatten()
         .flatten();
-    let is_step =
-        |name: &str| name.contains('-') && !name.ends_with(".partial") && !name.starts_with("truecaser");
+    // These two tables are learned whenever the corpus is read.
+    let is_always_written = |name: &str| name.starts_with("truecaser") || name.starts_with("conventions");
+    let is_step = |name: &str| name.contains('-') && !name.ends_with(".partial") && !is_always_written(name);
     let steps = files.filter(|file| is_step(file.file_name().to_str().unwrap()));
     steps.filter_map(|file| Some((file.path(), file.metadata().ok()?.modified().ok()?))).collect()
 }
@@ -195,7 +196,7 @@ fn a_run_directory_of_format_one_opens_after_being_moved() {
 
     folder.edit("moved/summary.json", "\"version\": 1", "\"version\": 2");
     folder.refuses("report moved", &["summary.json", "newer"]);
-    folder.edit("moved/model.yaml", "version: 1", "version: 2");
+    folder.edit("moved/model.yaml", "version: 1", "version: 3");
     folder.refuses("decode --model moved", &["model.yaml:1", "newer"]);
 }
 

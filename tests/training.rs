@@ -95,7 +95,7 @@ fn every_form_of_a_corpus_gives_the_same_model_on_any_threads() {
 
     folder.write(
         "a",
-        source.replace('ü', "u\u{308}").replacen(' ', "\u{a0}\t", 50).replacen(' ', "\u{2028}", 50),
+        source.replace('ü', "u\u{308}").replacen(' ', "\u{a0}\u{2003}", 50).replacen(' ', "\u{2028}", 50),
     );
     folder.write(
         "b",
@@ -217,7 +217,8 @@ fn awkward_tokens_survive_training_export_and_lists() {
     for mode in ["tokenized", "raw"] {
         folder.run(&format!("{TRAIN} --out {mode} --text {mode} --export-moses {mode}-moses"));
         let output = folder.run(&format!("decode --model {mode} --input a --k-best 2 --k-best-out list"));
-        assert!(output.starts_with(awkward), "{output}");
+        // In raw text, `w0` is an identifier.
+        assert!(output.starts_with(if mode == "raw" { &source } else { awkward }), "{output}");
         folder.run(&format!("compile --model {mode} --out {mode}-copy"));
         assert_eq!(folder.run(&format!("rerank --k-best list --weights {mode}-copy/weights.yaml")), output);
     }
@@ -237,7 +238,7 @@ fn an_export_translates_like_the_run_that_made_it() {
     );
     folder.write("moses/moses.ini", "my own");
     folder.refuses(&format!("{TRAIN} --out m --export-moses moses"), &["moses.ini that no export wrote"]);
-    folder.refuses(&format!("{TRAIN} --out run"), &["holds weights"]);
+    folder.refuses(&format!("{TRAIN} --out run"), &["holds a run"]);
 }
 
 #[test]

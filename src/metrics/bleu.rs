@@ -238,12 +238,14 @@ impl Metric for Bleu {
         ))
     }
 
-    fn objection(&self, references: &[Vec<String>]) -> Option<String> {
+    fn validate(&self, references: &[Vec<String>]) -> Result<(), String> {
         let is_short = |line: &String| self.preprocessing.apply(line, |line| words(line).count() < ORDER);
         let needs_every_order = !self.effective_order && self.smoothing != Smoothing::AddK;
-        (needs_every_order && references.iter().flatten().all(is_short)).then(|| {
-            "no reference has four tokens, so BLEU is 0 by definition; use the metric chrf, cer or exact-match".into()
-        })
+        if needs_every_order && references.iter().flatten().all(is_short) {
+            let advice = "use the metric chrf, cer or exact-match";
+            return Err(format!("no reference has four tokens, so BLEU is 0 by definition; {advice}"));
+        }
+        Ok(())
     }
 }
 

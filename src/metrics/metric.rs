@@ -69,10 +69,9 @@ pub trait Metric: Send + Sync {
         None
     }
 
-    /// Explains why this metric cannot score a set with these `references[sentence][i]`. Returns `None` if
-    /// it can.
-    fn objection(&self, _references: &[Vec<String>]) -> Option<String> {
-        None
+    /// Checks that this metric can score a set with these `references[sentence][i]`. The error says why not.
+    fn validate(&self, _references: &[Vec<String>]) -> std::result::Result<(), String> {
+        Ok(())
     }
 
     /// The batch interface of a metric that wants many translations at once, or that can fail.

@@ -112,8 +112,8 @@ impl Metric for Mix {
         self.mean(statistics, |metric, statistics| metric.tuning_score(statistics))
     }
 
-    fn objection(&self, references: &[Vec<String>]) -> Option<String> {
-        self.parts.iter().find_map(|part| part.metric.objection(references))
+    fn validate(&self, references: &[Vec<String>]) -> Result<(), String> {
+        self.parts.iter().try_for_each(|part| part.metric.validate(references))
     }
 }
 

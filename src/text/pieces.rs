@@ -253,10 +253,19 @@ fn may_have_pieces(text: &str) -> bool {
 }
 
 fn find_addresses(line: &str, start: usize) -> Vec<Piece> {
-    let links = LinkFinder::new().links(&line[start..]);
-    links
-        .map(|link| Piece { range: start + link.start()..start + link.end(), kind: PieceKind::Identifier })
-        .collect()
+    // An address may hold letters of any script, but a mark such as `«` or `。` ends it.
+    let is_foreign_mark = |c: char| !c.is_ascii() && !c.is_alphanumeric() && !is_combining_mark(c);
+    let mut addresses = Vec::new();
+    for part in line[start..].split(is_foreign_mark) {
+        let offset = line.substr_range(part).map_or(0, |range| range.start);
+        for link in LinkFinder::new().links(part) {
+            addresses.push(Piece {
+                range: offset + link.start()..offset + link.end(),
+                kind: PieceKind::Identifier,
+            });
+        }
+    }
+    addresses
 }
 
 /// The first match of a built-in pattern from the byte `start` on.

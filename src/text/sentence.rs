@@ -75,7 +75,7 @@ impl Sentence {
     pub fn text_of(&self, position: usize) -> Cow<'_, str> {
         let token = &self.tokens[position];
         let text = &self.line[token.range.clone()];
-        if token.piece().is_some() { text.into() } else { normalize(text) }
+        if token.piece().is_some() || token.form == text { text.into() } else { normalize(text) }
     }
 
     /// The same for people to read, with a sign for each tab.

@@ -135,7 +135,7 @@ impl Tuner {
                 *reference = reference.nfc().collect();
             }
         }
-        if let Some(cause) = metric.objection(&references) {
+        if let Err(cause) = metric.validate(&references) {
             return Err(Error::Refused(cause));
         }
         metric.check_scale(&references)?;

@@ -249,7 +249,7 @@ impl DevSet {
         let mut first_system = outputs.iter().map(|sentence| sentence[0].text.clone()).collect();
         let references = reference_sets.read_as_references(dev.name_or("the dev set"), &mut first_system)?;
         outputs.truncate(references.len());
-        if let Some(cause) = metric.objection(&references) {
+        if let Err(cause) = metric.validate(&references) {
             return Err(Place::file(reference_sets.name_or("the references")).error(cause));
         }
         metric.check_scale(&references)?;

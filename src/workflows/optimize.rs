@@ -106,7 +106,7 @@ pub fn optimize(
     let mut lists = stage(monitor, "read lists", None, || k_best_file::read(k_best_files))?;
     monitor.check_cancelled()?;
     let references = read_list_references(reference_files, first_lists, &lists, monitor)?;
-    if let Some(cause) = metric.objection(&references) {
+    if let Err(cause) = metric.validate(&references) {
         return Err(Place::file(first_references).error(cause));
     }
     options.additions.apply(&mut lists, first_lists, &given, monitor)?;

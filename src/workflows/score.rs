@@ -105,7 +105,7 @@ pub fn score_all(
     if lines.is_empty() {
         return Err(hypotheses.place().error("there is no line to score"));
     }
-    for warning in metrics.iter().filter_map(|metric| metric.objection(&references)) {
+    for warning in metrics.iter().filter_map(|metric| metric.validate(&references).err()) {
         monitor.notify(&Event::Notice(&warning));
     }
 

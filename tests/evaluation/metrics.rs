@@ -66,8 +66,8 @@ fn a_mix_subtracts_error_rates() {
 
 #[test]
 fn hopeless_settings_are_named() {
-    assert!(metric("bleu").objection(&[lines(&["ada lovelace"])]).unwrap().contains("chrf"));
-    assert_eq!(metric("bleu").objection(&[lines(&["a b c d"])]), None);
+    assert!(metric("bleu").validate(&[lines(&["ada lovelace"])]).unwrap_err().contains("chrf"));
+    assert_eq!(metric("bleu").validate(&[lines(&["a b c d"])]), Ok(()));
     let against_raw = |line: &str| mismatch(&lines(&[line; 10]), &vec![lines(&["A dog."]); 10]);
     assert!(against_raw("A dog .").unwrap().starts_with("the translations look tokenised"));
     assert!(against_raw("a dog.").unwrap().contains("lowercased"));

@@ -80,9 +80,12 @@ fn totals_follow_from_sparse_values_and_the_search_follows_their_weights() {
 #[test]
 fn a_training_sentence_is_translated_without_what_only_it_supplied() {
     let folder = Folder::new();
+    // A word with digits would be copied, so the line's number is written in letters.
+    let letters = |i: usize| String::from_iter([i / 10, i % 10].map(|digit| char::from(b'a' + digit as u8)));
     for (side, own) in [("de", "Wort"), ("en", "word")] {
         let text = std::fs::read_to_string(repository(&format!("corpora/demo/train.{side}"))).unwrap();
-        let lines = text.lines().take(40).enumerate().map(|(i, line)| format!("{own}{i} {line}\n"));
+        let lines =
+            text.lines().take(40).enumerate().map(|(i, line)| format!("{own}{} {line}\n", letters(i)));
         folder.write(side, lines.collect::<String>());
     }
     let config = "model: {train: {source: de, target: en, hold_out: 0}}\ndev: {source: de, references: en}\n";
@@ -96,7 +99,7 @@ fn a_training_sentence_is_translated_without_what_only_it_supplied() {
         output
             .lines()
             .enumerate()
-            .filter(|(i, line)| line.split(' ').any(|word| word == format!("word{i}")))
+            .filter(|(i, line)| line.split(' ').any(|word| word == format!("word{}", letters(*i))))
             .count()
     };
     assert!(leaks("--set tuning.folds=0") > 30);

@@ -60,7 +60,7 @@ fn each_kind_of_error_is_told_from_the_others() {
     let cut = verdict("--table-limit 1", "man stings dog");
     assert_eq!(
         (&cut["verdict"], &cut["cut"]),
-        (&json!("table_limit"), &json!([{"span": [1, 2], "words": "stings"}]))
+        (&json!("table_limit"), &json!([{"span": [1, 2], "words": "stings", "origin": "table"}]))
     );
     let far = verdict("--distortion-limit 0", "dog bites man");
     assert_eq!((&far["verdict"], &far["longest_jump"]), (&json!("distortion_limit"), &json!(2)));

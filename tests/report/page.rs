@@ -191,8 +191,10 @@ fn report_writes_the_same_page_again_and_adds_named_sentences() {
     folder.refuses("report run --sentences 4", &["no sentence 4"]);
     folder.refuses("report run --out dev.en", &["dev.en", "not a page"]);
     folder.refuses("report .", &["no finished run"]);
+    // The run holds its own copy of the dev set.
     folder.edit("dev.en", "man", "woman");
-    folder.refuses("report run --sentences 3", &["changed"]);
+    folder.run("report run --sentences 3 --out again.html");
+    assert!(folder.read("again.html") == folder.read("three.html"));
     folder.edit("run/report.json", r#""version":1"#, r#""version":2"#);
     folder.refuses("report run", &["report.json", "newer"]);
 }

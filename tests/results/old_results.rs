@@ -24,7 +24,10 @@ fn assert_whole(folder: &Folder) {
     let source = fs::read_to_string(repository("tests/data/version-0.2.0/test.de")).unwrap();
     assert_decodes(folder, "run", 100, &source);
     for run in RUNS_OF_STUDY {
-        assert_decodes(folder, run, 3, &folder.read(&format!("{run}/sets/test.source")));
+        let source = folder.read(&format!("{run}/sets/test.source"));
+        // The model knows only `Zum`. Version 0.2.0 did not find a word in another case, and copied `zum`.
+        let expected = folder.read(&format!("{run}/test.out")).replace(" zum ", " for ");
+        assert_eq!(folder.pipe(&format!("decode --model {run} --beam 3"), &source), expected, "{run}");
         folder.run(&format!("report {run} --sentences 1,2,3 --out page.html"));
     }
     folder.run("report run --sentences 1,2,3 --out page.html");

@@ -86,7 +86,7 @@ impl ComparisonMethod {
                 signature: signature_for(&**metric, references),
                 higher_is_better: metric.sign() > 0.0,
             });
-            warnings.extend(metric.objection(references));
+            warnings.extend(metric.validate(references).err());
         }
         for (system, outputs) in systems.iter().zip(&texts.outputs) {
             if outputs.len() < system.outputs.len() {

@@ -51,7 +51,7 @@ impl Inputs {
         let Some(dev) = dev else {
             return Err(place.error("a dev set is needed: `dev: {source: FILE, references: [FILE]}`"));
         };
-        if let Some(cause) = metric.objection(&dev.references) {
+        if let Err(cause) = metric.validate(&dev.references) {
             return Err(place.error(cause));
         }
         Ok(Self { corpus, dev, test })
