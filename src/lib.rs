@@ -15,6 +15,7 @@
 //! | Learn weights | [`Tuner`], or [`optimize`] on k-best files |
 //! | Score translations | [`score`], [`score_all`] |
 //! | Choose among translations | [`rerank`], [`rerank_lists`], [`minimum_risk`], [`combine`] |
+//! | Link the words of sentence pairs | [`align`] |
 //! | Make a model | [`train()`], [`compile`] |
 //! | Do all that a YAML file describes | [`Experiment`], or [`init`] to write the file |
 //! | Compare systems, or draw a run | [`compare`], [`report()`] |
@@ -55,14 +56,15 @@ pub use experiment::{
 };
 pub use records::{Monitor, Origin};
 pub use text::{TranslatedPhrase, Word};
+pub use train::{AlignmentScore, Symmetrization};
 pub use translator::{
     MbrOptions, Translation, Translator, TranslatorOptions, Tuner, TuningOptions, TuningResult, TuningSession,
 };
 pub use tune::Learner;
 pub use workflows::{
-    CombineOptions, CombineTuning, Combined, Compiled, DecodeOptions, DecodedLine, DevScore, ExplainOptions,
-    Improvement, InitOptions, Initialized, Input, KBestOutput, LatticeOutput, ListMetric, OptimizeOptions,
-    Optimized, ParallelTexts, RerankOptions, RerankScores, Reranked, Score, ScoreOptions, ScoredText,
-    TrainOptions, combine, compile, decode, explain, init, minimum_risk, optimize, rerank, rerank_lists,
-    score, score_all, train,
+    AlignOptions, Aligned, AlignedPair, CombineOptions, CombineTuning, Combined, Compiled, DecodeOptions,
+    DecodedLine, DevScore, ExplainOptions, Gold, Improvement, InitOptions, Initialized, Input, KBestOutput,
+    LatticeOutput, ListMetric, OptimizeOptions, Optimized, ParallelTexts, RerankOptions, RerankScores,
+    Reranked, Score, ScoreOptions, ScoredText, SentencePairs, TrainOptions, align, combine, compile, decode,
+    explain, init, minimum_risk, optimize, rerank, rerank_lists, score, score_all, train,
 };

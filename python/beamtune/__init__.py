@@ -9,6 +9,7 @@ Wherever a text is wanted, a list of strings holds its lines, and a string or a 
 An argument that is left at `None` has the same default as the command's option.
 """
 
+from ._alignment import Aligned, AlignedPair, AlignmentScore, align
 from ._experiment import Run, SetScore, Study, init_demo, run, train
 from ._lists import Combined, MinimumRisk, combine, minimum_risk, rerank
 from ._native import VERSION, InputError, read_lines
@@ -21,6 +22,9 @@ from ._tuner import Candidate, Iteration, Tuner, TuningResult
 
 __version__ = VERSION
 __all__ = [
+    "Aligned",
+    "AlignedPair",
+    "AlignmentScore",
     "Arc",
     "Candidate",
     "CandidateList",
@@ -48,6 +52,7 @@ __all__ = [
     "Tuner",
     "TuningResult",
     "Word",
+    "align",
     "combine",
     "compare",
     "init_demo",

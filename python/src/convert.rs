@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use beamtune::io::yaml::{self, Value};
 use beamtune::model::{NamedWeights, Weights};
-use beamtune::{Error, ParallelTexts, Place};
+use beamtune::{Error, Input, ParallelTexts, Place};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -70,6 +70,22 @@ impl GivenWeights {
 pub fn labelled(weights: &Weights) -> Vec<(String, f64)> {
     let dense = weights.labels().into_iter().zip(weights.values.iter().copied());
     dense.chain(weights.sparse.iter().map(|(name, weight)| (name.to_owned(), weight))).collect()
+}
+
+/// One text as Python gives it.
+#[derive(FromPyObject)]
+pub enum Text {
+    File(PathBuf),
+    Lines(Vec<String>),
+}
+
+impl From<Text> for Input {
+    fn from(text: Text) -> Self {
+        match text {
+            Text::File(path) => Self::File(path),
+            Text::Lines(lines) => Self::Lines(lines),
+        }
+    }
 }
 
 /// Parallel texts as Python gives them.

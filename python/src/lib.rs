@@ -9,8 +9,9 @@
 //! | `call` | How does long work run while Python shows progress and listens for Ctrl-C? |
 //! | `pool` | How does the pool become NumPy arrays? |
 //! | `own_code` | How does a Python function become an optimizer, a metric or a scorer? |
-//! | `lists`, `translator`, `tuner`, `experiment` | What does Python call? |
+//! | `align`, `lists`, `translator`, `tuner`, `experiment` | What does Python call? |
 
+mod align;
 mod call;
 mod convert;
 mod experiment;
@@ -22,6 +23,8 @@ mod tuner;
 
 #[pyo3::pymodule]
 mod _native {
+    #[pymodule_export]
+    use crate::align::align;
     #[pymodule_export]
     use crate::convert::InputError;
     #[pymodule_export]

@@ -12,7 +12,7 @@ use pyo3::types::PyDict;
 use serde_json::json;
 
 use crate::call::{call, call_for_items};
-use crate::convert::{Texts, exception, labelled, parse_or, to_json};
+use crate::convert::{Text, Texts, exception, labelled, parse_or, to_json};
 use crate::own_code::{GivenMetric, GivenOptimizer};
 
 /// Reads the metrics' settings, which have sacreBLEU's names.
@@ -51,12 +51,6 @@ pub fn read_lines(py: Python, path: PathBuf) -> PyResult<Vec<String>> {
 }
 
 #[derive(FromPyObject)]
-pub enum Hypotheses {
-    File(PathBuf),
-    Lines(Vec<String>),
-}
-
-#[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct ScoreArguments<'py> {
     metric: Option<GivenMetric>,
@@ -68,7 +62,7 @@ pub struct ScoreArguments<'py> {
 
 #[pyfunction]
 pub fn score(
-    hypotheses: Hypotheses,
+    hypotheses: Text,
     references: Texts,
     arguments: ScoreArguments,
     progress: &Bound<PyAny>,
@@ -79,10 +73,8 @@ pub fn score(
     options.sentence_level = arguments.sentence_level;
     options.confidence = arguments.confidence;
     options.seed = arguments.seed.unwrap_or(options.seed);
-    let (count, input) = match hypotheses {
-        Hypotheses::File(path) => (usize::MAX, Input::File(path)),
-        Hypotheses::Lines(lines) => (lines.len(), Input::Lines(lines)),
-    };
+    let count = if let Text::Lines(lines) = &hypotheses { lines.len() } else { usize::MAX };
+    let input = Input::from(hypotheses);
     let scores = call_for_items(progress, count, move |monitor| {
         beamtune::score_all(&input, &references.into(), &[options], monitor)
     })?;

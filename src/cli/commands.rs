@@ -9,8 +9,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::say;
 use super::{
-    combine, compare, compile, completions, decode, explain, init, optimize, report, rerank, score, shard,
-    train,
+    align, combine, compare, compile, completions, decode, explain, init, optimize, report, rerank, score,
+    shard, train,
 };
 use crate::io::standard_output;
 use crate::{Error, Result};
@@ -31,6 +31,7 @@ enum Command {
     Run(super::run::Run),
     Init(init::Init),
     Train(train::Train),
+    Align(align::Align),
     Compile(compile::Compile),
     Decode(decode::Decode),
     Optimize(optimize::Optimize),
@@ -96,6 +97,7 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Run(command) => command.execute(),
         Command::Init(command) => command.execute(),
         Command::Train(command) => command.execute(),
+        Command::Align(command) => command.execute(),
         Command::Compile(command) => command.execute(),
         Command::Decode(command) => command.execute(),
         Command::Optimize(command) => command.execute(),

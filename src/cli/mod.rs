@@ -3,6 +3,7 @@
 //! This is the only code that prints: results go to standard output, and all else to standard error.
 //! `commands` lists the commands, `options` has the options that they share, and `terminal` draws.
 
+mod align;
 mod combine;
 mod commands;
 mod compare;

@@ -102,6 +102,11 @@ impl PhraseTable {
         Some(self.first_rows[id]..self.first_rows[id + 1])
     }
 
+    /// Each source phrase, with the rows that translate it.
+    pub(crate) fn source_phrases(&self) -> impl Iterator<Item = (&[WordId], Range<u32>)> {
+        self.sources.rows().iter().zip(self.first_rows.array_windows().map(|&[first, end]| first..end))
+    }
+
     /// Returns the phrase pair in a row.
     #[inline]
     pub fn entry(&self, row: u32) -> Entry<'_> {

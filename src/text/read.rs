@@ -30,7 +30,7 @@ impl Pipeline {
     }
 
     /// The tokens of a line of either language.
-    pub(super) fn read_side(&self, side: Side, line: &str) -> Sentence {
+    pub(crate) fn read_side(&self, side: Side, line: &str) -> Sentence {
         let mut sentence = Sentence {
             line: line.to_owned(),
             tokens: self.tokenizer.tokenize(side, line),

@@ -83,7 +83,7 @@ impl Tokenizer {
     }
 
     /// The tokens of a line, still in the line's own case.
-    pub(super) fn tokenize(&self, side: Side, line: &str) -> Vec<Token> {
+    pub(crate) fn tokenize(&self, side: Side, line: &str) -> Vec<Token> {
         if self.modes.of(side) == Mode::Tokenized {
             return split_at_spaces(line);
         }

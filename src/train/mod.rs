@@ -28,7 +28,8 @@ mod settings;
 mod stages;
 mod word_classes;
 
-pub use align::{Aligner, Alignment, Point, align};
+pub use align::{Aligner, Alignment, AlignmentScore, Point, Symmetrization, align};
+pub(crate) use align::{GoldLinks, TableAligner, learn_links};
 pub use aligned::AlignedCorpus;
 pub(crate) use aligned::SentencePair;
 pub(crate) use context::{AlignedText, NumberedText};

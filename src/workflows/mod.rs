@@ -5,6 +5,7 @@
 //! an option calls it by its name on the command line. What the workflows share is in `input`, `output` and
 //! `metric`.
 
+mod align;
 mod combine;
 mod compile;
 mod decode;
@@ -17,6 +18,7 @@ mod rerank;
 mod score;
 mod train;
 
+pub use align::{AlignOptions, Aligned, AlignedPair, Gold, SentencePairs, align};
 pub use combine::{CombineOptions, CombineTuning, Combined, DevScore, combine};
 pub use compile::{Compiled, compile};
 pub use decode::{DecodeOptions, DecodedLine, KBestOutput, LatticeOutput, ScoredText, decode};

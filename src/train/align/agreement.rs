@@ -8,9 +8,9 @@ use hashbrown::HashMap;
 use multiversion::multiversion;
 use rayon::prelude::*;
 
-use super::fertility::Fertilities;
-use super::hmm::{Jumps, Trellis};
-use super::links::{Origin, Point, SENTENCES_PER_TASK};
+use super::fertility::{Fertilities, Observation};
+use super::hmm::{Jumps, Trellis, best_origin};
+use super::links::{Origin, Point, SENTENCES_PER_TASK, SoftLink, link_counts};
 use crate::error::Result;
 use crate::records::Observer;
 use crate::text::WordId;
@@ -22,16 +22,6 @@ const MIN_PAIRS: usize = 20;
 const ALPHA: f32 = 0.001;
 /// The count that a pair starts with if both words begin with the same letters, as names and numbers do.
 const COGNATE_ALPHA: f32 = 0.1;
-/// Links with a smaller expected count are dropped, which keeps the table of word pairs small.
-const MIN_LINK_COUNT: f32 = 0.02;
-/// A word stays unlinked only if its posterior of having no link, times this factor, beats every link.
-const NULL_FACTOR: f32 = 0.5;
-
-/// A link with its expected count.
-struct SoftLink {
-    point: Point,
-    count: f32,
-}
 
 /// The current alignment of one sentence pair.
 struct PairAlignment {
@@ -107,17 +97,14 @@ impl PairAlignment {
         let of_targets = (0..).zip(target_origins).filter_map(|(t, &s)| Some([s?, t]));
         let links = of_sources
             .chain(of_targets.filter(|&point| !is_mutual(point)))
-            .map(|point| SoftLink { point, count: if is_mutual(point) { 1.0 } else { 0.25 } })
+            .map(|point| SoftLink { point, strength: if is_mutual(point) { 1.0 } else { 0.25 } })
             .collect();
         Self { links, origins }
     }
 
     /// What this pair adds to the counts of each word on one side.
     fn word_counts(&self, side: usize) -> Vec<WordCounts> {
-        let mut sums = vec![0.0f32; self.origins[side].len()];
-        for link in &self.links {
-            sums[usize::from(link.point[side])] += link.count;
-        }
+        let sums = link_counts(&self.links, side, self.origins[side].len());
         sums.into_iter().map(|linked| WordCounts { linked, unlinked: (1.0 - linked).max(0.0) }).collect()
     }
 }
@@ -129,7 +116,7 @@ impl<'a> Counts<'a> {
             for (id, alignment) in alignments.iter().enumerate() {
                 for link in &alignment.links {
                     let words = [0, 1].map(|side| sides[side].rows[id][usize::from(link.point[side])]);
-                    *pairs.entry(words).or_default() += link.count;
+                    *pairs.entry(words).or_default() += link.strength;
                 }
             }
             pairs
@@ -148,7 +135,9 @@ impl<'a> Counts<'a> {
         let origins = |side: usize| alignments.iter().map(move |alignment| &*alignment.origins[side]);
         let jumps = [0, 1].map(|side| Jumps::new(origins(side)));
         let fertilities = [0, 1].map(|side| {
-            Fertilities::new(sides[side].words.len(), sides[side].rows.iter().zip(origins(1 - side)))
+            let sentences = sides[side].rows.iter().zip(origins(1 - side));
+            let observations = sentences.map(|(words, origins)| Observation { words, origins, weight: 1.0 });
+            Fertilities::new(sides[side].words.len(), observations)
         });
         Self { sides, pairs, words, total_unlinked, jumps, fertilities, prefixes }
     }
@@ -187,8 +176,8 @@ impl<'a> Counts<'a> {
         source_cells.resize(source.len() * source_width, 0.0);
         target_cells.resize(target.len() * target_width, 0.0);
         // Until it is overwritten below, a cell holds the pair's own count for that link.
-        for &SoftLink { point: [s, t], count } in &alignment.links {
-            source_cells[usize::from(s) * source_width + 1 + usize::from(t)] = count;
+        for &SoftLink { point: [s, t], strength } in &alignment.links {
+            source_cells[usize::from(s) * source_width + 1 + usize::from(t)] = strength;
         }
         for (s, (&source_word, row)) in source.iter().zip(source_cells.chunks_mut(source_width)).enumerate() {
             row[0] = source_scales[s].null_probability;
@@ -214,18 +203,21 @@ fn realign(counts: &Counts, id: usize, alignment: &mut PairAlignment, trellises:
     counts.emissions(id, alignment, trellises.each_mut().map(|trellis| &mut trellis.cells));
     let widths = [1, 0].map(|other_side| alignment.origins[other_side].len() + 1);
     for side in 0..2 {
-        let other_words = &counts.sides[1 - side].rows[id];
-        counts.fertilities[1 - side].weigh(other_words, &alignment.origins[side], &mut trellises[side].cells);
-        trellises[side].forward_backward(&counts.jumps[side], widths[side]);
+        let other_side = Observation {
+            words: &counts.sides[1 - side].rows[id],
+            origins: &alignment.origins[side],
+            weight: 1.0,
+        };
+        counts.fertilities[1 - side].weigh(other_side, &mut trellises[side].cells);
+        trellises[side].forward_backward(|_| &counts.jumps[side], widths[side]);
     }
 
-    // A link's expected count is the geometric mean of its two posteriors.
     alignment.links.clear();
     for (s, row) in trellises[0].cells.chunks(widths[0]).enumerate() {
         for (t, posterior) in row[1..].iter().enumerate() {
-            let product = posterior * trellises[1].cells[t * widths[1] + s + 1];
-            if product > MIN_LINK_COUNT * MIN_LINK_COUNT {
-                alignment.links.push(SoftLink { point: [s as u16, t as u16], count: product.sqrt() });
+            let other_posterior = trellises[1].cells[t * widths[1] + s + 1];
+            if let Some(link) = SoftLink::agreed([s as u16, t as u16], *posterior, other_posterior) {
+                alignment.links.push(link);
             }
         }
     }
@@ -233,11 +225,7 @@ fn realign(counts: &Counts, id: usize, alignment: &mut PairAlignment, trellises:
         for (origin, row) in
             alignment.origins[side].iter_mut().zip(trellises[side].cells.chunks(widths[side]))
         {
-            // No posterior is negative, so their bits sort as they do, and a maximum of integers vectorises.
-            let highest = row[1..].iter().map(|posterior| posterior.to_bits()).max().unwrap_or(0);
-            let best = row[1..].iter().position(|posterior| posterior.to_bits() == highest);
-            let beats_null = f32::from_bits(highest) > NULL_FACTOR * row[0];
-            *origin = best.filter(|_| beats_null).map(|position| position as u16);
+            *origin = best_origin(row);
         }
     }
 }

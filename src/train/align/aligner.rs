@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::links::{Alignment, SENTENCES_PER_TASK};
-use super::symmetrize::grow_diag_final_and;
+use super::symmetrize::Symmetrization;
 use super::{agreement, model2};
 use crate::error::Result;
 use crate::records::{Observer, SILENT};
@@ -23,20 +23,14 @@ impl Aligner {
     /// Aligns in both directions, and merges the two results. It fails only if `observer` cancels it.
     pub fn align(self, sides: &[Sentences; 2], observer: &dyn Observer) -> Result<Alignment> {
         let [source, target] = sides;
-        let (source_origins, target_origins) = rayon::join(
-            || model2::align(target, source, self.iterations, observer),
-            || model2::align(source, target, self.iterations, observer),
-        );
-        let mut origins = [source_origins?, target_origins?];
+        let mut origins = model2::align_both_ways(sides, self.iterations, observer)?;
         if self.hmm {
             origins = agreement::refine(sides, origins, self.iterations, observer)?;
         }
         let [source_origins, target_origins] = origins;
         let merge_pair = |id| {
-            grow_diag_final_and(
-                &source_origins[source.rows.range(id)],
-                &target_origins[target.rows.range(id)],
-            )
+            Symmetrization::GrowDiagFinalAnd
+                .merge([&source_origins[source.rows.range(id)], &target_origins[target.rows.range(id)]])
         };
         let merge_chunk = |ids: Vec<usize>| -> Alignment { ids.into_iter().map(merge_pair).collect() };
         let chunks: Vec<_> =

@@ -17,34 +17,37 @@ pub struct Fertilities {
     prior: [f32; MAX_FERTILITY + 1],
 }
 
+/// A sentence, with the origins that the other sentence's words have among its words.
+pub struct Observation<'a> {
+    pub words: &'a [WordId],
+    pub origins: &'a [Origin],
+    /// How many times the sentence is part of the counts.
+    pub weight: f32,
+}
+
 impl Fertilities {
-    /// Takes each sentence's words, with the origins that the other sentence's words have among them.
-    pub fn new<'a>(
-        vocabulary_size: usize,
-        sentences: impl Iterator<Item = (&'a [WordId], &'a [Origin])>,
-    ) -> Self {
+    /// Counts the fertilities in some sentences.
+    pub fn new<'a>(vocabulary_size: usize, sentences: impl Iterator<Item = Observation<'a>>) -> Self {
         let mut counts = vec![[0.0; MAX_FERTILITY + 1]; vocabulary_size];
-        let mut totals = [1u32; MAX_FERTILITY + 1];
-        for (words, origins) in sentences {
+        let mut totals = [1.0f64; MAX_FERTILITY + 1];
+        for Observation { words, origins, weight } in sentences {
             for (&word, fertility) in words.iter().zip(fertilities(words.len(), origins)) {
-                counts[word as usize][fertility] += 1.0;
-                totals[fertility] += 1;
+                counts[word as usize][fertility] += weight;
+                totals[fertility] += f64::from(weight);
             }
         }
-        Self {
-            counts,
-            prior: totals.map(|count| PRIOR_STRENGTH * count as f32 / totals.iter().sum::<u32>() as f32),
-        }
+        let total = totals.iter().sum::<f64>() as f32;
+        Self { counts, prior: totals.map(|count| PRIOR_STRENGTH * count as f32 / total) }
     }
 
     /// Multiplies each emission probability by the odds that its origin gets one more link. `cells` has a row
     /// for each entry of `origins`, with a cell for the null word and then one for each of `words`.
     #[inline(always)]
-    pub fn weigh(&self, words: &[WordId], origins: &[Origin], cells: &mut [f32]) {
+    pub fn weigh(&self, Observation { words, origins, weight }: Observation, cells: &mut [f32]) {
         // The odds of one more link, for a word that has not chosen this origin and for one that has.
         let odds = |(&word, current): (&WordId, usize)| {
             let others = |fertility: usize| {
-                self.counts[word as usize][fertility] - f32::from(fertility == current)
+                self.counts[word as usize][fertility] - weight * f32::from(fertility == current)
                     + self.prior[fertility]
             };
             [current, current.saturating_sub(1)]
@@ -73,11 +76,10 @@ fn fertilities(length: usize, origins: &[Origin]) -> Vec<usize> {
 mod tests {
     #[test]
     fn a_word_that_always_has_one_link_repels_a_second() {
-        let words: &[u32] = &[0, 1];
-        let origins: &[_] = &[Some(0), Some(1), Some(1)];
+        let seen =
+            |weight| super::Observation { words: &[0, 1], origins: &[Some(0), Some(1), Some(1)], weight };
         let mut cells = [1.0; 9];
-        super::Fertilities::new(2, std::iter::repeat_n((words, origins), 100))
-            .weigh(words, origins, &mut cells);
+        super::Fertilities::new(2, [seen(100.0)].into_iter()).weigh(seen(1.0), &mut cells);
         assert!(cells[1] > 10.0 && cells[4] < 0.1 && cells[5] > 10.0 && cells[3] == 1.0, "{cells:?}");
     }
 }

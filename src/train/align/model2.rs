@@ -59,8 +59,21 @@ struct DenseColumn {
     weights: Vec<f32>,
 }
 
+/// For each side, the origin of each of its words, sentence after sentence.
+pub fn align_both_ways(
+    [source, target]: &[Sentences; 2],
+    iterations: usize,
+    observer: &dyn Observer,
+) -> Result<[Vec<Origin>; 2]> {
+    let (source_origins, target_origins) = rayon::join(
+        || align(target, source, iterations, observer),
+        || align(source, target, iterations, observer),
+    );
+    Ok([source_origins?, target_origins?])
+}
+
 /// The source position of each word of `target`, sentence after sentence.
-pub fn align(
+fn align(
     source: &Sentences,
     target: &Sentences,
     iterations: usize,
