@@ -181,6 +181,7 @@ fn decoded_lists_can_be_optimized_and_reranked() {
         translator: noisy_channel(),
         k_best: Some(KBestOutput::new(&lists, 1000)),
         lattices: Some(LatticeOutput::new(folder.path().join("lattices"))),
+        prefixes: None,
     };
     let mut decoded = Vec::new();
     decode(corpus("tiny"), &Input::File(corpus("tiny/dev.de")), &options, &monitor, |line| {

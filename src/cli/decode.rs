@@ -22,6 +22,9 @@ pub struct Decode {
     /// The text to translate [default: standard input]
     #[arg(long, value_name = "F")]
     input: Option<PathBuf>,
+    /// A file with the start of each line's translation, which is kept and completed
+    #[arg(long, value_name = "F")]
+    prefix: Option<PathBuf>,
     /// Hypotheses kept per stack: more is slower and searches better [default: the model's, or 100]
     #[arg(long, value_name = "N", value_parser = up_to(MAX_BEAM))]
     beam: Option<usize>,
@@ -65,7 +68,7 @@ impl Decode {
             confidence: self.json,
             ..self.model.options()?
         };
-        let options = DecodeOptions { translator, k_best, lattices };
+        let options = DecodeOptions { translator, k_best, lattices, prefixes: self.prefix.map(Input::File) };
         let input = self.input.map_or(Input::StandardInput, Input::File);
 
         let bar = ProgressBar::hidden().with_style(style(true)).with_message("decode");

@@ -8,6 +8,7 @@
 //! | `graph` | The [`Lattice`] itself |
 //! | `k_best` | Its paths, best first |
 //! | `log_space`, `posterior`, `derivation_sums` | Sums over its paths, and pruning by them |
+//! | `next_word` | The likeliest words after a start that all paths share |
 //! | `export` | Writing it for OpenFst and Graphviz |
 //! | `candidate`, `k_best_file`, `stored_lists` | K-best lists in memory, in Moses' format and in a run's store |
 
@@ -18,6 +19,7 @@ mod graph;
 mod k_best;
 pub mod k_best_file;
 mod log_space;
+mod next_word;
 mod posterior;
 mod spelling;
 mod stored_lists;
@@ -27,5 +29,6 @@ pub use graph::{Arc, ArcId, Lattice, NodeId, Path};
 pub use k_best::Paths;
 pub(crate) use log_space::log_sum_exp;
 pub use log_space::softmax;
+pub use next_word::NextWord;
 pub use posterior::Posteriors;
 pub(crate) use stored_lists::KBestLists;

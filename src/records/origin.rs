@@ -15,4 +15,6 @@ pub enum Origin {
     Copied,
     /// It translates a known word that an unseen one was taken for.
     Guessed,
+    /// The user typed it, as the start of the translation.
+    Prefix,
 }

@@ -11,13 +11,19 @@ use super::future_cost::FutureCost;
 use super::hypothesis::{Arena, Extension, Hypothesis};
 use super::moves::{Move, Moves};
 use super::options::{OptionId, TranslationOptions};
+use super::prefix_options::PrefixOptions;
+use super::prefix_stacks::{PrefixStacks, SyntheticTargets};
 use super::sources::SOURCES;
 use super::stack::Stack;
 use super::weighted_system::WeightedSystem;
-use crate::features::{PendingExtension, Scores, SentenceData};
-use crate::text::Sentence;
+use crate::features::{PendingExtension, Phrase, Scores, SentenceData, Target};
+use crate::text::{Prefix, Sentence};
 
 const BATCH_SIZE: usize = 64;
+/// A user waits for each completion, and reads only its first words. So its beam is this many times narrower.
+const COMPLETION_NARROWING: usize = 4;
+/// How many extensions are scored for each place in the beam while a prefix lasts.
+const PREFIX_POPS: usize = 3;
 
 /// The working memory of a search, which is reused from one sentence to the next.
 #[derive(Default)]
@@ -30,6 +36,7 @@ pub(super) struct Search {
     pub stack: Stack,
     future_cost: FutureCost,
     moves: Moves,
+    synthetic: SyntheticTargets,
 }
 
 impl Search {
@@ -61,19 +68,82 @@ impl Search {
         self.survivors.clear(start_state.len());
         self.survivors.push(Hypothesis::default(), &start_state);
 
-        let Self { options, sentence_data, survivors, stack, future_cost, moves } = self;
+        let mut beam = weighted.beam;
         let mut latest_survivors = 0..1;
+        let mut after_prefix = Arena::default();
+        if let Some(prefix) = constraint.prefix()
+            && !sentence.is_empty()
+        {
+            beam = (beam / super::knob(6, COMPLETION_NARROWING as f64) as usize).max(beam.min(10));
+            after_prefix = self.produce_prefix(weighted, source, prefix, beam, constraint);
+            let end = self.survivors.hypotheses.len() as u32;
+            latest_survivors = end..end;
+        }
+
+        let Self { options, sentence_data, survivors, stack, future_cost, moves, .. } = self;
         for covered in 1..=sentence.len() {
             let context =
                 SearchContext { weighted, sentence, options, future_cost, sentence_data, survivors };
             moves.plan(&context, latest_survivors, covered - 1, constraint);
             moves.begin_stack(options, covered);
-            fill_stack(&context, stack, moves, pop_limit(weighted.beam, covered, sentence.len()), constraint);
-            stack.prune(weighted.beam);
+            fill_stack(&context, stack, moves, pop_limit(beam, covered, sentence.len()), constraint);
+            for (&hypothesis, id) in after_prefix.hypotheses.iter().zip(0..) {
+                if (hypothesis.coverage.gap() + hypothesis.coverage.covered_ahead()) as usize == covered {
+                    stack.add(hypothesis, after_prefix.state(id), covered == sentence.len());
+                }
+            }
+            stack.prune(beam);
             constraint.observe_stack(stack, options, covered);
             latest_survivors = stack.close(survivors);
         }
         !latest_survivors.is_empty()
+    }
+
+    /// Fills a stack for each token of the prefix, and returns the hypotheses that have produced all of it.
+    fn produce_prefix(
+        &mut self,
+        weighted: &WeightedSystem,
+        source: &Sentence,
+        prefix: &Prefix,
+        beam: usize,
+        constraint: &impl Constraint,
+    ) -> Arena {
+        let Self { options, sentence_data, survivors, stack, future_cost, synthetic, .. } = self;
+        let sentence = &source.forms();
+        synthetic.clear();
+        let mut stacks = PrefixStacks::new(PrefixOptions::new(weighted, options, source, prefix));
+        let mut latest_survivors = 0..1;
+        let mut produced = 0;
+        loop {
+            let context =
+                SearchContext { weighted, sentence, options, future_cost, sentence_data, survivors };
+            stacks.plan(&context, latest_survivors, produced, constraint);
+            produced += 1;
+            if produced == prefix.tokens.len() {
+                // These are spread over several stacks, so more of them are needed.
+                return stacks.score(&context, produced, 4 * PREFIX_POPS * beam, synthetic);
+            }
+            let scored = stacks.score(&context, produced, PREFIX_POPS * beam, synthetic);
+            for (&hypothesis, id) in scored.hypotheses.iter().zip(0..) {
+                stack.add(hypothesis, scored.state(id), false);
+            }
+            stack.prune(beam);
+            latest_survivors = stack.close(survivors);
+        }
+    }
+
+    /// The phrase pair that an option, which may be synthetic, makes with its source words.
+    #[inline]
+    pub fn phrase<'a>(
+        &'a self,
+        weighted: &'a WeightedSystem,
+        source: &'a [&'a str],
+        id: OptionId,
+    ) -> Phrase<'a> {
+        match self.synthetic.get(id) {
+            Some(given) => Phrase { source, target: Target::Given(given) },
+            None => self.options.phrase(weighted, source, id),
+        }
     }
 }
 

@@ -7,12 +7,17 @@ use super::options::{OptionId, TranslationOptions};
 use super::source_order::SourceOrder;
 use super::stack::Stack;
 use crate::features::{Phrase, Step};
-use crate::text::Span;
+use crate::text::{Prefix, Span};
 
 /// Restricts or observes a search. By default, every hook allows everything and does nothing.
 pub(super) trait Constraint {
     /// How many numbers of state the constraint keeps for each hypothesis. They follow the features' states.
     const STATE_WIDTH: usize = 0;
+
+    /// The tokens that every translation must begin with.
+    fn prefix(&self) -> Option<&Prefix> {
+        None
+    }
 
     /// Filters and orders a sentence's options, to prepare for [`narrow`](Self::narrow).
     fn prepare_options(&self, _options: &mut TranslationOptions) {}
@@ -41,6 +46,12 @@ pub(super) struct Unconstrained;
 
 impl Constraint for Unconstrained {}
 
+impl Constraint for &Prefix {
+    fn prefix(&self) -> Option<&Prefix> {
+        (!self.tokens.is_empty()).then_some(self)
+    }
+}
+
 /// Any constraint, together with the rules that keep the source's order where it matters.
 pub(super) struct InSourceOrder<'a, C> {
     pub order: Option<SourceOrder>,
@@ -49,6 +60,10 @@ pub(super) struct InSourceOrder<'a, C> {
 
 impl<C: Constraint> Constraint for InSourceOrder<'_, C> {
     const STATE_WIDTH: usize = C::STATE_WIDTH;
+
+    fn prefix(&self) -> Option<&Prefix> {
+        self.inner.prefix()
+    }
 
     fn prepare_options(&self, options: &mut TranslationOptions) {
         self.inner.prepare_options(options);

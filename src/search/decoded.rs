@@ -44,7 +44,7 @@ impl<'a> Decoded<'a> {
             for extension in search.stack.extensions(&hypotheses[id]) {
                 let Extension { from, option, span, score } = extension;
                 let arc = Arc { from: node_of[from as usize], span, score };
-                match search.options.get(option).target.resolve(table, search.options.given()) {
+                match search.phrase(weighted, &[], option).target {
                     Target::Entry(entry) => lattice.push_arc(arc, entry.target()),
                     Target::Given(given) => {
                         let words = Vec::from_iter(given.words.iter().map(|word| lattice.intern(word)));
@@ -162,7 +162,7 @@ impl<'a> Decoded<'a> {
     }
 
     fn phrase_of(&self, extension: Extension) -> Phrase<'_> {
-        self.search.options.phrase(self.weighted, &self.sentence[extension.span.range()], extension.option)
+        self.search.phrase(self.weighted, &self.sentence[extension.span.range()], extension.option)
     }
 
     pub(super) fn target_of(&self, extension: Extension) -> OptionTarget {

@@ -10,7 +10,7 @@ use super::system::System;
 use super::weighted_system::WeightedSystem;
 use crate::error::Result;
 use crate::model::Weights;
-use crate::text::{Coverage, Sentence};
+use crate::text::{Coverage, Prefix, Sentence};
 
 /// A system with weights, ready to translate.
 pub struct Decoder {
@@ -61,7 +61,12 @@ impl Decoder {
         self.run_to_end(sentence, self.weighted.system.reranks(), &mut Unconstrained)
     }
 
-    /// Searches under a constraint that refuses nothing.
+    /// Searches for the translations that begin with a prefix. Synthetic phrase pairs make every prefix possible.
+    pub fn search_with_prefix<'s>(&'s self, sentence: &'s Sentence, mut prefix: &Prefix) -> Decoded<'s> {
+        self.run_to_end(sentence, true, &mut prefix)
+    }
+
+    /// Searches under a constraint that always leaves a translation.
     pub(super) fn run_to_end<'s>(
         &'s self,
         sentence: &'s Sentence,

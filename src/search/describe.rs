@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::decoded::Decoded;
 use super::target_tokens::{ArcPhrase, PathWriter, push_tokens};
 use crate::lattice::{ArcId, Path};
-use crate::text::{TargetToken, Translation};
+use crate::text::{Prefix, TargetToken, Translation};
 
 impl Decoded<'_> {
     /// The target tokens along some arcs, with their links to the source.
@@ -34,10 +34,20 @@ impl Decoded<'_> {
     /// The same text with the source of each word. With a `scale`, which turns model scores into log
     /// probabilities, each word also gets its confidence.
     pub fn translation(&self, path: &Path, scale: Option<f64>) -> Translation {
-        let tokens = self.target_tokens(&path.arcs);
-        let confidences = scale.map_or(Vec::new(), |scale| self.confidences(&tokens, scale));
-        let mut translation = self.weighted.system.model.text.describe(self.source, &tokens, &confidences);
-        translation.score = path.score;
+        self.describe(&self.target_tokens(&path.arcs), path.score, scale)
+    }
+
+    /// The same for a search with a prefix, whose text is kept as it was typed.
+    pub fn completion(&self, prefix: &Prefix, path: &Path, scale: Option<f64>) -> Translation {
+        let mut tokens = self.target_tokens(&path.arcs);
+        prefix.claim(self.source, &mut tokens);
+        prefix.restore(self.source, &tokens, self.describe(&tokens, path.score, scale))
+    }
+
+    fn describe(&self, tokens: &[TargetToken], score: f64, scale: Option<f64>) -> Translation {
+        let confidences = scale.map_or(Vec::new(), |scale| self.confidences(tokens, scale));
+        let mut translation = self.weighted.system.model.text.describe(self.source, tokens, &confidences);
+        translation.score = score;
         translation
     }
 

@@ -16,6 +16,7 @@
 //! | `source_order`, `constraint` | How is a search restricted or observed? |
 //! | `context` | What is known while a stack is filled? |
 //! | `bucket_queue`, `moves` | Which extension of which hypothesis is tried next? |
+//! | `prefix_options`, `prefix_stacks` | How is a typed start of the translation produced? |
 //! | `beam` | How many extensions are scored, and in which order are the stacks filled? |
 //! | `decoded` | What was found? |
 //! | `target_tokens`, `describe` | What text does a derivation give? |
@@ -41,6 +42,11 @@ mod k_best_lists;
 mod limits;
 mod moves;
 mod options;
+mod prefix_options;
+mod prefix_stacks;
+pub(crate) fn knob(i: usize, d: f64) -> f64 {
+    prefix_options::knob(i, d)
+}
 mod rescorers;
 mod source_order;
 mod sources;

@@ -122,19 +122,11 @@ impl Moves {
                 self.next_best[better as usize] = Some(from);
                 continue;
             }
-            // As in Moses, the distortion limit bounds both the jump to the span, and the jump from the
-            // span's end back to the first untranslated word.
-            let SourcePosition { coverage, previous_end } = position;
-            let gap = coverage.gap();
-            let limit = context.weighted.distortion_limit;
-            let first_start = gap.max(previous_end.saturating_sub(limit));
-            let last_start = (gap + limit.saturating_sub(1)).min(previous_end + limit);
-            for start in first_start..(last_start + 1).min(context.sentence.len() as u32) {
-                let end = coverage.open_until(start).min(if start == gap { u32::MAX } else { gap + limit });
-                for (span, ids) in context.options.within(Span { start, end }) {
+            for room in open_rooms(context, position) {
+                for (span, ids) in context.options.within(room) {
                     let ids = constraint.narrow(context.survivors.state(from), context.options, ids);
                     if !ids.is_empty() && constraint.allow_span(position, span) {
-                        let future_cost = context.future_cost.of(coverage.with(span));
+                        let future_cost = context.future_cost.of(position.coverage.with(span));
                         let new = Move::new(context, from, span, ids, future_cost);
                         self.planned_for(covered + span.len() as usize).push(new);
                     }
@@ -194,4 +186,24 @@ impl Moves {
     pub fn is_exhausted(&self) -> bool {
         self.queue.is_empty()
     }
+}
+
+/// For each word at which the next phrase may start, the room that the phrase has there.
+///
+/// As in Moses, the distortion limit bounds both the jump to the phrase, and the jump from its end back to the
+/// first untranslated word.
+#[inline(always)]
+pub(super) fn open_rooms(
+    context: &SearchContext,
+    position: SourcePosition,
+) -> impl Iterator<Item = Span> + use<> {
+    let SourcePosition { coverage, previous_end } = position;
+    let gap = coverage.gap();
+    let limit = context.weighted.distortion_limit;
+    let first_start = gap.max(previous_end.saturating_sub(limit));
+    let last_start = (gap + limit.saturating_sub(1)).min(previous_end + limit);
+    (first_start..(last_start + 1).min(context.sentence.len() as u32)).map(move |start| {
+        let end = coverage.open_until(start).min(if start == gap { u32::MAX } else { gap + limit });
+        Span { start, end }
+    })
 }

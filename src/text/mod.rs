@@ -14,6 +14,7 @@
 //! | `sentence`, `read`, `running_text` | What does the search get? |
 //! | `faithful` | Which phrase pairs keep what must be kept? |
 //! | `output`, `capitals`, `write`, `translation` | What does the user get? |
+//! | `prefix` | How does the text go on from what a user has typed? |
 
 mod appearance;
 mod capitals;
@@ -31,6 +32,7 @@ mod numbers;
 mod output;
 mod pieces;
 mod pipeline;
+mod prefix;
 mod read;
 mod running_text;
 mod sentence;
@@ -53,6 +55,7 @@ pub use mode::{Mode, Modes, Side};
 pub use pieces::PieceKind;
 pub use pipeline::Pipeline;
 pub(crate) use pipeline::PipelineTables;
+pub use prefix::Prefix;
 pub use running_text::RunningText;
 pub use sentence::{Guess, Sentence};
 pub use span::{Coverage, Span};

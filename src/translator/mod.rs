@@ -5,10 +5,12 @@
 //! | `options` | Which model, weights and search does the caller ask for? |
 //! | `mbr` | How is a translation chosen by minimum Bayes risk? |
 //! | `translate` | What can a [`Translator`] do with a line? |
+//! | `complete` | How does a translation go on from what a user has typed? |
 //! | `derivation` | What is known about a result? |
 //! | `forced` | Why was a given translation not chosen? |
 //! | `tuner`, `session`, `references` | Which weights translate a dev set best? |
 
+mod complete;
 mod derivation;
 mod forced;
 mod mbr;
@@ -20,6 +22,7 @@ mod translate;
 mod tuner;
 
 pub use crate::text::Translation;
+pub use complete::{Alternative, Completion};
 pub(crate) use derivation::phrases;
 pub use mbr::MbrOptions;
 pub(crate) use mbr::MinimumRisk;

@@ -39,8 +39,8 @@ pub struct Translator {
     pub(super) beam: usize,
     weights: Arc<Weights>,
     pub(crate) decoder: Arc<Decoder>,
-    gives_confidence: bool,
-    minimum_risk: Arc<Option<MinimumRisk>>,
+    pub(super) gives_confidence: bool,
+    pub(super) minimum_risk: Arc<Option<MinimumRisk>>,
     /// They are made when the first given translation is explained.
     forced_decoders: Arc<OnceLock<ForcedDecoders>>,
 }

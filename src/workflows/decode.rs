@@ -18,7 +18,7 @@ use crate::records::{Event, Monitor, Observer, stage};
 use crate::search::Decoded;
 use crate::storage::catch_damage;
 use crate::text::Sentence;
-use crate::translator::{Plan, Translation, Translator, TranslatorOptions};
+use crate::translator::{Alternative, Plan, Translation, Translator, TranslatorOptions};
 
 /// How to translate, and which files to write on the way.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +29,8 @@ pub struct DecodeOptions {
     pub k_best: Option<KBestOutput>,
     /// The folder of lattices, if one is wanted.
     pub lattices: Option<LatticeOutput>,
+    /// The start of each line's translation, if translations are to be completed.
+    pub prefixes: Option<Input>,
 }
 
 /// The k-best list of each line.
@@ -104,6 +106,9 @@ pub struct DecodedLine {
     /// Its k-best list, if one was asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub k_best: Vec<ScoredText>,
+    /// The ways to go on from its prefix, if it has one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub alternatives: Vec<Alternative>,
     /// Says so if the line is too long to be searched. It is then passed on as it is, so that no other line
     /// loses its place.
     #[serde(skip)]
@@ -147,14 +152,21 @@ pub fn decode(
         check_output(path, inputs)?;
     }
     let line_count = count_lines(input)?;
+    let prefixes = Prefixes::read(options, line_count)?;
     if let Some(lattices) = &options.lattices {
         lattices.prepare()?;
     }
     let translator = Translator::load(plan)?;
     translator.send_notes(monitor);
+    if prefixes.is_some() {
+        translator.check_can_complete()?;
+    }
 
-    let work = |id, line| {
+    let work = |id, line: String| {
         monitor.check_cancelled()?;
+        if let Some(prefixes) = &prefixes {
+            return complete_line(&translator, input, id, line, prefixes.get(id)?);
+        }
         catch_damage(|| decode_line(&translator, input, options, id, line))
     };
     let mut copied = 0;
@@ -181,6 +193,9 @@ pub fn decode(
         Some(path) => try_write_atomically(path, |file| decode_all(file, Place::file(path))),
         None => decode_all(&mut io::sink(), Place::default()),
     })?;
+    if let Some(prefixes) = &prefixes {
+        prefixes.check_count(line_number)?;
+    }
     if copied > 0 {
         return Err(input.place().error(format!("lines that are copied, not translated: {copied}")));
     }
@@ -196,6 +211,62 @@ fn count_lines(input: &Input) -> Result<Option<usize>> {
         }
         _ => Ok(None),
     }
+}
+
+/// The start of each line's translation.
+struct Prefixes {
+    lines: Vec<String>,
+    place: Place,
+}
+
+impl Prefixes {
+    fn read(options: &DecodeOptions, line_count: Option<usize>) -> Result<Option<Self>> {
+        let Some(input) = &options.prefixes else { return Ok(None) };
+        if options.k_best.is_some() || options.lattices.is_some() {
+            return Err(Place::named("--prefix")
+                .error("gives no k-best lists or lattices; --json lists alternatives"));
+        }
+        let prefixes = Self { lines: input.lines()?.collect::<Result<_>>()?, place: input.place() };
+        if let Some(count) = line_count {
+            prefixes.check_count(count)?;
+        }
+        Ok(Some(prefixes))
+    }
+
+    fn check_count(&self, input_lines: usize) -> Result<()> {
+        if self.lines.len() == input_lines {
+            return Ok(());
+        }
+        Err(self.place.error(format!("has {} lines, but the input has {input_lines}", self.lines.len())))
+    }
+
+    fn get(&self, id: usize) -> Result<&str> {
+        let too_few = || self.place.error(format!("has {} lines, but the input has more", self.lines.len()));
+        self.lines.get(id).map(String::as_str).ok_or_else(too_few)
+    }
+}
+
+/// A line that cannot be completed is passed on after its prefix.
+fn complete_line(
+    translator: &Translator,
+    input: &Input,
+    id: usize,
+    line: String,
+    prefix: &str,
+) -> Result<LineOutput> {
+    let (translation, alternatives, failure) = match translator.complete(&line, prefix) {
+        Ok(completion) => (completion.translation, completion.alternatives, None),
+        Err(Error::Refused(cause)) => (
+            Translation::copy_of(format!("{prefix}{line}")),
+            Vec::new(),
+            Some(input.place().line(id + 1).error(cause)),
+        ),
+        Err(error) => return Err(error),
+    };
+    Ok(LineOutput {
+        line: DecodedLine { translation, k_best: Vec::new(), alternatives, failure },
+        k_best_list: Vec::new(),
+    })
 }
 
 struct LineOutput {
@@ -221,8 +292,12 @@ fn decode_line(
             write_entry(&mut k_best_list, id, &copy, weights);
             k_best_list.push(b'\n');
             let failure = Some(input.place().line(id + 1).error(too_long));
-            let line =
-                DecodedLine { translation: Translation::copy_of(copy.text), k_best: Vec::new(), failure };
+            let line = DecodedLine {
+                translation: Translation::copy_of(copy.text),
+                k_best: Vec::new(),
+                alternatives: Vec::new(),
+                failure,
+            };
             return Ok(LineOutput { line, k_best_list });
         }
         Err(error) => return Err(error),
@@ -257,7 +332,10 @@ fn decode_line(
         Some(decoded) => translator.choose(decoded),
         None => translator.translate_sentence(&sentence),
     };
-    Ok(LineOutput { line: DecodedLine { translation, k_best, failure: None }, k_best_list })
+    Ok(LineOutput {
+        line: DecodedLine { translation, k_best, alternatives: Vec::new(), failure: None },
+        k_best_list,
+    })
 }
 
 struct ListEntry {
