@@ -15,17 +15,19 @@ from ._native import VERSION, InputError, read_lines
 from ._own_code import Metric, Optimizer, Scorer
 from ._pool import CandidateList, Pool
 from ._scoring import Comparison, Estimate, MetricSettings, Score, compare, score
-from ._translation import Arc, Derivation, Explanation, Lattice, Phrase, Translation, Word
+from ._translation import Alternative, Arc, Completion, Derivation, Explanation, Lattice, Phrase, Translation, Word
 from ._translator import Translator
 from ._tuner import Candidate, Iteration, Tuner, TuningResult
 
 __version__ = VERSION
 __all__ = [
+    "Alternative",
     "Arc",
     "Candidate",
     "CandidateList",
     "Combined",
     "Comparison",
+    "Completion",
     "Derivation",
     "Estimate",
     "Explanation",

@@ -166,3 +166,21 @@ class Lattice:
 
     def __repr__(self) -> str:
         return f"<Lattice of {len(self.arcs)} arcs>"
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """One way to go on from a prefix."""
+
+    text: str
+    """What to append to the prefix, up to the end of the next word."""
+    probability: float
+
+
+@dataclass(frozen=True)
+class Completion:
+    """A translation that begins with a given prefix."""
+
+    translation: Translation
+    alternatives: list[Alternative]
+    """The ways to go on for one word, likeliest first."""

@@ -9,7 +9,7 @@ from ._arguments import File, Weights, strings, to_json, weights_argument
 from ._lists import MinimumRisk
 from ._own_code import ScorerChoice, as_scorers
 from ._progress import Progress
-from ._translation import Derivation, Explanation, Lattice, Translation, derivation
+from ._translation import Alternative, Completion, Derivation, Explanation, Lattice, Translation, derivation
 
 
 class Translator:
@@ -85,6 +85,11 @@ class Translator:
         """Translates many lines on all cores, and returns their translations in order."""
         sources = strings(lines, "lines")
         return list(map(Translation, sources, self._native.translate_batch(sources, Progress(progress))))
+
+    def complete(self, line: str, prefix: str) -> Completion:
+        """Translates a line so that the translation begins with `prefix`, which may end inside a word."""
+        translation, alternatives = self._native.complete(line, prefix)
+        return Completion(Translation(line, translation), [Alternative(**row) for row in json.loads(alternatives)])
 
     def k_best(self, line: str, k: int) -> list[Derivation]:
         """The `k` best distinct translations of a line, best first."""

@@ -91,6 +91,12 @@ impl Translator {
         Ok(translations.into_iter().map(|inner| Translation { inner }).collect())
     }
 
+    /// The completed translation, and its alternatives as JSON.
+    fn complete(&self, py: Python, line: String, prefix: String) -> PyResult<(Translation, String)> {
+        let completion = self.on_this_thread(py, |translator| translator.complete(&line, &prefix))?;
+        Ok((Translation { inner: completion.translation }, to_json(&completion.alternatives)?))
+    }
+
     fn k_best(&self, py: Python, line: String, k: usize) -> PyResult<String> {
         to_json(&self.on_this_thread(py, |translator| translator.k_best(&line, k))?)
     }
