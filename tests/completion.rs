@@ -1,4 +1,4 @@
-//! Completing what a user has typed.
+//! Completing what a user has typed, and the confidence of each word.
 
 mod common;
 
@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use beamtune::model::Description;
-use beamtune::search::{Decoded, Decoder, System};
+use beamtune::search::{ConfidenceModel, Decoded, Decoder, Evidence, JudgedToken, System};
 use beamtune::{Origin, Translator};
 use common::{Folder, repository};
 
@@ -51,7 +51,9 @@ fn a_prefix_is_kept_and_the_rest_is_translated() {
 fn each_protected_piece_occurs_once() {
     let translator = demo();
     let line = "%s hat %d Bücher und der Hund schläft im Garten mit max_size.";
-    for prefix in ["%", "%s ", "%s has %", "%d ", "max_size ", "max_s", "He has many books and the dog sleeps "] {
+    for prefix in
+        ["%", "%s ", "%s has %", "%d ", "max_size ", "max_s", "He has many books and the dog sleeps "]
+    {
         let text = translator.complete(line, prefix).unwrap().translation.text;
         assert!(text.starts_with(prefix), "{text}");
         assert_eq!(["%s", "%d", "max_size"].map(|piece| text.matches(piece).count()), [1; 3], "{text}");
@@ -72,7 +74,8 @@ fn the_command_takes_a_prefix_for_each_line() {
 fn best_scores(decoded: &Decoded) -> BTreeMap<String, f64> {
     let mut lattice = decoded.lattice().clone();
     let is_synthetic = |arc| decoded.target_tokens(&[arc]).iter().any(|token| token.origin == Origin::Prefix);
-    lattice.rescore(|arc| if is_synthetic(arc) { -1e9 } else { decoded.lattice().arcs()[arc as usize].score });
+    lattice
+        .rescore(|arc| if is_synthetic(arc) { -1e9 } else { decoded.lattice().arcs()[arc as usize].score });
     let paths = lattice.distinct_paths().take_while(|path| path.score > -1e8);
     paths.map(|path| (lattice.text(&path.arcs), path.score)).collect()
 }
@@ -90,9 +93,11 @@ fn completions_are_all_the_translations_that_have_the_prefix() {
         for text in all.keys().step_by(all.len().div_ceil(5)) {
             for (end, _) in text.match_indices(' ') {
                 let typed = &text[..=end];
-                let decoded = decoder.search_with_prefix(&sentence, &system.model.text.read_prefix(&sentence, typed));
+                let decoded =
+                    decoder.search_with_prefix(&sentence, &system.model.text.read_prefix(&sentence, typed));
                 let found = best_scores(&decoded);
-                let expected = Vec::from_iter(all.iter().filter(|(text, _)| format!("{text} ").starts_with(typed)));
+                let expected =
+                    Vec::from_iter(all.iter().filter(|(text, _)| format!("{text} ").starts_with(typed)));
                 assert_eq!(found.len(), expected.len(), "{typed}");
                 assert!(expected.iter().all(|&(text, score)| (found[text] - score).abs() < 1e-4), "{typed}");
 
@@ -100,7 +105,8 @@ fn completions_are_all_the_translations_that_have_the_prefix() {
                 let known = typed.split_whitespace().count();
                 let mut sums = BTreeMap::new();
                 for path in lattice.paths() {
-                    *sums.entry(lattice.words_along(&path.arcs).get(known).copied()).or_insert(0.0) += path.score.exp();
+                    *sums.entry(lattice.words_along(&path.arcs).get(known).copied()).or_insert(0.0) +=
+                        path.score.exp();
                 }
                 let total: f64 = sums.values().sum();
                 for next in lattice.next_words(known, 1.0, 5) {
@@ -110,4 +116,31 @@ fn completions_are_all_the_translations_that_have_the_prefix() {
             }
         }
     }
+}
+
+#[test]
+fn fitted_confidences_are_the_shares_of_right_tokens() {
+    let token = |posterior: f64, rightness: f64| {
+        let mut evidence = Evidence::default();
+        evidence[..2].copy_from_slice(&[1.0, posterior]);
+        JudgedToken { evidence, rightness }
+    };
+    let tokens = Vec::from_iter(
+        (0..10_000).flat_map(|n| [token(0.0, f64::from(n % 5 == 0)), token(1.0, f64::from(n % 5 != 0))]),
+    );
+    let model = ConfidenceModel::fit(&tokens);
+    assert!((model.probability(&tokens[0].evidence) - 0.2).abs() < 0.01);
+    assert!((model.probability(&tokens[1].evidence) - 0.8).abs() < 0.01);
+}
+
+#[test]
+fn a_run_stores_its_confidences() {
+    let folder = Folder::tiny();
+    folder.run("run tiny.yaml --out run");
+    let decode = "decode --model run --input dev.de --json";
+    let fitted = folder.run(decode);
+    folder.edit("run/confidence.json", r#""version": 1"#, r#""version": 2"#);
+    folder.refuses(decode, &["confidence.json", "newer"]);
+    std::fs::remove_file(folder.path("run/confidence.json")).unwrap();
+    assert_ne!(folder.run(decode), fitted);
 }

@@ -186,7 +186,5 @@ pub fn check_scale(scale: f64) -> Result<f64, String> {
 /// Returns a scale that suits weights of this size: the power of two that is nearest to 16 divided by the sum
 /// of the tunable weights' magnitudes.
 pub fn default_scale(weights: &Weights) -> f64 {
-    let tunable = weights.values.iter().zip(&weights.frozen).filter(|(_, frozen)| !**frozen);
-    let size: f64 = tunable.map(|(weight, _)| weight.abs()).sum();
-    16.0 / if size > 0.0 { size.log2().round().exp2().max(1e-9) } else { 1.0 }
+    16.0 / weights.tunable_size().log2().round().exp2().max(1e-9)
 }

@@ -12,6 +12,8 @@ pub const DESCRIPTION: &str = "model.yaml";
 /// A model's weights.
 pub const WEIGHTS: &str = "weights.yaml";
 
+/// The coefficients of the words' confidences, which a run has fitted.
+pub const CONFIDENCE: &str = "confidence.json";
 /// The configuration with every default and override. It is written first, and marks a run's or a study's folder.
 pub const CONFIG: &str = "resolved.yaml";
 /// A run's scores and weights. It is written last, so it marks the run as finished.
@@ -44,7 +46,7 @@ pub const EARLIER: &str = "earlier";
 pub const JOURNAL: &str = "journal";
 
 /// Every file that a run or a study writes at the top of its folder. The marks of being finished come first.
-pub const RESULTS: [&str; 11] = [
+pub const RESULTS: [&str; 12] = [
     SUMMARY,
     TABLE_JSON,
     TABLE_MARKDOWN,
@@ -53,6 +55,7 @@ pub const RESULTS: [&str; 11] = [
     RECORDING,
     DESCRIPTION,
     WEIGHTS,
+    CONFIDENCE,
     DEV_OUTPUT,
     TEST_OUTPUT,
     CONFIG,

@@ -63,6 +63,13 @@ impl Weights {
         self.features.values().any(Range::is_empty)
     }
 
+    /// The sum of the magnitudes of the dense weights that are not frozen, or 1 if they are all 0.
+    pub fn tunable_size(&self) -> f64 {
+        let tunable = self.values.iter().zip(&self.frozen).filter(|(_, frozen)| !**frozen);
+        let size: f64 = tunable.map(|(weight, _)| weight.abs()).sum();
+        if size > 0.0 { size.max(1e-12) } else { 1.0 }
+    }
+
     /// Returns a name for each dense weight, such as `LM0` or `TranslationModel0[2]`.
     pub fn labels(&self) -> Vec<String> {
         let mut labels = Vec::new();

@@ -19,8 +19,10 @@
 //! | `prefix_options`, `prefix_stacks` | How is a typed start of the translation produced? |
 //! | `beam` | How many extensions are scored, and in which order are the stacks filled? |
 //! | `decoded` | What was found? |
-//! | `target_tokens`, `describe` | What text does a derivation give? |
+//! | `target_tokens` | Which tokens does a derivation give? |
 //! | `k_best_lists` | Which translations are best, once whole ones can be scored? |
+//! | `confidence`, `evidence` | How likely is each word to be right? |
+//! | `describe` | What text does a derivation give? |
 //! | `decoder` | How is a search started? |
 //! | `word_by_word` | What is the translation of a whole line? |
 //! | `forced` | How can a given translation be derived? |
@@ -29,12 +31,14 @@
 
 mod beam;
 mod bucket_queue;
+mod confidence;
 mod constraint;
 mod context;
 mod decoded;
 mod decoder;
 mod describe;
 mod early_update;
+mod evidence;
 mod forced;
 mod future_cost;
 mod hypothesis;
@@ -57,6 +61,7 @@ mod trace;
 mod weighted_system;
 mod word_by_word;
 
+pub use confidence::{ConfidenceModel, Evidence, JudgedToken};
 pub use decoded::Decoded;
 pub use decoder::Decoder;
 pub use forced::Unreachable;

@@ -77,15 +77,13 @@ impl<'a> PrefixOptions<'a> {
                 positions.entry(id).or_default().push(position);
             }
         }
-        let tunable =
-            weighted.weights.values.iter().zip(&weighted.weights.frozen).filter(|(_, frozen)| !**frozen);
         let mut this = Self {
             prefix,
             source,
             fitting: prefix.tokens.iter().map(|_| Vec::new()).collect(),
             links: vec![vec![None; prefix.tokens.len()]; length],
             copy_penalties: vec![0.0; length],
-            weight: knob(0, WEIGHT_SHARE) * tunable.map(|(weight, _)| weight.abs()).sum::<f64>(),
+            weight: knob(0, WEIGHT_SHARE) * weighted.weights.tunable_size(),
         };
         this.link_by_table(weighted, &positions);
         for start in 0..length as u32 {

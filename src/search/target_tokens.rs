@@ -2,12 +2,29 @@
 
 use std::sync::Arc;
 
+use super::decoded::Decoded;
 use super::options::{OptionTarget, pair_check};
 use super::system::System;
 use crate::features::{GivenTarget, Target};
 use crate::lattice::ArcId;
 use crate::records::Origin;
 use crate::text::{Sentence, Span, TargetToken};
+
+impl Decoded<'_> {
+    /// The target tokens along some arcs, with their links to the source.
+    pub fn target_tokens(&self, arcs: &[ArcId]) -> Vec<TargetToken<'_>> {
+        let mut tokens = Vec::with_capacity(2 * arcs.len());
+        for &arc in arcs {
+            push_tokens(
+                self.source,
+                self.lattice().arcs()[arc as usize].span,
+                self.phrase(arc).target,
+                &mut tokens,
+            );
+        }
+        tokens
+    }
+}
 
 /// Appends the tokens of one phrase.
 pub(super) fn push_tokens<'a>(

@@ -86,7 +86,7 @@ pub struct Word {
     /// The characters of the input line that it translates, counted in Unicode code points from 0.
     #[serde(serialize_with = "as_pairs")]
     pub source: Vec<Range<usize>>,
-    /// The share of the search's probability that agrees with it, from 0 to 1, if that was asked for.
+    /// The probability that it is right, if that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confidence: Option<f64>,
     /// Where it came from.

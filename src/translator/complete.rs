@@ -102,7 +102,7 @@ impl Translator {
             self.choose(&decoded)
         } else {
             let path = next_words.into_iter().next().map(|next| next.path).unwrap_or_default();
-            decoded.completion(&prefix, &path, self.gives_confidence.then_some(scale))
+            decoded.completion(&prefix, &path, self.confidence.as_ref())
         };
         Ok(Completion { translation, alternatives })
     }

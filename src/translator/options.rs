@@ -6,7 +6,7 @@ use super::mbr::{MbrOptions, MinimumRisk};
 use crate::error::{Error, Place, Result};
 use crate::features;
 use crate::model::{Description, FeatureSpec, NamedWeights, Rescorer, Weights};
-use crate::search::MAX_BEAM;
+use crate::search::{ConfidenceModel, MAX_BEAM};
 use crate::text::Tokenizer;
 
 /// Changes to a model as it is opened. The default changes nothing.
@@ -44,7 +44,7 @@ pub(crate) struct Plan {
     pub weights: Weights,
     pub beam: Option<usize>,
     pub minimum_risk: Option<MinimumRisk>,
-    pub confidence: bool,
+    pub confidence: Option<ConfidenceModel>,
 }
 
 impl Plan {
@@ -70,7 +70,8 @@ impl Plan {
         weights.assign(&options.weights)?;
 
         let minimum_risk = MinimumRisk::new(options.mbr.as_ref())?;
-        Ok(Self { description, weights, beam: options.beam, minimum_risk, confidence: options.confidence })
+        let confidence = if options.confidence { Some(ConfidenceModel::read(model)?) } else { None };
+        Ok(Self { description, weights, beam: options.beam, minimum_risk, confidence })
     }
 }
 

@@ -1,22 +1,22 @@
 //! Translates with a model that has scorers: the search lists its best translations, and they rerank the list.
 
 use crate::records::Derivation;
-use crate::search::{Decoder, Rescorable, best_combinations};
+use crate::search::{ConfidenceModel, Decoder, Rescorable, best_combinations};
 use crate::text::{Sentence, Translation};
 
-/// The `k` best translations of a sentence by the search's own score. With a `scale`, words get confidences.
+/// The `k` best translations of a sentence by the search's own score. With a model of confidence, each word gets one.
 pub(super) fn translations(
     decoder: &Decoder,
     sentence: &Sentence,
     k: usize,
-    scale: Option<f64>,
+    confidence: Option<&ConfidenceModel>,
 ) -> Vec<Translation> {
     let list_of = |sentence: &Sentence| {
         let decoded = decoder.search(sentence);
         let mut list = Vec::new();
         for (mut path, entry) in decoded.k_best_of(decoded.lattice().distinct_paths(), k) {
             path.score = entry.score;
-            list.push(decoded.translation(&path, scale));
+            list.push(decoded.translation(&path, confidence));
         }
         list
     };

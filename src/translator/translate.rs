@@ -11,12 +11,13 @@ use super::forced::{ForcedDecoders, LONGEST_FORCED};
 use super::mbr::MinimumRisk;
 use super::options::{Plan, TranslatorOptions};
 use super::rescoring::translations;
-use crate::consensus::default_scale;
 use crate::error::{Error, Place, Result};
 use crate::lattice::Lattice;
 use crate::model::{Description, Model, Weights};
 use crate::records::{Derivation, Event, Explanation, Monitor, Observer, stage};
-use crate::search::{Decoded, Decoder, MAX_K_BEST, Rescorable, System, best_combinations, check_length};
+use crate::search::{
+    ConfidenceModel, Decoded, Decoder, MAX_K_BEST, Rescorable, System, best_combinations, check_length,
+};
 use crate::storage::{Checking, Stored, catch_damage};
 use crate::text::{Sentence, Translation};
 
@@ -39,7 +40,7 @@ pub struct Translator {
     pub(super) beam: usize,
     weights: Arc<Weights>,
     pub(crate) decoder: Arc<Decoder>,
-    pub(super) gives_confidence: bool,
+    pub(super) confidence: Option<ConfidenceModel>,
     pub(super) minimum_risk: Arc<Option<MinimumRisk>>,
     /// They are made when the first given translation is explained.
     forced_decoders: Arc<OnceLock<ForcedDecoders>>,
@@ -68,7 +69,7 @@ impl Translator {
             decoder: Arc::new(Decoder::new(&system, &plan.weights, beam)?),
             system,
             beam,
-            gives_confidence: plan.confidence,
+            confidence: plan.confidence,
             weights: Arc::new(plan.weights),
             minimum_risk: Arc::new(plan.minimum_risk),
             forced_decoders: Arc::default(),
@@ -145,8 +146,7 @@ impl Translator {
 
     /// The translations that the model's scorers choose among.
     fn candidates_for_scorers(&self, sentence: &Sentence) -> Vec<Translation> {
-        let scale = self.gives_confidence.then(|| default_scale(&self.weights));
-        translations(&self.decoder, sentence, self.system.rescorers.list_length(1), scale)
+        translations(&self.decoder, sentence, self.system.rescorers.list_length(1), self.confidence.as_ref())
     }
 
     /// The best entry of each line's list, once the scorers have had their say.
@@ -287,7 +287,7 @@ impl Translator {
     /// Translates a sentence. Unless MBR or confidences need them, the search keeps no recombined arcs.
     pub(crate) fn translate_sentence(&self, sentence: &Sentence) -> Translation {
         let translate = |sentence: &Sentence| {
-            let needs_lattice = self.minimum_risk.is_some() || self.gives_confidence;
+            let needs_lattice = self.minimum_risk.is_some() || self.confidence.is_some();
             self.choose(&if needs_lattice {
                 self.decoder.search(sentence)
             } else {
@@ -310,7 +310,7 @@ impl Translator {
                 .unwrap_or_default(),
             None => decoded.best_after_reranking(),
         };
-        decoded.translation(&path, self.gives_confidence.then(|| default_scale(&self.weights)))
+        decoded.translation(&path, self.confidence.as_ref())
     }
 
     /// Refuses a length that no k-best list can have.

@@ -10,8 +10,10 @@
 //! | `preparation` | How does the run directory get its model and its inputs? |
 //! | `context` | What do the stages after training share? |
 //! | `tuning` | How does the tuning loop keep its steps in the journal? |
+//! | `confidence` | How sure may the tuned model be of its words? |
 //! | `stages` | In which order does it all happen? |
 
+mod confidence;
 mod context;
 mod folds;
 mod identity;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use super::confidence::fit_confidence;
 use super::context::RunContext;
 use super::mbr::MbrStage;
 use super::model_cache::ModelCache;
@@ -94,6 +95,7 @@ pub fn run_with_cache(
         observer.notify(&Event::Notice(&warning));
     }
     run.own_model.write(out, &best.weights)?;
+    fit_confidence(&run, &best.weights)?.write(out)?;
     export_to_moses(config, &run.system.description, &best.weights)?;
 
     // Translate the dev and test sets with them.
