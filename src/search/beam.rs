@@ -22,6 +22,7 @@ use crate::text::{Prefix, Sentence};
 const BATCH_SIZE: usize = 64;
 /// A user waits for each completion, and reads only its first words. So its beam is this many times narrower.
 const COMPLETION_NARROWING: usize = 4;
+const LEAST_COMPLETION_BEAM: usize = 10;
 /// How many extensions are scored for each place in the beam while a prefix lasts.
 const PREFIX_POPS: usize = 3;
 
@@ -74,7 +75,7 @@ impl Search {
         if let Some(prefix) = constraint.prefix()
             && !sentence.is_empty()
         {
-            beam = (beam / super::knob(6, COMPLETION_NARROWING as f64) as usize).max(beam.min(10));
+            beam = (beam / COMPLETION_NARROWING).max(beam.min(LEAST_COMPLETION_BEAM));
             after_prefix = self.produce_prefix(weighted, source, prefix, beam, constraint);
             let end = self.survivors.hypotheses.len() as u32;
             latest_survivors = end..end;

@@ -76,14 +76,7 @@ impl Decoded<'_> {
                 bounded(fluency[index].alone),
             ]
         };
-        let all = Vec::from_iter(target.iter().enumerate().map(evidence));
-        if std::env::var("DUMP").is_ok() {
-            eprintln!(
-                "{}",
-                serde_json::json!([self.source.line(), Vec::from_iter(target.iter().map(|t| t.form)), all])
-            );
-        } // TEMP
-        all
+        Vec::from_iter(target.iter().enumerate().map(evidence))
     }
 
     fn fluency(&self, target: &[TargetToken]) -> Vec<Fluency> {

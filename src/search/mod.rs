@@ -48,9 +48,6 @@ mod moves;
 mod options;
 mod prefix_options;
 mod prefix_stacks;
-pub(crate) fn knob(i: usize, d: f64) -> f64 {
-    prefix_options::knob(i, d)
-}
 mod rescorers;
 mod source_order;
 mod sources;

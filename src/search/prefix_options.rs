@@ -14,12 +14,6 @@ use crate::features::{GivenTarget, Target};
 use crate::records::Origin;
 use crate::text::{Prefix, Sentence, Span, WordId};
 
-pub(super) fn knob(i: usize, default: f64) -> f64 {
-    static K: std::sync::LazyLock<Vec<f64>> = std::sync::LazyLock::new(|| {
-        std::env::var("KNOBS").unwrap_or_default().split_whitespace().map(|x| x.parse().unwrap()).collect()
-    });
-    K.get(i).copied().unwrap_or(default)
-}
 // These are log probabilities, like the phrase table's scores.
 /// For any synthetic pair, so that the model's own pairs come first.
 const SYNTHETIC_PAIR: f64 = -2.0;
@@ -83,7 +77,7 @@ impl<'a> PrefixOptions<'a> {
             fitting: prefix.tokens.iter().map(|_| Vec::new()).collect(),
             links: vec![vec![None; prefix.tokens.len()]; length],
             copy_penalties: vec![0.0; length],
-            weight: knob(0, WEIGHT_SHARE) * weighted.weights.tunable_size(),
+            weight: WEIGHT_SHARE * weighted.weights.tunable_size(),
         };
         this.link_by_table(weighted, &positions);
         for start in 0..length as u32 {
@@ -114,7 +108,7 @@ impl<'a> PrefixOptions<'a> {
             for (to, token) in self.prefix.tokens.iter().enumerate() {
                 if rows.is_empty() || is_unknown[to] {
                     let both = rows.is_empty() && is_unknown[to];
-                    let log_probability = if both { 0.0 } else { knob(4, UNKNOWN_LINK) };
+                    let log_probability = if both { 0.0 } else { UNKNOWN_LINK };
                     self.link(from, to, Link { log_probability, form: &token.forms[0] });
                 }
             }
@@ -188,11 +182,10 @@ impl<'a> PrefixOptions<'a> {
 
     /// What a synthetic pair scores in place of the phrase table's features.
     pub fn synthetic_score(&self, span: Span, target: Range<usize>) -> f64 {
-        let mut log_probability = knob(1, SYNTHETIC_PAIR);
-        let insertion = knob(2, INSERTION);
+        let mut log_probability = SYNTHETIC_PAIR;
         for to in target.clone() {
             log_probability +=
-                self.best_link(span, to).map_or(insertion, |link| link.log_probability.max(insertion));
+                self.best_link(span, to).map_or(INSERTION, |link| link.log_probability.max(INSERTION));
         }
         for from in span.range() {
             let best = self.links[from][target.clone()]
@@ -200,8 +193,7 @@ impl<'a> PrefixOptions<'a> {
                 .flatten()
                 .map(|link| link.log_probability)
                 .reduce(f64::max);
-            let floor =
-                if self.source.tokens()[from].piece().is_some() { PIECE_DELETION } else { knob(3, DELETION) };
+            let floor = if self.source.tokens()[from].piece().is_some() { PIECE_DELETION } else { DELETION };
             log_probability += best.map_or(floor, |best| best.max(floor));
         }
         self.weight * log_probability + self.copy_penalties[span.range()].iter().sum::<f64>()

@@ -79,7 +79,7 @@ impl Translator {
         let lattice = decoded.lattice();
         let scale = default_scale(self.weights());
         let known = prefix.tokens.len() - usize::from(prefix.ends_inside_word);
-        let mut next_words = lattice.next_words(known, scale * crate::search::knob(5, 1.0), ALTERNATIVES);
+        let mut next_words = lattice.next_words(known, scale, ALTERNATIVES);
         // After a space, a mark that leans on the word before it is the last resort.
         let leans_left =
             |next: &NextWord| next.word.is_some_and(|word| lattice.word(word).starts_with(JOINER));
