@@ -89,8 +89,8 @@ impl Tokenizer {
         }
         let mut tokens = self.scan(side, line);
         pair_up(&mut tokens, line);
-        for position in 0..tokens.len() {
-            self.give_model_form(&mut tokens[position], position);
+        for (position, token) in tokens.iter_mut().enumerate() {
+            self.give_model_form(token, position);
         }
         if self.modes.of(side) == Mode::Raw {
             add_joiners(&mut tokens);

@@ -44,7 +44,7 @@ impl Trial {
             weights: weights.clone(),
             translations,
             score: score_of(0..end),
-            split_scores: split_scores,
+            split_scores,
         }
     }
 
