@@ -12,6 +12,7 @@
 //! |---|---|
 //! | Translate and explain single lines | [`Translator`] |
 //! | Do so for a file or a stream | [`decode`], [`explain`] |
+//! | Store corrected pairs with a model | [`learn`], [`forget`], [`learned_pairs`] |
 //! | Learn weights | [`Tuner`], or [`optimize`] on k-best files |
 //! | Score translations | [`score`], [`score_all`] |
 //! | Choose among translations | [`rerank`], [`rerank_lists`], [`minimum_risk`], [`combine`] |
@@ -58,7 +59,8 @@ pub use records::{Monitor, Origin};
 pub use text::{TranslatedPhrase, Word};
 pub use train::{AlignmentScore, Symmetrization};
 pub use translator::{
-    MbrOptions, Translation, Translator, TranslatorOptions, Tuner, TuningOptions, TuningResult, TuningSession,
+    Alternative, Completion, LearnedPair, MbrOptions, Translation, Translator, TranslatorOptions, Tuner,
+    TuningOptions, TuningResult, TuningSession, learned_pairs,
 };
 pub use tune::Learner;
 pub use workflows::{
@@ -66,5 +68,5 @@ pub use workflows::{
     DecodedLine, DevScore, ExplainOptions, Gold, Improvement, InitOptions, Initialized, Input, KBestOutput,
     LatticeOutput, ListMetric, OptimizeOptions, Optimized, ParallelTexts, RerankOptions, RerankScores,
     Reranked, Score, ScoreOptions, ScoredText, SentencePairs, TrainOptions, align, combine, compile, decode,
-    explain, init, minimum_risk, optimize, rerank, rerank_lists, score, score_all, train,
+    explain, forget, init, learn, minimum_risk, optimize, rerank, rerank_lists, score, score_all, train,
 };

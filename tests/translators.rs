@@ -44,13 +44,10 @@ fn a_pair_counts_at_once_and_for_one_translator() {
     let shared = Translator::open(folder.path("model")).unwrap();
     let mut own = shared.clone();
     own.learn("Ich kaufe eine Quitte.", "I buy a quince.").unwrap();
-    assert_eq!(own.translate("Er hat eine Quitte.").unwrap().text, "He has a quince.");
-    assert!(shared.translate("Er hat eine Quitte.").unwrap().text.contains("Quitte"));
+    assert_eq!(own.translate("Er hat die Quitte.").unwrap().text, "He has the quince.");
+    assert!(shared.translate("Er hat die Quitte.").unwrap().text.contains("Quitte"));
     assert!(own.forget("Ich kaufe eine Quitte."));
-    assert_eq!(
-        own.translate("Er hat eine Quitte.").unwrap(),
-        shared.translate("Er hat eine Quitte.").unwrap()
-    );
+    assert_eq!(own.translate("Er hat die Quitte.").unwrap(), shared.translate("Er hat die Quitte.").unwrap());
 
     let long = "Der Hund (3,5) schläft, ".repeat(20);
     for source in ["Er hat %s und 3 Bücher.", &long] {
@@ -71,7 +68,7 @@ fn stored_pairs_outlast_training_and_can_be_taken_back() {
         folder.run("learn --model model --source new.de --target new.en");
     }
     folder.run(TRAIN);
-    assert_eq!(folder.pipe("decode --model model", "Er hat eine Quitte.\n"), "He has a quince.\n");
+    assert_eq!(folder.pipe("decode --model model", "Er hat die Quitte.\n"), "He has the quince.\n");
     let listed = folder.run("learn --model model --list");
     assert_eq!(listed, "{\"source\":\"Ich kaufe eine Quitte.\",\"target\":\"I buy a quince.\"}\n");
     folder.run("compile --model model --out copy");

@@ -26,6 +26,7 @@ class Translator:
         table_limit: The number of translations of each source phrase, where 0 means all.
         mbr: If it is given, translations are chosen by minimum risk instead of by model score.
         protect: Regular expressions whose matches come out unchanged.
+        glossary: A TSV or CSV file of terms, each of which gets a translation that is listed beside it.
         confidence: Whether each word gets a confidence, which takes a slower search.
     """
 
@@ -42,6 +43,7 @@ class Translator:
         table_limit: int | None = None,
         mbr: MinimumRisk | None = None,
         protect: Iterable[str] = (),
+        glossary: File | None = None,
         confidence: bool = False,
     ) -> None:
         arguments = {
@@ -54,6 +56,7 @@ class Translator:
             "table_limit": table_limit,
             "mbr": mbr and mbr._arguments(),
             "protect": strings(protect, "protect"),
+            "glossary": glossary,
             "confidence": confidence,
         }
         self._native = _native.Translator(model, arguments, Progress(True))
@@ -72,6 +75,10 @@ class Translator:
     def with_weights(self, weights: Weights) -> Self:
         """A translator in which these weights are changed. It shares the model, so nothing is loaded again."""
         return self._of(self._native.with_weights(weights_argument(weights)))
+
+    def learn(self, source: str, target: str) -> None:
+        """Learns a corrected pair, in memory: the line comes back so, and its phrases are used in other lines."""
+        self._native = self._native.with_pair(source, target)
 
     def save_weights(self, path: File) -> None:
         """Writes the weights to a file, which `weights=` and the command's `--weights` can read."""

@@ -29,6 +29,7 @@ pub struct TranslatorArguments {
     table_limit: Option<usize>,
     mbr: Option<MbrArguments>,
     protect: Vec<String>,
+    glossary: Option<PathBuf>,
     confidence: bool,
 }
 
@@ -56,6 +57,7 @@ impl Translator {
             table_limit: arguments.table_limit,
             mbr: mbr_options(arguments.mbr)?,
             protect: arguments.protect,
+            glossary: arguments.glossary,
             confidence: arguments.confidence,
             ..TranslatorOptions::default()
         };
@@ -73,6 +75,12 @@ impl Translator {
         let mut weights = self.inner.weights().clone();
         weights.assign(&given.read()?).map_err(exception)?;
         Ok(Self { inner: self.inner.with_weights(weights).map_err(exception)? })
+    }
+
+    fn with_pair(&self, source: &str, target: &str) -> PyResult<Self> {
+        let mut inner = self.inner.clone();
+        inner.learn(source, target).map_err(exception)?;
+        Ok(Self { inner })
     }
 
     fn write_weights(&self, path: PathBuf) -> PyResult<()> {

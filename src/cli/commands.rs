@@ -9,8 +9,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::terminal::say;
 use super::{
-    align, combine, compare, compile, completions, decode, explain, init, optimize, report, rerank, score,
-    shard, train,
+    align, combine, compare, compile, completions, decode, explain, init, learn, optimize, report, rerank,
+    score, shard, train,
 };
 use crate::io::standard_output;
 use crate::{Error, Result};
@@ -34,6 +34,7 @@ enum Command {
     Align(align::Align),
     Compile(compile::Compile),
     Decode(decode::Decode),
+    Learn(learn::Learn),
     Optimize(optimize::Optimize),
     Rerank(rerank::Rerank),
     Score(score::Score),
@@ -100,6 +101,7 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Align(command) => command.execute(),
         Command::Compile(command) => command.execute(),
         Command::Decode(command) => command.execute(),
+        Command::Learn(command) => command.execute(),
         Command::Optimize(command) => command.execute(),
         Command::Rerank(command) => command.execute(),
         Command::Score(command) => command.execute(),

@@ -25,6 +25,9 @@ pub struct Decode {
     /// A file with the start of each line's translation, which is kept and completed
     #[arg(long, value_name = "F")]
     prefix: Option<PathBuf>,
+    /// A TSV or CSV file of terms and the translations that they must get
+    #[arg(long, value_name = "F")]
+    glossary: Option<PathBuf>,
     /// Hypotheses kept per stack: more is slower and searches better [default: the model's, or 100]
     #[arg(long, value_name = "N", value_parser = up_to(MAX_BEAM))]
     beam: Option<usize>,
@@ -64,6 +67,7 @@ impl Decode {
         let lattices = self.lattices.output(self.mbr.mbr_scale);
         let translator = TranslatorOptions {
             beam: self.beam,
+            glossary: self.glossary,
             mbr: self.mbr.options(),
             confidence: self.json,
             ..self.model.options()?

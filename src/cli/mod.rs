@@ -12,6 +12,7 @@ mod completions;
 mod decode;
 mod explain;
 mod init;
+mod learn;
 #[cfg(test)]
 mod manual;
 mod optimize;

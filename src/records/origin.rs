@@ -15,6 +15,10 @@ pub enum Origin {
     Copied,
     /// It translates a known word that an unseen one was taken for.
     Guessed,
+    /// The glossary lists it.
+    Glossary,
+    /// It comes from a corrected pair.
+    Learned,
     /// The user typed it, as the start of the translation.
     Prefix,
 }

@@ -58,6 +58,12 @@ impl SourceOrder {
             boundaries.push(next);
         }
         tie_neighbours(text, sentence, &mut boundaries);
+        // A term cannot be left halfway, which `reach` has to know.
+        for term in sentence.suggestions().iter().filter(|suggestion| suggestion.is_binding) {
+            for inside in term.span.range().skip(1) {
+                boundaries[inside].is_tied = true;
+            }
+        }
         let has_rules = boundaries
             .iter()
             .any(|boundary| boundary.is_tied || boundary.zone.is_some() || boundary.last_ordered.is_some());

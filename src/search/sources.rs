@@ -6,7 +6,7 @@ use super::options::OptionCollector;
 use crate::features::GivenTarget;
 use crate::io::tokens;
 use crate::records::Origin;
-use crate::text::{Pipeline, Sentence, Span, TokenKind};
+use crate::text::{Pipeline, Sentence, Span, Suggestion, TokenKind};
 
 /// Moses' value of the unknown-word penalty. It is so large that a word is copied only if nothing else can be done.
 const UNKNOWN_WORD_PENALTY: f64 = -100.0;
@@ -25,8 +25,36 @@ pub(super) trait OptionSource {
 }
 
 /// The sources, in the order in which they are asked.
-pub(super) const SOURCES: [&dyn OptionSource; 4] =
-    [&ListedWords, &PhraseTable, &CopiesOfGuessedWords, &Copies];
+pub(super) const SOURCES: [&dyn OptionSource; 5] =
+    [&Suggestions, &ListedWords, &PhraseTable, &CopiesOfGuessedWords, &Copies];
+
+/// What the user supplies: the terms of a glossary, and learned pairs.
+struct Suggestions;
+
+impl OptionSource for Suggestions {
+    fn longest_span(&self, _: &Pipeline, sentence: &Sentence) -> usize {
+        sentence.suggestions().iter().map(|suggestion| suggestion.span.len() as usize).max().unwrap_or(0)
+    }
+
+    fn add_options(&self, _: &Pipeline, sentence: &Sentence, collector: &mut OptionCollector) {
+        let (binding, free): (Vec<_>, Vec<_>) =
+            sentence.suggestions().iter().partition(|suggestion| suggestion.is_binding);
+        let target = |suggestion: &Suggestion| GivenTarget {
+            words: suggestion.words.clone(),
+            origin: suggestion.origin,
+            penalty: suggestion.penalty,
+        };
+        for suggestion in &binding {
+            collector.add_given(suggestion.span, target(suggestion));
+        }
+        for suggestion in binding {
+            collector.reserve(suggestion.span);
+        }
+        for suggestion in free {
+            collector.add_given(suggestion.span, target(suggestion));
+        }
+    }
+}
 
 /// A word that a pronunciation dictionary lists gets a listed pronunciation, and no other.
 struct ListedWords;

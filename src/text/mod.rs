@@ -11,7 +11,7 @@
 //! | `casing`, `conventions`, `numbers`, `style`, `votes`, `lexicon` | What does the corpus do with case, marks and numbers? |
 //! | `word_forms`, `guess` | Which known words may an unseen one stand for? |
 //! | `pipeline`, `learn` | What holds all that, and how is it learned? |
-//! | `sentence`, `read`, `running_text` | What does the search get? |
+//! | `sentence`, `read`, `suggestion`, `running_text` | What does the search get? |
 //! | `faithful` | Which phrase pairs keep what must be kept? |
 //! | `output`, `capitals`, `write`, `translation` | What does the user get? |
 //! | `prefix` | How does the text go on from what a user has typed? |
@@ -38,6 +38,7 @@ mod running_text;
 mod sentence;
 mod span;
 mod style;
+mod suggestion;
 mod token;
 mod tokenizer;
 mod translation;
@@ -57,8 +58,10 @@ pub use pipeline::Pipeline;
 pub(crate) use pipeline::PipelineTables;
 pub use prefix::Prefix;
 pub use running_text::RunningText;
+pub(crate) use sentence::Suggestion;
 pub use sentence::{Guess, Sentence};
 pub use span::{Coverage, Span};
+pub(crate) use suggestion::lookup_key;
 pub(crate) use token::{JOINER, legible};
 pub use token::{Opening, Token, TokenKind};
 pub use tokenizer::Tokenizer;

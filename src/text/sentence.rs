@@ -3,11 +3,14 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use compact_str::CompactString;
+
 use super::casing::LineCase;
 use super::guess::MIN_RELIABILITY;
 use super::letters::{Case, normalize};
 use super::span::Span;
 use super::token::{Token, TokenKind, legible};
+use crate::records::Origin;
 
 /// A line that is ready to be translated. It keeps its text, so the translation can go back to what was written.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +21,22 @@ pub struct Sentence {
     pub(super) line_case: LineCase,
     /// For a model of words, the case that the word was written in, if it is looked up in another.
     pub(super) written_case: Option<Case>,
+    pub(super) suggestions: Vec<Suggestion>,
+    /// The translation that the user gave for this very line.
+    pub(super) correction: Option<String>,
+}
+
+/// A translation that the user supplies for some tokens.
+#[derive(Clone, Debug)]
+pub(crate) struct Suggestion {
+    pub span: Span,
+    /// The target forms.
+    pub words: Vec<CompactString>,
+    pub origin: Origin,
+    /// Its value of the unknown-word penalty.
+    pub penalty: f64,
+    /// Whether it shuts out all options but the binding suggestions for the same span.
+    pub is_binding: bool,
 }
 
 /// An unseen word that is read as known ones.

@@ -238,6 +238,14 @@ impl Pipeline {
 
     /// Puts the tokens together, between the spaces that the line has at its ends.
     fn join(&self, sentence: &Sentence, output: &[OutputToken]) -> String {
+        if let Some(correction) = &sentence.correction
+            && !output.is_empty()
+            && output
+                .iter()
+                .all(|token| token.target.origin == Origin::Learned || token.target.span.is_empty())
+        {
+            return correction.clone();
+        }
         let keeps_ends = self.modes().source != Mode::Tokenized && self.modes().target != Mode::Tokenized;
         if sentence.tokens.is_empty() && output.is_empty() {
             return if keeps_ends {

@@ -28,6 +28,10 @@ pub(crate) fn phrases(decoded: &Decoded, path: &Path) -> Vec<PhrasePair> {
             Origin::Guessed
         } else if !target.is_empty() && has_origin(Origin::Copied).all(|is| is) {
             Origin::Copied
+        } else if let Some(origin @ (Origin::Glossary | Origin::Learned)) =
+            target.first().map(|token| token.origin)
+        {
+            origin
         } else {
             Origin::Table
         };

@@ -4,6 +4,8 @@
 //! |---|---|
 //! | `options` | Which model, weights and search does the caller ask for? |
 //! | `mbr` | How is a translation chosen by minimum Bayes risk? |
+//! | `glossary`, `supplied` | Which translations does the user supply? |
+//! | `linking`, `learned`, `learned_file`, `learning` | What does a corrected pair teach, and where is it kept? |
 //! | `translate` | What can a [`Translator`] do with a line? |
 //! | `complete` | How does a translation go on from what a user has typed? |
 //! | `derivation` | What is known about a result? |
@@ -13,17 +15,25 @@
 mod complete;
 mod derivation;
 mod forced;
+mod glossary;
+mod learned;
+mod learned_file;
+mod learning;
+mod linking;
 mod mbr;
 mod options;
 mod references;
 mod rescoring;
 mod session;
+mod supplied;
 mod translate;
 mod tuner;
 
 pub use crate::text::Translation;
 pub use complete::{Alternative, Completion};
 pub(crate) use derivation::phrases;
+pub(crate) use learned_file::store_learned_pairs;
+pub use learned_file::{LearnedPair, learned_pairs};
 pub use mbr::MbrOptions;
 pub(crate) use mbr::MinimumRisk;
 pub(crate) use options::Plan;

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::glossary::Glossary;
+use super::learned_file::{LearnedPair, learned_pairs};
 use super::mbr::{MbrOptions, MinimumRisk};
 use crate::error::{Error, Place, Result};
 use crate::features;
@@ -32,6 +34,8 @@ pub struct TranslatorOptions {
     pub mbr: Option<MbrOptions>,
     /// Regular expressions whose matches come out unchanged, beside those that the model was trained with.
     pub protect: Vec<String>,
+    /// A TSV or CSV file of terms, each of which gets a translation that is listed beside it.
+    pub glossary: Option<PathBuf>,
     /// Whether each word gets a confidence. That takes a slower search, which keeps the whole lattice.
     pub confidence: bool,
 }
@@ -44,6 +48,8 @@ pub(crate) struct Plan {
     pub weights: Weights,
     pub beam: Option<usize>,
     pub minimum_risk: Option<MinimumRisk>,
+    pub glossary: Glossary,
+    pub learned: Vec<LearnedPair>,
     pub confidence: Option<ConfidenceModel>,
 }
 
@@ -71,7 +77,19 @@ impl Plan {
 
         let minimum_risk = MinimumRisk::new(options.mbr.as_ref())?;
         let confidence = if options.confidence { Some(ConfidenceModel::read(model)?) } else { None };
-        Ok(Self { description, weights, beam: options.beam, minimum_risk, confidence })
+        let glossary = match &options.glossary {
+            Some(path) => Glossary::read(path)?,
+            None => Glossary::default(),
+        };
+        Ok(Self {
+            glossary,
+            learned: learned_pairs(model)?,
+            description,
+            weights,
+            beam: options.beam,
+            minimum_risk,
+            confidence,
+        })
     }
 }
 

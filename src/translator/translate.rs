@@ -11,6 +11,7 @@ use super::forced::{ForcedDecoders, LONGEST_FORCED};
 use super::mbr::MinimumRisk;
 use super::options::{Plan, TranslatorOptions};
 use super::rescoring::translations;
+use super::supplied::Supplied;
 use crate::error::{Error, Place, Result};
 use crate::lattice::Lattice;
 use crate::model::{Description, Model, Weights};
@@ -38,6 +39,7 @@ pub struct Translator {
     /// Its tables are checked on first use, so every way into them must pass through [`catch_damage`].
     pub(super) system: Arc<System>,
     pub(super) beam: usize,
+    pub(super) supplied: Supplied,
     weights: Arc<Weights>,
     pub(crate) decoder: Arc<Decoder>,
     pub(super) confidence: Option<ConfidenceModel>,
@@ -67,6 +69,7 @@ impl Translator {
         let beam = plan.beam.unwrap_or(system.default_beam());
         Ok(Self {
             decoder: Arc::new(Decoder::new(&system, &plan.weights, beam)?),
+            supplied: Supplied::new(&system.model, plan.glossary, plan.learned)?,
             system,
             beam,
             confidence: plan.confidence,
@@ -267,8 +270,9 @@ impl Translator {
 
     /// Turns a user's line into a sentence. It fails only if that has too many tokens.
     pub(crate) fn read(&self, line: &str) -> Result<Sentence> {
-        let sentence = catch_damage(|| Ok(self.decoder.read(line)))?;
+        let mut sentence = catch_damage(|| Ok(self.decoder.read(line)))?;
         check_length(sentence.tokens().len()).map_err(Error::Refused)?;
+        self.supplied.suggest(&self.system.model, &self.weights, &mut sentence);
         Ok(sentence)
     }
 

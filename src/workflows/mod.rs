@@ -12,6 +12,7 @@ mod decode;
 mod explain;
 mod init;
 mod input;
+mod learn;
 mod metric;
 mod optimize;
 mod rerank;
@@ -25,6 +26,7 @@ pub use decode::{DecodeOptions, DecodedLine, KBestOutput, LatticeOutput, ScoredT
 pub use explain::{ExplainOptions, explain};
 pub use init::{InitOptions, Initialized, init};
 pub use input::{Input, ParallelTexts};
+pub use learn::{forget, learn};
 pub use metric::ListMetric;
 pub use optimize::{Improvement, OptimizeOptions, Optimized, optimize};
 pub use rerank::{RerankOptions, RerankScores, Reranked, minimum_risk, rerank, rerank_lists};
