@@ -49,6 +49,18 @@ pub fn runs_of_study(dir: &Path) -> Vec<Vec<PathBuf>> {
     variants
 }
 
+/// The model folders of the results that were moved out of `dir`. Of a study, each variant's first run counts.
+pub fn earlier_models(dir: &Path) -> Vec<PathBuf> {
+    let mut models = Vec::new();
+    for result in list_folder(&dir.join(files::EARLIER)) {
+        models.push(result.join(files::MODEL));
+        for runs in runs_of_study(&result) {
+            models.extend(runs.first().map(|run| result.join(run).join(files::MODEL)));
+        }
+    }
+    models
+}
+
 /// Files that nobody edits are linked. The rest are copied, so that an edit changes only one result.
 fn copy_result(from: &Path, to: &Path) -> Result<()> {
     create_dir(to)?;

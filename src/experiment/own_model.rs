@@ -14,7 +14,7 @@ use crate::model::{Description, Model, verify_file};
 /// The folder of the model that a run starts from.
 pub struct ModelFolder {
     pub path: PathBuf,
-    /// The model folders of the other runs of a study, whose tables this one may share.
+    /// The model folders of other runs, in the same study or under `earlier/`, whose tables this one may share.
     pub neighbours: Vec<PathBuf>,
 }
 
@@ -26,7 +26,7 @@ impl ModelFolder {
     }
 
     /// Clears the folder of a model that was brought in, and links in the stages that the neighbours have trained.
-    /// Training reuses those whose inputs are its own, and removes the rest.
+    /// Training reuses those that are sound and whose inputs are its own, and replaces or removes the rest.
     pub fn prepare_training(&self, inputs: &[PathBuf]) -> Result<()> {
         create_dir(&self.path)?;
         io::remove(&self.path.join(Description::WEIGHTS_FILE))?;
@@ -37,7 +37,7 @@ impl ModelFolder {
             stages.insert(self.path.join(file.file_name().unwrap_or_default()), file);
         }
         for (own, theirs) in stages {
-            if verify_file(&own).is_err() && verify_file(&theirs).is_ok() {
+            if verify_file(&own).is_err() {
                 io::link(&theirs, &own)?;
             }
         }

@@ -11,7 +11,7 @@ use super::own_inputs::write_study_config;
 use super::run::{Folders, ModelCache, Plan, run_with_cache};
 use super::sets::ScoredFiles;
 use crate::error::Result;
-use crate::io::{list_folder, result_files, write_text};
+use crate::io::{list_folder, write_text};
 use crate::metrics::significance::Test;
 use crate::metrics::{self, Metric};
 use crate::records::{Comparison, Event, Observer, SILENT, ScoredSet};
@@ -41,9 +41,7 @@ pub fn run_study(config: &Config, out: &Path, observer: &dyn Observer) -> Result
         write_study_config(&resolved, out, &[])?;
     }
 
-    let mut studies = list_folder(&out.join(result_files::EARLIER));
-    studies.push(out.to_owned());
-    let mut neighbours = Vec::from_iter(studies.iter().flat_map(|study| model_folders_in(study)));
+    let mut neighbours = model_folders_in(out);
     let mut first_runs = Vec::new();
     let mut cache = ModelCache::default();
     let mut systems = Vec::new();

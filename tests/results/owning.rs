@@ -84,6 +84,15 @@ fn an_earlier_study_stays_whole_and_shares_the_tables_that_did_not_change() {
 }
 
 #[test]
+fn a_run_that_goes_back_to_an_earlier_setting_shares_its_table() {
+    let folder = project();
+    for order in [2, 3, 2] {
+        folder.run(&format!("run trained.yaml --out r --set model.train.lm_order={order}"));
+    }
+    assert_eq!(copies(&folder, "r", "language-model"), 2);
+}
+
+#[test]
 fn compiled_text_tables_are_stored_once() {
     let folder = Folder::tiny();
     folder.run("run tiny.yaml --out s --set repeats=2");

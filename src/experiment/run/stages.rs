@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::experiment::config::Config;
 use crate::experiment::data::{Dataset, Inputs};
 use crate::experiment::directory::RunDirectory;
+use crate::experiment::earlier::earlier_models;
 use crate::experiment::files;
 use crate::experiment::own_inputs::input_files;
 use crate::experiment::own_model::ModelFolder;
@@ -71,7 +72,8 @@ pub fn run_with_cache(
     export_to_moses(config, &description, &weights)?;
 
     // Train or load the model.
-    let model_folder = ModelFolder { path: out.join(files::MODEL), neighbours: neighbours.to_vec() };
+    let neighbours = [&earlier_models(root), neighbours].concat();
+    let model_folder = ModelFolder { path: out.join(files::MODEL), neighbours };
     let preparation = Preparation {
         config,
         identity: identity.run,
