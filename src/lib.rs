@@ -42,6 +42,8 @@ pub mod parts;
 pub mod records;
 pub mod report;
 pub mod search;
+#[cfg(feature = "server")]
+pub mod server;
 pub mod storage;
 pub mod text;
 pub mod train;

@@ -40,6 +40,8 @@ enum Command {
     Combine(combine::Combine),
     Explain(explain::Explain),
     Report(report::Report),
+    #[cfg(feature = "server")]
+    Serve(super::serve::Serve),
     Completions(completions::Completions),
     #[command(hide = true)]
     Shard(shard::Shard),
@@ -105,6 +107,8 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Combine(command) => command.execute(),
         Command::Explain(command) => command.execute(),
         Command::Report(command) => command.execute(),
+        #[cfg(feature = "server")]
+        Command::Serve(command) => command.execute(),
         Command::Completions(command) => command.execute(Cli::command()),
         Command::Shard(command) => command.execute(),
     }

@@ -19,6 +19,8 @@ mod report;
 mod rerank;
 mod run;
 mod score;
+#[cfg(feature = "server")]
+mod serve;
 mod shard;
 mod terminal;
 mod train;

@@ -48,3 +48,5 @@ pub use config::{
     TuningConfig,
 };
 pub use page::{ReportOptions, report};
+#[cfg(feature = "server")]
+pub(crate) use sets::stored_set;

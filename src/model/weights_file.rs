@@ -20,6 +20,11 @@ const MAX_MEGABYTES: u64 = 2000;
 impl Weights {
     /// Writes a weights file, with enough digits for every weight to read back exactly.
     pub fn write(&self, path: &Path) -> Result<()> {
+        yaml::write(path, &self.file_entries())
+    }
+
+    /// The keys and values of a weights file.
+    pub(crate) fn file_entries(&self) -> IndexMap<&str, Value> {
         let mut entries = IndexMap::from([("version", Value::from(VERSION))]);
         for (name, range) in self.features() {
             let value: Value = match &self.values[range] {
@@ -38,7 +43,7 @@ impl Weights {
         if !sparse_lines.is_empty() {
             entries.insert(SPARSE_KEY, sparse_lines.into());
         }
-        yaml::write(path, &entries)
+        entries
     }
 }
 

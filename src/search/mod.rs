@@ -42,6 +42,7 @@ mod limits;
 mod moves;
 mod options;
 mod rescorers;
+mod shown_options;
 mod source_order;
 mod sources;
 mod stack;

@@ -7,15 +7,18 @@
 //! | `translate` | What can a [`Translator`] do with a line? |
 //! | `derivation` | What is known about a result? |
 //! | `forced` | Why was a given translation not chosen? |
+//! | `inspect`, `stacks` | What happened in a search, and which of its hypotheses are drawn? |
 //! | `tuner`, `session`, `references` | Which weights translate a dev set best? |
 
 mod derivation;
 mod forced;
+mod inspect;
 mod mbr;
 mod options;
 mod references;
 mod rescoring;
 mod session;
+mod stacks;
 mod translate;
 mod tuner;
 
@@ -27,5 +30,6 @@ pub(crate) use options::Plan;
 pub use options::TranslatorOptions;
 pub(crate) use references::references_by_sentence;
 pub use session::{TuningResult, TuningSession};
+pub(crate) use stacks::drawn_stacks;
 pub use translate::Translator;
 pub use tuner::{Tuner, TuningDefaults, TuningOptions};

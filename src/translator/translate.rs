@@ -93,6 +93,29 @@ impl Translator {
         })
     }
 
+    /// The same translator with another beam.
+    pub fn with_beam(&self, beam: usize) -> Result<Self> {
+        Self { beam, ..self.clone() }.with_weights(self.weights().clone())
+    }
+
+    /// The same translator with another distortion limit: 0 is monotone, and -1 sets no limit.
+    pub fn with_distortion_limit(&self, limit: i64) -> Result<Self> {
+        let mut description = self.description().clone();
+        description.set_limits(Some(limit), None);
+        let system = catch_damage(|| System::new(description, self.system.model.clone()))?;
+        Self { system, ..self.clone() }.with_weights(self.weights().clone())
+    }
+
+    /// The same translator, but it gives each word a confidence.
+    pub fn with_confidence(&self) -> Self {
+        Self { gives_confidence: true, ..self.clone() }
+    }
+
+    /// The number of hypotheses that it keeps per stack.
+    pub fn beam(&self) -> usize {
+        self.beam
+    }
+
     /// The weights that it translates with.
     pub fn weights(&self) -> &Weights {
         &self.weights

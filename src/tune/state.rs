@@ -221,6 +221,11 @@ impl TuningState {
         task.configured(self.learner.loss(), self.learner.settings)
     }
 
+    /// The record of the iteration that is under way. After decoding, it has the weights and their score.
+    pub fn current_iteration(&self) -> &Iteration {
+        &self.record
+    }
+
     /// A record of each completed iteration.
     pub fn iterations(&self) -> &[Iteration] {
         &self.iterations

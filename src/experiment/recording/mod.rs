@@ -8,7 +8,6 @@
 //! |---|---|
 //! | `sample` | Which sentences are shown? |
 //! | `follow` | What does each stage of the loop do to the first of them? |
-//! | `stacks` | Which hypotheses of a search are drawn? |
 //! | `replay` | What were the sentences' candidates and translations? |
 //! | `recorder` | What is kept while the loop runs? |
 
@@ -16,7 +15,6 @@ mod follow;
 mod recorder;
 mod replay;
 mod sample;
-mod stacks;
 
 pub(crate) use recorder::{IterationWithWeights, Recorder, dev_hash};
 pub use replay::Replay;

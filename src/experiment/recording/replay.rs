@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::iter::repeat_n;
 use std::slice;
 
-use super::stacks::drawn_stacks;
 use crate::error::Result;
 use crate::experiment::config::Config;
 use crate::experiment::data::Dataset;
@@ -13,7 +12,7 @@ use crate::model::{SparseValues, Weights};
 use crate::records::{Observer, RecordedCandidate, RecordedIteration, RecordedSearch, RecordedSentence};
 use crate::search::Decoder;
 use crate::text::Sentence;
-use crate::translator::phrases;
+use crate::translator::{drawn_stacks, phrases};
 use crate::tune::{CandidateList, Decoders, Decoding, Pool, argmax, envelope};
 
 /// About this many candidates of a sentence are kept.

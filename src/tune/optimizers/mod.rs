@@ -17,6 +17,7 @@ mod powell;
 mod pro;
 mod shared;
 mod simplex;
+mod single_search;
 #[cfg(test)]
 mod tests;
 
@@ -37,6 +38,7 @@ pub use perceptron::Perceptron;
 pub use powell::Powell;
 pub use pro::{Pro, Sampling};
 pub use simplex::Simplex;
+pub use single_search::{SingleSearch, search_along};
 
 use crate::error::{Place, Result};
 use crate::io::yaml::{self, Value};
