@@ -49,6 +49,7 @@ mod options;
 mod prefix_options;
 mod prefix_stacks;
 mod rescorers;
+mod shown_options;
 mod source_order;
 mod sources;
 mod stack;

@@ -10,12 +10,14 @@
 //! | `complete` | How does a translation go on from what a user has typed? |
 //! | `derivation` | What is known about a result? |
 //! | `forced` | Why was a given translation not chosen? |
+//! | `inspect`, `stacks` | What happened in a search, and which of its hypotheses are drawn? |
 //! | `tuner`, `session`, `references` | Which weights translate a dev set best? |
 
 mod complete;
 mod derivation;
 mod forced;
 mod glossary;
+mod inspect;
 mod learned;
 mod learned_file;
 mod learning;
@@ -25,6 +27,7 @@ mod options;
 mod references;
 mod rescoring;
 mod session;
+mod stacks;
 mod supplied;
 mod translate;
 mod tuner;
@@ -40,5 +43,6 @@ pub(crate) use options::Plan;
 pub use options::TranslatorOptions;
 pub(crate) use references::references_by_sentence;
 pub use session::{TuningResult, TuningSession};
+pub(crate) use stacks::drawn_stacks;
 pub use translate::Translator;
 pub use tuner::{Tuner, TuningDefaults, TuningOptions};
