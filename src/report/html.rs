@@ -86,13 +86,32 @@ struct RunData<'a> {
 
 fn assemble(body: &str, script: &str, data: &impl Serialize) -> String {
     let data = format!("<script id=\"data\" type=\"application/json\">{}</script>", script_json(data));
-    // The data goes in last, so that nothing in it can be taken for a marker.
-    page_files!("page.html")
-        .replacen("<!-- style -->", &format!("<style>\n{STYLE}</style>"), 1)
-        .replacen("<!-- body -->", body, 1)
-        .replacen(
-            "<!-- script -->",
-            &format!("{data}\n<script>\n\"use strict\";\n{DRAWINGS_SCRIPT}{ADDRESS_SCRIPT}{script}</script>"),
-            1,
-        )
+    let body = format!("{body}{data}");
+    Page { name: "report", connections: "'none'", style: "", body: &body, script }.html()
+}
+
+/// What a page adds to the frame, the styles and the drawings that all pages share.
+pub(crate) struct Page<'a> {
+    /// The word after "beamtune" in the title.
+    pub name: &'a str,
+    /// Where its script may send requests, as a content security policy writes it.
+    pub connections: &'a str,
+    pub style: &'a str,
+    pub body: &'a str,
+    pub script: &'a str,
+}
+
+impl Page<'_> {
+    /// Returns the page as one file.
+    pub(crate) fn html(&self) -> String {
+        let Page { name, connections, style, body, script } = self;
+        let script = format!("<script>\n\"use strict\";\n{DRAWINGS_SCRIPT}{ADDRESS_SCRIPT}{script}</script>");
+        // The body goes in last, so that nothing in its data can be taken for a marker.
+        page_files!("page.html")
+            .replace("{name}", name)
+            .replacen("{connections}", connections, 1)
+            .replacen("<!-- style -->", &format!("<style>\n{STYLE}{style}</style>"), 1)
+            .replacen("<!-- script -->", &script, 1)
+            .replacen("<!-- body -->", body, 1)
+    }
 }

@@ -8,5 +8,5 @@ mod budget;
 mod html;
 mod json;
 
-pub(crate) use html::comparison_page;
 pub use html::{MAX_BYTES, run_page};
+pub(crate) use html::{Page, comparison_page};

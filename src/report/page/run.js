@@ -122,9 +122,6 @@ function chooseSentence(line) {
   drawPage();
 }
 
-/** Fills an element with a drawing that is as wide as it. @param {string} id @param {(width: number) => Child} draw */
-const drawInto = (id, draw) => fill(id, draw(widthOf(byId(id))));
-
 /** @param {Sentence} sentence */
 const referenceLines = (sentence) =>
   sentence.references.filter(Boolean).map((text) => labelled("Reference", targetText(text)));

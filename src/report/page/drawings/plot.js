@@ -9,6 +9,9 @@ const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize
  */
 const widthOf = (element) => Math.max(element.clientWidth, 8 * rem());
 
+/** Replaces an element's content with a drawing of its width. @param {string} id @param {(width: number) => Child} draw */
+const drawInto = (id, draw) => fill(id, draw(widthOf(byId(id))));
+
 /**
  * The width of a text in pixels.
  * @param {string} words
