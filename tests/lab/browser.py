@@ -171,13 +171,13 @@ def check_translate(lab: Lab) -> None:
         expect(line.locator("ins")).to_contain_text("Apfel")
 
         corrected = "Xylander devours an apple."
-        line.locator("input").fill(corrected)
-        line.locator("input").press("Enter")
+        line.locator("textarea").fill(corrected)
+        line.locator("textarea").press("Enter")
         expect(line.locator(".confirm")).to_have_text("Confirmed")
-        page.locator(".editor input").last.fill(MARKUP)
+        page.locator(".editor textarea").last.fill(MARKUP)
         page.reload()
         expect(page.locator("#text")).to_have_value(text)
-        expect(page.locator(".editor input").last).to_have_value(MARKUP)
+        expect(page.locator(".editor textarea").last).to_have_value(MARKUP)
         assert downloaded(page, "Download confirmed lines") == f"Xylander isst einen Apfel.\t{corrected}\n"
         assert downloaded(page, "Download the translation") == f"{corrected}\n\n{MARKUP}\n"
         expect(page.locator("img, #drafts b")).to_have_count(0)

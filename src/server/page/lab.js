@@ -40,11 +40,16 @@ class Lab {
   drawSliders() {
     const { labels, frozen } = this.model;
     const largest = Math.max(0, ...this.weights.filter((_, column) => !frozen[column]).map(Math.abs));
+    // The weights whose effect is easiest to see come first.
+    const leading = ["LM", "WordPenalty", "Distortion", "TranslationModel"].flatMap((kind) =>
+      [...labels.keys()].filter((column) => labels[column].startsWith(kind)),
+    );
+    const columns = [...new Set([...leading, ...labels.keys()])];
     const { element } = weightControls({
-      labels,
-      weights: this.weights,
+      labels: columns.map((column) => labels[column]),
+      weights: columns.map((column) => this.weights[column]),
       reach: Math.max(1, Math.ceil(1.5 * largest)),
-      onInput: (column, weight) => this.keepWeights(this.weights.with(column, weight)),
+      onInput: (row, weight) => this.keepWeights(this.weights.with(columns[row], weight)),
     });
     fill("sliders", element);
   }

@@ -82,7 +82,7 @@ function decodePart(lab) {
     views[open](search);
   };
 
-  const refresh = following(byId("decode-error"), byId("decode-columns"), async (signal) => {
+  const refresh = following(byId("decode-error"), byId("search"), async (signal) => {
     const text = control("source").value;
     try {
       const settings = {

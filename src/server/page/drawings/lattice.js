@@ -40,7 +40,7 @@ function latticeDrawing({ lattice, directions }) {
   /** @param {number} node @returns {Point} */
   const nodeAt = (node) => [xs[columnOf(node)], y(nodeRows.get(node) ?? 0)];
 
-  const marks = placed.toReversed().flatMap(({ arc, row }) => {
+  const marks = placed.toReversed().map(({ arc, row }) => {
     const [fromX, fromY] = nodeAt(arc.from);
     const [toX, toY] = nodeAt(arc.to);
     const level = y(row);
@@ -49,11 +49,15 @@ function latticeDrawing({ lattice, directions }) {
     const arriving = `H${toX - 2 * bend}C${toX - bend},${level} ${toX - bend},${toY} ${toX},${toY}`;
     const middle = (fromX + toX) / 2;
     const box = { x: middle - boxWidth(arc) / 2, y: level - 0.7 * unit, width: boxWidth(arc), height: 1.4 * unit };
-    return [
-      svg("path", { d: leaving + arriving, class: arc.rank === 0 ? "stroke thick blue" : "stroke thin grey" }),
-      svg("rect", { ...box, rx: 4, class: arc.rank === 0 ? "box best" : "box" }),
-      corpusLabel([middle, level], directions.target, "phrase", arc.words),
-    ];
+    return {
+      line: svg("path", { d: leaving + arriving, class: arc.rank === 0 ? "stroke thick blue" : "stroke thin grey" }),
+      box: svg(
+        "g",
+        {},
+        svg("rect", { ...box, rx: 4, class: arc.rank === 0 ? "box best" : "box" }),
+        corpusLabel([middle, level], directions.target, "phrase", arc.words),
+      ),
+    };
   });
   const nodes = [...columns.keys()].map((node) => marker("circle", nodeAt(node), 4, "solid"));
   const height = y(Math.max(0, ...placed.map(({ row }) => row))) + unit;
@@ -62,7 +66,14 @@ function latticeDrawing({ lattice, directions }) {
     key("other paths", swatch("thin grey")),
     key("a state of the search", marker("circle", [0, 0], 4, "solid")),
   ];
-  const root = drawing("The lattice", Math.ceil(xs[lastColumn] + unit), height, ...marks, ...nodes);
+  const root = drawing(
+    "The lattice",
+    Math.ceil(xs[lastColumn] + unit),
+    height,
+    ...marks.map(({ line }) => line),
+    ...marks.map(({ box }) => box),
+    ...nodes,
+  );
   return sheet("The lattice", keys, html("div", { class: "scroll", tabindex: 0 }, root));
 }
 

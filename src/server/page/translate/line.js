@@ -19,9 +19,9 @@ function lineEditor({ number, source, draft, correction, directions, completes, 
   const wordNote = html("div", { class: "legend", "aria-live": "polite" });
   const alternatives = html("div", { class: "row alternatives" });
   const errorPlace = html("div", { class: "error", role: "alert" });
-  const field = /** @type {HTMLInputElement} */ (
-    html("input", {
-      type: "text",
+  const field = /** @type {HTMLTextAreaElement} */ (
+    html("textarea", {
+      rows: 1,
       dir: directions.target,
       autocomplete: "off",
       "aria-label": `Your translation of line ${number}`,
@@ -76,6 +76,8 @@ function lineEditor({ number, source, draft, correction, directions, completes, 
     confirmButton.textContent = isConfirmed ? "Confirmed" : "Confirm";
   };
   const edited = () => {
+    // Pasted text must stay one line, or the downloads would lose their alignment.
+    if (field.value.includes("\n")) field.value = field.value.replaceAll("\n", " ");
     showConfirmed(false);
     onEdit(field.value);
     beforeChosen = null;
@@ -106,7 +108,10 @@ function lineEditor({ number, source, draft, correction, directions, completes, 
   field.onkeydown = (event) => {
     if (event.isComposing) return;
     const forwards = directions.target === "rtl" ? "ArrowLeft" : "ArrowRight";
-    if (event.key === "Enter") confirm();
+    if (event.key === "Enter") {
+      event.preventDefault();
+      confirm();
+    }
     if (
       completes &&
       event.key === forwards &&

@@ -1,5 +1,8 @@
 // One of MERT's line searches on the loop's pool, from the visitor's weights along a direction that they pick.
 
+/** Of so many dev lines, those whose winner changes most often are drawn. */
+const EXAMPLE_LINES = { asked: 5, drawn: 2 };
+
 /** Connects the controls, and returns the function that searches and draws. @param {Lab} lab @param {() => Loop | undefined} loop */
 function lineSearchView(lab, loop) {
   const { labels, frozen, dev_sentences: devSentences } = lab.model;
@@ -16,11 +19,19 @@ function lineSearchView(lab, loop) {
     byId("another-direction").hidden = choice !== "random";
     const direction = choice === "random" ? random : labels.map((name) => Number(name === choice));
     const first = wholeNumber("first-line", "The dev line");
-    const lines = [first, first + 1].filter((line) => line <= devSentences);
+    const lines = Array.from({ length: EXAMPLE_LINES.asked }, (_, i) => first + i).filter(
+      (line) => line <= devSentences,
+    );
     /** @type {PoolLineSearch} */
     const found = await request("loops/first/line-search", { direction, weights: lab.weights, lines }, signal);
 
     const [search] = lineSearchesOf(found.climb);
+    const range = control("whole-line").checked ? wholeLine(search) : aroundMove(search);
+    const winners = (/** @type {Candidate[]} */ candidates) =>
+      upperEnvelope(scoreLines(candidates, search), range).length;
+    const examples = found.sentences
+      .toSorted((a, b) => winners(b.candidates) - winners(a.candidates))
+      .slice(0, EXAMPLE_LINES.drawn);
     const outcome = search.distance
       ? `The best one takes ${found.climb.metric} on the pool from ${fixed(search.before)} to ${fixed(search.after)}.`
       : `None beats your weights, which score ${fixed(search.before)} on the pool. Try another direction.`;
@@ -29,13 +40,13 @@ function lineSearchView(lab, loop) {
     byId("take-step").onclick = () => lab.setWeights(found.weights);
     fill(
       "line-sources",
-      ...found.sentences.map(({ line, source }) => labelled(`Line ${line}`, corpusText(lab.directions.source, source))),
+      ...examples.map(({ line, source }) => labelled(`Line ${line}`, corpusText(lab.directions.source, source))),
     );
     drawInto("line-plots", (width) =>
       lineSearchDrawing({
         search,
-        range: control("whole-line").checked ? wholeLine(search) : aroundMove(search),
-        sentences: found.sentences.map(({ line, candidates }) => ({ name: `line ${line}`, metric, candidates })),
+        range,
+        sentences: examples.map(({ line, candidates }) => ({ name: `line ${line}`, metric, candidates })),
         corpus: `${found.climb.metric} of the whole dev set`,
         along: choice === "random" ? "a random direction" : lab.meanings[labels.indexOf(choice)],
         width,
@@ -45,7 +56,7 @@ function lineSearchView(lab, loop) {
 
   const axes = labels.flatMap((value, column) => (frozen[column] ? [] : [{ value, name: lab.meanings[column] }]));
   fillMenu("direction", [...axes, { value: "random", name: "a random mix of all weights" }]);
-  keepField("direction", axes[0]?.value ?? "random", refresh);
+  keepField("direction", axes.find(({ value }) => value === "Distortion0")?.value ?? "random", refresh);
   keepField("first-line", 1, refresh);
   control("first-line").max = String(devSentences);
   byId("whole-line").onchange = refresh;
