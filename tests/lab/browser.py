@@ -134,7 +134,7 @@ def check_tune(lab: Lab) -> None:
         page.select_option("#direction", "Distortion0")
         expect(page.locator("#line-plots")).to_contain_text("distance along shorter jumps")
         page.click("#take-step")
-        expect(page.locator("#line-now")).to_contain_text("None beats your weights")
+        expect(page.locator("#line-now")).to_contain_text("beats your weights")
         expect(page.locator("#your-score b")).not_to_have_text(untuned)
 
         page.reload()

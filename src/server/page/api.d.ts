@@ -16,7 +16,6 @@ interface Model {
   learner: string;
   metrics: string[];
   metric: string;
-  stores_learning: boolean;
   limits: { beam: number; distortion_limit: number; k_best: number; tokens: number; lines: number; bytes: number };
 }
 
@@ -105,8 +104,4 @@ interface Translation {
   translation: string;
   words: Word[];
   omitted: Point[];
-}
-
-interface Completion extends Translation {
-  alternatives: { text: string; probability: number }[];
 }

@@ -1,6 +1,6 @@
 // Talks to the server, and shows what goes wrong.
 
-/** The random name under which the server keeps this visitor's loops and confirmed lines. */
+/** The random name under which the server keeps this visitor's loops. */
 const visitor = stored("visitor", crypto.getRandomValues(new Uint32Array(4)).join("-"));
 store("visitor", visitor);
 
@@ -31,13 +31,6 @@ async function request(path, body, signal) {
     .catch(() => ({ error: `The server answered with status ${response.status}.` }));
   throw new Refusal(response.status, error);
 }
-
-/** Whether the server has a route. One that takes only POST refuses this request, but not as unknown. @param {string} path */
-const serves = (path) =>
-  request(path).then(
-    () => true,
-    (error) => error instanceof Refusal && error.status !== 404,
-  );
 
 /**
  * Does some work. If it fails, `place` shows why, with a button that tries again.

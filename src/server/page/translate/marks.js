@@ -27,7 +27,7 @@ function markedSource(line, omitted, chosen) {
 /**
  * Returns a draft in which each word is a button. The arrow keys move between them.
  * @param {Translation} draft
- * @param {(word: Word, before: string) => void} onChoose Receives the word, and the draft's text before it.
+ * @param {(word: Word) => void} onChoose
  */
 function markedDraft({ translation, words }, onChoose) {
   /** @type {Child[]} */
@@ -43,7 +43,7 @@ function markedDraft({ translation, words }, onChoose) {
     const choose = () => {
       for (const other of buttons)
         updateElement(other, { tabindex: other === element ? 0 : -1, "aria-pressed": String(other === element) });
-      onChoose(word, translation.slice(0, start));
+      onChoose(word);
     };
     const element = button(word.text, choose, { class: `word ${mark}`, title: mark, tabindex: position ? -1 : 0 });
     element.onkeydown = ({ key: pressed }) => {

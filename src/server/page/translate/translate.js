@@ -33,9 +33,6 @@ function translatePart({ model }) {
       source: directionOf(sources),
       target: directionOf(translations.map((draft) => draft.translation)),
     };
-    const [completes, learns] = await Promise.all([serves("complete"), serves("learn")]);
-    byId("completing").hidden = !completes;
-    byId("learning").hidden = !learns;
     const editors = lines.map(({ source, draft }, i) => {
       if (!source.trim()) return "";
       return lineEditor({
@@ -44,13 +41,7 @@ function translatePart({ model }) {
         draft,
         correction: corrections.get(source),
         directions,
-        completes,
-        onEdit: (target) => keep(source, { target, isConfirmed: false }),
-        onConfirm: async (target) => {
-          // The line is kept first, so that it can be downloaded even if it cannot be learned.
-          keep(source, { target, isConfirmed: true });
-          if (learns) await request("learn", { source, target });
-        },
+        onChange: (correction) => keep(source, correction),
       });
     });
     fill("drafts", ...editors);
@@ -71,7 +62,7 @@ function translatePart({ model }) {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) translate();
   };
   byId("download-translation").onclick = () => {
-    const targets = lines.map(({ source, draft }) => corrections.get(source)?.target || draft.translation);
+    const targets = lines.map(({ source, draft }) => corrections.get(source)?.target ?? draft.translation);
     downloadText(`translation.${model.target}.txt`, targets.map((target) => `${target}\n`).join(""));
   };
   byId("download-confirmed").onclick = () => {
@@ -84,12 +75,6 @@ function translatePart({ model }) {
     store(storageName, []);
     translate();
   };
-  fill(
-    "learning",
-    model.stores_learning
-      ? "Confirmed lines are learned, and stored in the model."
-      : "Confirmed lines are learned for you alone, and the model's files do not change.",
-  );
   drawCount();
   return {
     show: () => {

@@ -26,6 +26,12 @@ function lineSearchView(lab, loop) {
     const found = await request("loops/first/line-search", { direction, weights: lab.weights, lines }, signal);
 
     const [search] = lineSearchesOf(found.climb);
+    byId("take-step").ariaDisabled = String(!search?.distance);
+    byId("take-step").onclick = () => lab.setWeights(found.weights);
+    if (!search) {
+      for (const id of ["line-sources", "line-plots"]) fill(id);
+      return fill("line-now", "No step on this line beats your weights. Try another direction.");
+    }
     const range = control("whole-line").checked ? wholeLine(search) : aroundMove(search);
     const winners = (/** @type {Candidate[]} */ candidates) =>
       upperEnvelope(scoreLines(candidates, search), range).length;
@@ -34,10 +40,8 @@ function lineSearchView(lab, loop) {
       .slice(0, EXAMPLE_LINES.drawn);
     const outcome = search.distance
       ? `The best one takes ${found.climb.metric} on the pool from ${fixed(search.before)} to ${fixed(search.after)}.`
-      : `None beats your weights, which score ${fixed(search.before)} on the pool. Try another direction.`;
+      : `No step beats your weights, which score ${fixed(search.before)} on the pool. Try another direction.`;
     fill("line-now", `This line has ${counted(search.step_count, "step")}. ${outcome}`);
-    byId("take-step").ariaDisabled = String(!search.distance);
-    byId("take-step").onclick = () => lab.setWeights(found.weights);
     fill(
       "line-sources",
       ...examples.map(({ line, source }) => labelled(`Line ${line}`, corpusText(lab.directions.source, source))),
