@@ -15,22 +15,23 @@ pub const CLUES: usize = 14;
 /// The values of the clues for one token, in the order of [`DEFAULTS`].
 pub type Evidence = [f64; CLUES];
 
-/// Each clue's name, with the coefficient that it has unless a run has fitted another.
+/// Each clue's name, with the coefficient that it has unless a run has fitted another. These were fitted on the
+/// dev sets of Multi30k and the Bible, which have no protected pieces. That coefficient is set by judgement.
 const DEFAULTS: [(&str, f64); CLUES] = [
-    ("bias", 0.0),
-    ("posterior", 0.0),
-    ("flat-posterior", 0.0),
-    ("neighbours-posterior", 0.0),
-    ("sentence-posterior", 0.0),
-    ("sentence-length", 0.0),
+    ("bias", -0.33),
+    ("posterior", -0.64),
+    ("flat-posterior", 3.24),
+    ("neighbours-posterior", 0.54),
+    ("sentence-posterior", 0.76),
+    ("sentence-length", -0.19),
     ("protected", 3.0),
-    ("copied", 0.0),
-    ("guessed", 0.0),
-    ("unlinked", 0.0),
-    ("phrase-scores", 0.0),
-    ("phrase-count", 0.0),
-    ("language-model", 0.0),
-    ("word-frequency", 0.0),
+    ("copied", -2.8),
+    ("guessed", -0.63),
+    ("unlinked", -0.01),
+    ("phrase-scores", 0.19),
+    ("phrase-count", -0.05),
+    ("language-model", 0.24),
+    ("word-frequency", 0.19),
 ];
 
 /// The precision of the Gaussian prior that holds each coefficient near its default on a small dev set.

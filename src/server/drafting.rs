@@ -27,7 +27,8 @@ pub async fn draft(State(state): Shared, Body(request): Body<DraftRequest>) -> A
     let ticket = state.batch_queue.join()?;
     ticket
         .run(move |monitor| {
-            let translator = reweighted(&state.served.translator, request.weights)?.with_confidence();
+            let translator = reweighted(&state.served.translator, request.weights)?
+                .with_confidence(state.served.confidence);
             Ok(Drafts { translations: translator.translate_batch(&request.lines, monitor)? })
         })
         .await

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::body::Bytes;
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
+use axum::response::Html;
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 
@@ -109,6 +111,7 @@ fn routes(state: State, host_names: Arc<[String]>) -> Router {
     let refuse =
         |status| async move { Refusal::new(status, "there is no such route; /openapi.yaml lists them") };
     Router::new()
+        .route("/", get(Html(Bytes::from(super::page::html()))))
         .route("/openapi.yaml", get(include_str!("openapi.yaml")))
         .route("/translate", post(libretranslate::translate))
         // Some clients ask for the languages with a POST.

@@ -13,6 +13,7 @@
 //! | `state` | What do all requests share? |
 //! | `html_text` | Which parts of an HTML text are translated? |
 //! | `libretranslate`, `decoding`, `tuning`, `drafting` | What does each route do? |
+//! | `page` | What does a browser get? |
 //! | `listen` | Which routes are there, and how does the server start? |
 
 mod decoding;
@@ -22,6 +23,7 @@ mod html_text;
 mod libretranslate;
 mod limits;
 mod listen;
+mod page;
 mod queue;
 mod refusal;
 mod served;

@@ -8,6 +8,7 @@ use crate::error::{Error, Place, Result};
 use crate::experiment::{Config, SetFiles, stored_set};
 use crate::io::{read_lines, result_files};
 use crate::records::{Event, Monitor, Observer};
+use crate::search::ConfidenceModel;
 use crate::translator::{Translator, Tuner, TuningOptions};
 use crate::workflows::{InitOptions, TrainOptions, init, train};
 
@@ -15,6 +16,7 @@ use crate::workflows::{InitOptions, TrainOptions, init, train};
 pub struct Served {
     pub name: String,
     pub translator: Translator,
+    pub confidence: ConfidenceModel,
     pub languages: Option<Languages>,
     /// A model that is not a run's has none.
     pub dev: Option<DevSet>,
@@ -51,7 +53,8 @@ impl Served {
         translator.send_notes(monitor);
         let path = std::path::absolute(path).map_err(|error| Place::file(path).io(error))?;
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let mut served = Self { name, translator, languages: None, dev: None };
+        let confidence = ConfidenceModel::read(&path)?;
+        let mut served = Self { name, translator, confidence, languages: None, dev: None };
         if path.join(result_files::CONFIG).exists()
             && let Err(error) = served.read_run(&path)
         {
@@ -95,6 +98,7 @@ impl Served {
         Ok(Self {
             name: "demo".into(),
             translator: Translator::open(&model)?,
+            confidence: ConfidenceModel::default(),
             languages: Some(Languages { source: "de".into(), target: "en".into() }),
             dev: Some(dev),
         })

@@ -16,9 +16,9 @@ use crate::search::check_length;
 use crate::text::{PairToCheck, Sentence, Span, Suggestion, TokenKind};
 
 /// The log score that a learned phrase loses for each source token.
-const TOKEN_COST: f64 = 2.0;
+const TOKEN_COST: f64 = 3.0;
 /// The log score that it loses as a whole.
-const PHRASE_COST: f64 = 2.0;
+const PHRASE_COST: f64 = 4.0;
 /// So many of a phrase's learned translations are offered.
 const MOST_TRANSLATIONS: usize = 3;
 

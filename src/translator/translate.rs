@@ -111,8 +111,9 @@ impl Translator {
     }
 
     /// The same translator, but it gives each word a confidence.
-    pub fn with_confidence(&self) -> Self {
-        Self { gives_confidence: true, ..self.clone() }
+    #[cfg(feature = "server")]
+    pub(crate) fn with_confidence(&self, model: ConfidenceModel) -> Self {
+        Self { confidence: Some(model), ..self.clone() }
     }
 
     /// The number of hypotheses that it keeps per stack.
