@@ -199,10 +199,11 @@ fn train_and_compile_make_a_damaged_table_again_and_never_pass_one_on() {
         folder.run(TRAIN);
         assert!(fs::read(&path).unwrap() == sound, "{path:?}");
     }
-    // The copy shares files with the model, so it has their damage too.
+    // The copy shares files with the model, so damage to one is damage to the other.
     folder.run("compile --model m --out c");
     for path in tables(&folder.path("c")) {
         let sound = flip_a_bit(&path);
+        folder.run(TRAIN);
         folder.run("compile --model m --out c");
         assert!(fs::read(&path).unwrap() == sound, "{path:?}");
     }

@@ -201,8 +201,8 @@ fn other_sites_and_bad_requests_are_refused() {
         ("/api/decode", json!({ "text": "a ".repeat(61) }), "1 to 60 tokens"),
         ("/api/decode", json!({ "text": "a", "beam": 501 }), "the beam"),
         ("/api/decode", json!({ "text": "a", "distortion_limit": 21 }), "the distortion limit"),
-        ("/api/decode", json!({ "text": "a", "weights": [1] }), "14 weights"),
-        ("/api/score", json!({ "weights": vec![1e300; 14] }), "may not exceed"),
+        ("/api/decode", json!({ "text": "a", "weights": [1] }), "15 weights"),
+        ("/api/score", json!({ "weights": vec![1e300; 15] }), "may not exceed"),
         ("/api/loops/first", json!({ "learner": "mart" }), "`mert`"),
     ];
     for (path, body, cause) in cases {
@@ -294,7 +294,7 @@ fn a_line_search_promises_the_pools_score_at_its_end() {
     let start = server.get("/api/model").ok()["noisy_channel"].take();
     server.post("/api/loops/first", json!({ "weights": start })).ok();
     let search = |request| server.post("/api/loops/first/line-search", request);
-    let direction = vec![1.0; 14];
+    let direction = vec![1.0; 15];
     search(json!({ "direction": direction })).is_refused(400, "the pool is empty");
     for _ in ["decode", "merge"] {
         server.post("/api/loops/first/step", json!({})).ok();
@@ -304,6 +304,6 @@ fn a_line_search_promises_the_pools_score_at_its_end() {
     assert!((number(&first["climb"]["after"]) - number(&first["climb"]["moves"][0]["after"])).abs() < 1e-3);
     let second = search(json!({ "direction": direction, "weights": first["weights"], "lines": [2] })).ok();
     assert_eq!(second["climb"]["before"], first["climb"]["after"]);
-    search(json!({ "direction": vec![0; 14] })).is_refused(400, "choose another");
+    search(json!({ "direction": vec![0; 15] })).is_refused(400, "choose another");
     search(json!({ "direction": direction, "lines": [0] })).is_refused(400, "a line's number");
 }
