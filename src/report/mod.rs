@@ -8,5 +8,7 @@ mod budget;
 mod html;
 mod json;
 
+#[cfg(feature = "server")]
+pub(crate) use html::Page;
+pub(crate) use html::comparison_page;
 pub use html::{MAX_BYTES, run_page};
-pub(crate) use html::{Page, comparison_page};
