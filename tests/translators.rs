@@ -31,6 +31,8 @@ fn terms_get_their_listed_translations() {
     assert_eq!(terms_in("Der alte Hund schläft."), "old-timer");
     assert_eq!(terms_in("Die Ratte schläft."), "");
     assert_eq!(terms_in("Mieter schlafen."), "Tenant");
+    let completed = translator.complete("Der Hund schläft im Garten.", "The ho").unwrap().translation.text;
+    assert!(completed.starts_with("The hound ") && completed.ends_with(" garden."), "{completed}");
     let output = folder.pipe("decode --model model --glossary terms.csv", "Der Hund schläft im Garten.\n");
     assert!(output.starts_with("The hound ") && output.ends_with(" garden.\n"), "{output}");
 

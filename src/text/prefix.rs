@@ -228,7 +228,9 @@ impl Pipeline {
         } else {
             begun.into()
         };
-        let known = self.target_words.words().chain(source.forms());
+        let supplied = source.suggestions().iter().flat_map(|suggestion| &suggestion.words);
+        let known =
+            supplied.map(CompactString::as_str).chain(self.target_words.words()).chain(source.forms());
         let longer = known.filter(|word| word.starts_with(begun) || word.starts_with(&small));
         let mut forms = Vec::from_iter(longer.map(CompactString::from));
         let place = if self.knows(Side::Target, begun) { 0 } else { forms.len() };
