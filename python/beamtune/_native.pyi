@@ -20,6 +20,7 @@ __all__ = [
     "Translation",
     "Translator",
     "Tuner",
+    "align",
     "combine",
     "command",
     "compare",

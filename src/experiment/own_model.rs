@@ -9,7 +9,7 @@ use super::files::{is_stage_file, is_table};
 use crate::error::Result;
 use crate::features;
 use crate::io::{self, create_dir, is_same_path, list_folder};
-use crate::model::{Description, Model, verify_file};
+use crate::model::{Description, FeatureSpec, Model, verify_file};
 
 /// The folder of the model that a run starts from.
 pub struct ModelFolder {
@@ -74,8 +74,14 @@ impl ModelFolder {
 
 /// The model that an experiment starts from, which is `model` without the features that `config` added.
 pub fn starting_model(model: &Description, config: &Config) -> Description {
+    // A scorer that the model names itself was not added again, and so has kept its place in the model's file.
+    let was_added = |feature: &&FeatureSpec| {
+        feature.kind != FeatureSpec::SCORER
+            || model.features.iter().any(|own| own.name == feature.name && own.place == feature.place)
+    };
+    let added = config.features.iter().filter(was_added).count();
     let mut start = model.clone();
-    start.features.truncate(model.features.len().saturating_sub(config.features.len()));
+    start.features.truncate(model.features.len().saturating_sub(added));
     start
 }
 

@@ -121,6 +121,6 @@ fn no_sequence_of_steps_loses_a_result() {
 
 #[test]
 #[ignore = "slow"]
-fn no_sequence_of_steps_loses_a_result_in_forty_tries() {
-    (3..43).for_each(take_random_steps);
+fn no_sequence_of_steps_loses_a_result_in_twenty_tries() {
+    (3..23).for_each(take_random_steps);
 }

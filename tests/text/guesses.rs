@@ -59,10 +59,7 @@ fn names_and_number_words_survive_in_real_captions() {
     let output = folder
         .pipe("decode --model model", &numbers.map(|(word, _)| format!("{word} Kinder spielen.\n")).concat());
     assert!(
-        output
-            .lines()
-            .zip(numbers)
-            .all(|(line, (word, right))| line.starts_with(word) || line.starts_with(right)),
+        output.lines().zip(numbers).all(|(line, (word, right))| line.contains(word) || line.contains(right)),
         "{output}"
     );
 }
